@@ -1,0 +1,56 @@
+import { cdk } from 'projen';
+
+const CODE = "'{src,test,examples,projenrc}/**/*.{ts,js}' .projenrc.ts";
+
+/** Defines the npm scripts. CONTRIBUTING.md says when to use which. */
+export function defineTasks(project: cdk.JsiiProject): void {
+  const lint = project.addTask('lint', {
+    description: 'Check style and the layer rule',
+  });
+  lint.exec(`eslint --max-warnings 0 ${CODE}`);
+  lint.exec(`prettier --check --log-level warn ${CODE}`);
+
+  project.testTask.reset();
+  project.testTask.spawn(lint);
+  project.testTask.exec('tsc --noEmit');
+  project.testTask.exec("jest --ci --testPathIgnorePatterns '/test/(real|lab|package)/' --", {
+    receiveArgs: true,
+  });
+
+  const suites = {
+    real: 'Feed the output to the real Kubernetes programs',
+    package: 'Install the package outside the checkout and use it',
+  };
+  for (const [name, description] of Object.entries(suites)) {
+    project.addTask(`test:${name}`, {
+      description,
+      exec: `jest --ci test/${name}/`,
+    });
+  }
+  project.addTask('test:cluster', {
+    description: 'Boot real clusters in namespaces (needs root)',
+    exec: 'jest --ci test/lab/',
+  });
+
+  project.addTask('imports', {
+    description: 'Regenerate imports/ from release binaries',
+    exec: 'tsx projenrc/imports/generate.ts',
+    receiveArgs: true,
+  });
+  project.addTask('docs:rules', {
+    description: 'Regenerate docs/rules.md from the rules',
+    exec: 'tsx projenrc/rule-reference.ts',
+  });
+  project.addTask('bench', {
+    description: 'Measure whole processes against their baselines',
+    exec: 'tsx test/bench/run.ts',
+    receiveArgs: true,
+  });
+
+  // These must work on a fresh clone, where projen is not installed yet.
+  project.package.setScript('start', 'node projenrc/start.js');
+  project.package.setScript('test', 'node projenrc/install.js && projen test');
+  // npm runs this when the package is installed from a git URL.
+  project.package.setScript('prepare', 'projen compile');
+  project.tasks.addEnvironment('JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION', '20');
+}

@@ -1,0 +1,3 @@
+import { CommandDefinition } from '../command';
+
+export const defineCheck: CommandDefinition = () => undefined;

@@ -1,0 +1,3 @@
+import { CommandDefinition } from '../command';
+
+export const definePlan: CommandDefinition = () => undefined;

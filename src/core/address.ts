@@ -1,0 +1,144 @@
+import { isIP } from 'node:net';
+import * as ipaddr from 'ipaddr.js';
+import { invalid, Place, requireList } from './errors';
+
+export type Family = 'IPv4' | 'IPv6';
+
+export interface Ip {
+  readonly family: Family;
+  readonly value: bigint;
+  /** The canonical spelling. */
+  readonly text: string;
+}
+
+export interface Cidr {
+  readonly family: Family;
+  readonly prefix: number;
+  readonly first: bigint;
+  readonly last: bigint;
+  /** As it was written. */
+  readonly text: string;
+}
+
+export interface Endpoint {
+  /** A host name, or an address without brackets. */
+  readonly host: string;
+  readonly port: number;
+}
+
+export const API_PORT = 6443;
+export const ADDRESS_BITS: Record<Family, number> = { IPv4: 32, IPv6: 128 };
+
+const HOST_LABEL = '[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?';
+const HOST_NAME = new RegExp(`^${HOST_LABEL}(\\.${HOST_LABEL})*$`, 'i');
+
+export function parseIp(text: unknown): Ip | undefined {
+  // ipaddr.js alone would also take octal, short and zoned forms, which Kubernetes does not.
+  if (typeof text !== 'string' || !isIP(text) || text.includes('%')) {
+    return undefined;
+  }
+  const parsed = ipaddr.parse(text);
+  return {
+    family: parsed.kind() === 'ipv4' ? 'IPv4' : 'IPv6',
+    value: BigInt(`0x${Buffer.from(parsed.toByteArray()).toString('hex')}`),
+    text: parsed.toString(),
+  };
+}
+
+export function parseCidr(text: unknown): Cidr | undefined {
+  const parts = typeof text === 'string' ? /^([^/]+)\/(0|[1-9]\d{0,2})$/.exec(text) : null;
+  const ip = parseIp(parts?.[1]);
+  const prefix = Number(parts?.[2]);
+  if (!parts || !ip || prefix > ADDRESS_BITS[ip.family]) {
+    return undefined;
+  }
+  const hostMask = (1n << BigInt(ADDRESS_BITS[ip.family] - prefix)) - 1n;
+  const [first, last] = [ip.value & ~hostMask, ip.value | hostMask];
+  return { family: ip.family, prefix, first, last, text: parts[0] };
+}
+
+export function containsIp(range: Cidr, ip: Ip): boolean {
+  return range.family === ip.family && range.first <= ip.value && ip.value <= range.last;
+}
+
+export function containsCidr(outer: Cidr, inner: Cidr): boolean {
+  return outer.family === inner.family && outer.first <= inner.first && inner.last <= outer.last;
+}
+
+export function overlaps(a: Cidr, b: Cidr): boolean {
+  return containsCidr(a, b) || containsCidr(b, a);
+}
+
+/** The address at an offset from the start of a range, if the range is that large. */
+export function nthAddress(range: Cidr, offset: number): string | undefined {
+  const value = range.first + BigInt(offset);
+  if (value > range.last) {
+    return undefined;
+  }
+  const hex = value.toString(16).padStart(ADDRESS_BITS[range.family] / 4, '0');
+  return ipaddr.fromByteArray([...Buffer.from(hex, 'hex')]).toString();
+}
+
+/** kubeadm gives the cluster's DNS Service the tenth address of the first service range. */
+export function dnsAddressOf(serviceRange: Cidr): string | undefined {
+  return nthAddress(serviceRange, 10);
+}
+
+export function isHostName(text: unknown): text is string {
+  const looksLikeAddress = /^[\d.]+$/;
+  return (
+    typeof text === 'string' &&
+    text.length <= 253 &&
+    HOST_NAME.test(text) &&
+    !looksLikeAddress.test(text)
+  );
+}
+
+/** Reads `host`, `host:port`, an IPv6 address or `[address]:port`. */
+export function parseEndpoint(text: unknown, defaultPort: number = API_PORT): Endpoint | undefined {
+  if (typeof text !== 'string') {
+    return undefined;
+  }
+  if (parseIp(text)) {
+    return { host: text, port: defaultPort };
+  }
+  const [, bracketed, plain, portText] = /^(?:\[(.*:.*)\]|([^:]+))(?::(\d+))?$/.exec(text) ?? [];
+  const port = portText === undefined ? defaultPort : Number(portText);
+  const hostIsValid = parseIp(bracketed ?? plain) !== undefined || isHostName(plain);
+  return hostIsValid && port >= 1 && port <= 65535 ? { host: bracketed ?? plain, port } : undefined;
+}
+
+export function hostPort(host: string, port: number): string {
+  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
+}
+
+export function requireIp(place: Place, field: string, text: string): Ip {
+  const ip = parseIp(text);
+  if (!ip) {
+    throw invalid(place, field, text, 'Use an IP address, such as "10.0.0.11" or "fd00::11".');
+  }
+  return ip;
+}
+
+export function requireCidr(place: Place, field: string, text: string): Cidr {
+  const range = parseCidr(text);
+  if (!range) {
+    throw invalid(place, field, text, 'Use a CIDR, such as "10.244.0.0/16" or "fd00:244::/56".');
+  }
+  return range;
+}
+
+export function requireCidrs(place: Place, field: string, texts: string[]): Cidr[] {
+  return requireList(place, field, texts, '["10.244.0.0/16"]').map((text, index) =>
+    requireCidr(place, `${field}[${index}]`, text),
+  );
+}
+
+export function requireEndpoint(place: Place, field: string, text: string): Endpoint {
+  const endpoint = parseEndpoint(text);
+  if (!endpoint) {
+    const examples = '"api.example.com:6443" or "[fd00::10]:6443"';
+    throw invalid(place, field, text, `Use a host and port with no scheme, such as ${examples}.`);
+  }
+  return endpoint;
+}

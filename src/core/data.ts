@@ -1,0 +1,52 @@
+/** A parsed YAML or JSON mapping. */
+export type Data = Record<string, unknown>;
+
+export function isData(value: unknown): value is Data {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/**
+ * Merges mappings key by key, later layers winning. Lists and scalars are replaced whole, and
+ * `undefined` leaves the earlier value. The inputs are not changed.
+ */
+export function merge<T extends object>(...layers: (T | undefined)[]): T {
+  const merged = new Map<string, unknown>();
+  for (const layer of layers) {
+    for (const [key, value] of Object.entries(layer ?? {})) {
+      const earlier = merged.get(key);
+      if (value !== undefined) {
+        merged.set(key, isData(earlier) && isData(value) ? merge(earlier, value) : value);
+      }
+    }
+  }
+  return Object.fromEntries(merged) as T;
+}
+
+/** A deep copy without `undefined` values. */
+export function copy<T>(value: T): T {
+  return mapStrings(value, (text) => text);
+}
+
+/** A deep copy without `undefined` values, in which every string value has been replaced. */
+export function mapStrings<T>(value: T, replace: (text: string) => string): T {
+  if (typeof value === 'string') {
+    return replace(value) as T;
+  }
+  if (Array.isArray(value)) {
+    return value.filter((item) => item !== undefined).map((item) => mapStrings(item, replace)) as T;
+  }
+  if (isData(value)) {
+    const entries = Object.entries(value).filter(([, item]) => item !== undefined);
+    return Object.fromEntries(entries.map(([key, item]) => [key, mapStrings(item, replace)])) as T;
+  }
+  return value;
+}
+
+/** The list or mapping itself, or `undefined` when it holds nothing. */
+export function nonEmpty<T extends object>(value: T | undefined): T | undefined {
+  return value && Object.values(value).some((item) => item !== undefined) ? value : undefined;
+}
+
+export function unique<T>(items: readonly T[]): T[] {
+  return [...new Set(items)];
+}

@@ -1,0 +1,66 @@
+/** Input that cannot be used. Its message is complete, so the CLI prints no stack trace. */
+export class InputError extends Error {}
+
+/** Where a value came from: a construct, or a file name. */
+export type Place = string | { readonly node: { readonly path: string } };
+
+/** An error at a place. `problem` is one or more whole sentences and ends with the remedy. */
+export function errorAt(place: Place, problem: string): InputError {
+  return new InputError(`${typeof place === 'string' ? place : place.node.path}: ${problem}`);
+}
+
+/** An error about one value. `remedy` says what is allowed. Never pass a secret. */
+export function invalid(place: Place, field: string, value: unknown, remedy: string): InputError {
+  const shown = value === undefined ? 'is missing' : `cannot be ${show(value)}`;
+  return errorAt(place, `${field} ${shown}. ${remedy}`);
+}
+
+export function requireOneOf<T extends string>(
+  place: Place,
+  field: string,
+  value: T,
+  allowed: readonly T[],
+): T {
+  if (!allowed.includes(value)) {
+    throw invalid(place, field, value, `Use one of: ${allowed.join(', ')}.`);
+  }
+  return value;
+}
+
+export function requireInteger(
+  place: Place,
+  field: string,
+  value: number,
+  min: number,
+  max: number = Number.MAX_SAFE_INTEGER,
+): number {
+  if (!Number.isInteger(value) || value < min || value > max) {
+    const range = max === Number.MAX_SAFE_INTEGER ? `of ${min} or more` : `from ${min} to ${max}`;
+    throw invalid(place, field, value, `Use a whole number ${range}.`);
+  }
+  return value;
+}
+
+export function requireMatch(
+  place: Place,
+  field: string,
+  value: string,
+  pattern: RegExp,
+  remedy: string,
+): string {
+  if (typeof value !== 'string' || !pattern.test(value)) {
+    throw invalid(place, field, value, remedy);
+  }
+  return value;
+}
+
+export function requireList<T>(place: Place, field: string, value: T[], example: string): T[] {
+  if (!Array.isArray(value) || value.length === 0) {
+    throw invalid(place, field, value, `Give a list with at least one entry, such as ${example}.`);
+  }
+  return value;
+}
+
+function show(value: unknown): string {
+  return typeof value === 'number' ? String(value) : JSON.stringify(value);
+}

@@ -1,0 +1,27 @@
+export type Severity = 'error' | 'warning';
+
+/** What a rule found in the rendered files. */
+export interface Finding {
+  /** The id of the rule, by which it can be waived. */
+  readonly rule: string;
+  /** An error stops synthesis; a warning does not. */
+  readonly severity: 'error' | 'warning';
+  /** What is wrong and what it breaks. */
+  readonly message: string;
+  /** What to do about it. */
+  readonly remedy: string;
+  /** The file at fault. */
+  readonly file: string;
+  /** The line in that file, counted from 1. */
+  readonly line: number;
+  /** The path of the field at fault, such as `networking.podSubnet`. */
+  readonly field: string;
+}
+
+/** Turns one rule off for a cluster. */
+export interface Waiver {
+  /** The id of the rule, as its findings show it. */
+  readonly rule: string;
+  /** Why the rule does not apply here. It is kept in `cluster.json` for reviewers. */
+  readonly reason: string;
+}

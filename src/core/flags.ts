@@ -1,0 +1,44 @@
+import { invalid, Place, requireMatch } from './errors';
+
+/** Command-line flags by name, without dashes. */
+export type Flags = Record<string, string>;
+
+/** Checks flags that a user gave. Numbers and booleans from untyped callers become text. */
+export function requireFlags(place: Place, field: string, flags: Flags | undefined): Flags {
+  if (flags !== undefined && (typeof flags !== 'object' || Array.isArray(flags))) {
+    throw invalid(place, field, flags, 'Use a map, such as { "request-timeout": "90s" }.');
+  }
+  const remedy = 'Name the flag without leading dashes, such as "request-timeout".';
+  const given = Object.entries(flags ?? {}).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(
+    given.map(([name, value]) => {
+      requireMatch(place, `a key of ${field}`, name, /^[A-Za-z0-9][\w.-]*$/, remedy);
+      if (typeof value === 'object') {
+        throw invalid(place, `${field}.${name}`, value, 'Use a string, with commas for a list.');
+      }
+      return [name, String(value)];
+    }),
+  );
+}
+
+/**
+ * Flags as a container's arguments, leaving out those that are `undefined`. The kubelet would
+ * expand `$(NAME)` and `$$` in them, so those are escaped.
+ */
+export function containerArgs(flags: Record<string, string | undefined>): string[] {
+  return Object.entries(flags).flatMap(([name, value]) =>
+    value === undefined ? [] : [`--${name}=${containerText(value)}`],
+  );
+}
+
+/** Text that reaches a container unchanged as an argument or an environment value. */
+export function containerText(text: string): string {
+  return text.replace(/\$(?=[$(])/g, '$$$$');
+}
+
+/** `a=1,b=2`, as `--node-labels` and `--feature-gates` take it. */
+export function pairList(pairs: Record<string, string | boolean>): string {
+  return Object.entries(pairs)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(',');
+}

@@ -1,0 +1,30 @@
+/**
+ * Placeholders stand for secrets in host files until `render` fills them. Only a whole YAML value
+ * or a whole file can be one, so text that merely contains this syntax stays text.
+ */
+const PLACEHOLDER = /^<secret:([A-Za-z0-9][\w.-]*)>\n?$/;
+
+export type Authority = 'cluster' | 'etcd';
+export type KeyPairPart = 'crt' | 'key';
+
+export function placeholder(name: string): string {
+  return `<secret:${name}>`;
+}
+
+/** The name inside a placeholder, or `undefined` for any other value. */
+export function placeholderName(value: unknown): string | undefined {
+  return typeof value === 'string' ? PLACEHOLDER.exec(value)?.[1] : undefined;
+}
+
+/** Every kind of placeholder that `render` can fill. */
+export const SECRET = {
+  bootstrapToken: placeholder('bootstrapToken'),
+  certificateKey: placeholder('certificateKey'),
+  caCertHash: placeholder('caCertHash'),
+  authority: (authority: Authority, part: KeyPairPart) => placeholder(`ca.${authority}.${part}`),
+  /** `id` is a key of `certificates` in cluster.json. */
+  certificate: (id: string, part: KeyPairPart) => placeholder(`certificate.${id}.${part}`),
+  encryptionKey: (name: string) => placeholder(`encryptionKey.${name}`),
+  /** A value that only the user has, from `values` in the secrets file. */
+  value: (name: string) => placeholder(`value.${name}`),
+};

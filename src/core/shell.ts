@@ -1,0 +1,8 @@
+/** One word for a POSIX shell, whatever the text holds. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+export function shellWords(texts: readonly string[]): string {
+  return texts.map(shellWord).join(' ');
+}

@@ -1,0 +1,40 @@
+import { invalid, Place } from './errors';
+import { OLDEST_MINOR } from './minors';
+
+export interface Version {
+  readonly major: number;
+  readonly minor: number;
+  readonly patch: number;
+  /** Without the leading `v`, with any pre-release suffix. */
+  readonly text: string;
+}
+
+const NUMBER = '(0|[1-9]\\d{0,3})';
+const FULL_VERSION = new RegExp(`^v?(${NUMBER}\\.${NUMBER}\\.${NUMBER}(?:-[0-9A-Za-z.-]+)?)$`);
+
+/** Reads `1.34.3`, `v1.34.3` or `3.5.16-0`. */
+export function parseVersion(text: unknown): Version | undefined {
+  const parts = typeof text === 'string' ? FULL_VERSION.exec(text) : null;
+  return parts
+    ? {
+        major: Number(parts[2]),
+        minor: Number(parts[3]),
+        patch: Number(parts[4]),
+        text: parts[1],
+      }
+    : undefined;
+}
+
+/** Negative when `a` is older. Pre-release suffixes do not count. */
+export function compareVersions(a: Version, b: Version): number {
+  return a.major - b.major || a.minor - b.minor || a.patch - b.patch;
+}
+
+export function requireKubernetesVersion(place: Place, field: string, text: string): Version {
+  const version = parseVersion(text);
+  if (version?.major !== 1 || version.minor < OLDEST_MINOR) {
+    const allowed = `Use a full Kubernetes version from 1.${OLDEST_MINOR}.0 on, such as "1.34.3".`;
+    throw invalid(place, field, text, allowed);
+  }
+  return version;
+}

@@ -1,0 +1,37 @@
+import { Construct } from 'constructs';
+import { Finding } from '../core/finding';
+import { checkClusters } from '../rules';
+import { Bundle } from './bundle';
+import { renderBundle } from './render';
+
+/** What `app.synth()` will write to `dist/<cluster>`, for tests and for waiving rules. */
+export class ClusterOutput {
+  /** The output of the enclosing `Cluster` or, for a component used alone, of its chart. */
+  public static of(scope: Construct): ClusterOutput {
+    return new ClusterOutput(scope);
+  }
+
+  private constructor(private readonly scope: Construct) {}
+
+  /** The content of each file, by its path in the cluster's folder. Nothing is written. */
+  public files(): Record<string, string> {
+    const bundle = Bundle.of(this.scope);
+    const { files } = renderBundle(bundle);
+    return Object.fromEntries(files.map((f) => [f.path.slice(bundle.name.length + 1), f.text]));
+  }
+
+  /** What the rules find in those files, without what has been waived. */
+  public findings(): Finding[] {
+    return checkClusters([renderBundle(Bundle.of(this.scope)).sources]);
+  }
+
+  /**
+   * Turns a rule off for this cluster, at synthesis and in `cdk8s-kubeadm check`.
+   *
+   * @param rule The id of the rule, as its findings show it.
+   * @param reason Why the rule does not apply here.
+   */
+  public waive(rule: string, reason: string): void {
+    Bundle.of(this.scope).waive(this.scope, { rule, reason });
+  }
+}

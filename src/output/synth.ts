@@ -1,0 +1,88 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { App, Chart } from 'cdk8s';
+import { InputError } from '../core/errors';
+import { Finding } from '../core/finding';
+import { RECORD_FILE } from '../core/record';
+import { checkClusters } from '../rules';
+import type { Bundle } from './bundle';
+import { UserDataWriter } from './cloud-init';
+import { OutputFile, renderBundle } from './render';
+
+const OWN_ENTRIES = ['manifests', 'hosts', 'cloud-init', 'helm', 'argocd', 'README.md'];
+
+/** cdk8s has no hook for extra files, so this wraps `synth` of the one app. */
+export function hookIntoSynth(app: App, currentBundles: () => Bundle[]): void {
+  const stockSynth = app.synth.bind(app);
+  const warned = new Set<string>();
+
+  app.synth = (): void => {
+    const bundles = currentBundles();
+    const userData = new UserDataWriter();
+    const rendered = bundles.map((bundle) => renderBundle(bundle, userData));
+    report(checkClusters(rendered.map(({ sources }) => sources)), warned);
+
+    withoutClusterCharts(app, bundles, stockSynth);
+    bundles.forEach((bundle) => removeEarlierOutput(path.join(app.outdir, bundle.name)));
+    rendered.forEach(({ files }) => writeFiles(app.outdir, files));
+  };
+}
+
+function report(findings: Finding[], warned: Set<string>): void {
+  const describe = ({ severity, rule, file, line, field, message, remedy }: Finding): string =>
+    `${severity} ${rule}: ${message}\n  at ${file}:${line}${field && ` (${field})`}\n  ${remedy}\n`;
+
+  for (const warning of findings.filter(({ severity }) => severity === 'warning').map(describe)) {
+    if (!warned.has(warning)) {
+      warned.add(warning);
+      // cdk8s-cli swallows the app's standard output.
+      process.stderr.write(warning);
+    }
+  }
+  const errors = findings.filter(({ severity }) => severity === 'error').map(describe);
+  if (errors.length > 0) {
+    const count = errors.length === 1 ? '1 error' : `${errors.length} errors`;
+    throw new InputError(`Nothing was written, because of ${count}:\n\n${errors.join('\n')}`);
+  }
+}
+
+/** Keeps cdk8s from also writing each cluster's objects to the top of the output folder. */
+function withoutClusterCharts(app: App, bundles: Bundle[], synth: () => void): void {
+  const clusters = new Set<unknown>(bundles.filter((b) => b.ownsManifests).map((b) => b.chart));
+  Object.defineProperty(app, 'charts', {
+    configurable: true,
+    get: () =>
+      (Reflect.get(Object.getPrototypeOf(app), 'charts', app) as Chart[]).filter(
+        (chart) => !chart.node.scopes.some((scope) => clusters.has(scope)),
+      ),
+  });
+  try {
+    synth();
+  } finally {
+    Reflect.deleteProperty(app, 'charts');
+  }
+}
+
+/** `app.synth()` deletes nothing, and a stale manifest or host would look like a wanted one. */
+function removeEarlierOutput(folder: string): void {
+  if (fs.existsSync(path.join(folder, RECORD_FILE))) {
+    for (const entry of OWN_ENTRIES) {
+      fs.rmSync(path.join(folder, entry), { recursive: true, force: true });
+    }
+  }
+}
+
+function writeFiles(outdir: string, files: readonly OutputFile[]): void {
+  const folders = new Set<string>();
+  for (const file of files) {
+    const target = `${outdir}/${file.path}`;
+    const folder = path.dirname(target);
+    if (!folders.has(folder)) {
+      folders.add(folder);
+      fs.mkdirSync(folder, { recursive: true });
+    }
+    fs.writeFileSync(target, file.text, {
+      mode: file.executable ? 0o755 : 0o644,
+    });
+  }
+}

@@ -1,0 +1,30 @@
+import { errorAt } from '../core/errors';
+import type { Bundle } from './bundle';
+import { UserDataWriter } from './cloud-init';
+import { Host, RenderedHostFile } from './host';
+
+/** Room for what `render` fills in. `render` checks the real size again. */
+const ALLOWANCE = { whole: 1000, yaml: 250 };
+
+export function requireUserDataFits(
+  bundle: Bundle,
+  host: Host,
+  files: readonly RenderedHostFile[],
+  writer: UserDataWriter,
+): void {
+  const limit = bundle.facts.userDataLimit;
+  if (limit === undefined) {
+    return;
+  }
+  const secrets = files.reduce((sum, file) => sum + (file.fill ? ALLOWANCE[file.fill] : 0), 0);
+  const size = Buffer.byteLength(writer.fitted(files, limit - secrets)) + secrets;
+  if (size > limit) {
+    const largest = files.reduce((a, b) => (a.text.length >= b.text.length ? a : b));
+    throw errorAt(
+      bundle.chart,
+      `the user data of "${host.name}" would be about ${size} bytes with its secrets, even compressed, and the limit is ${limit}. ` +
+        `Its largest file is ${largest.path}. Move what the bootstrap does not need to another chart, ` +
+        'or set hosts.cloudInit to false and copy the files over SSH.',
+    );
+  }
+}

@@ -2,7 +2,12 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { InputError } from '../core/errors';
-import { EXIT, Refusal } from './exit';
+import { defineCheck } from './check/command';
+import { CommandDefinition, EXIT, Refusal } from './command';
+import { defineImport } from './import/command';
+import { definePlan } from './plan/command';
+import { defineRender } from './render/command';
+import { defineSecrets } from './secrets/command';
 
 const COMMANDS: CommandDefinition[] = [
   defineCheck,

@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs';
+import * as path from 'node:path';
+import { kubernetesBin, TESTED_VERSIONS } from '../../test/support/programs';
+
+const RELEASES = new Map(TESTED_VERSIONS.map((text) => [Number(text.split('.')[1]), text]));
+
+export const BINARY_MINORS = [...RELEASES.keys()];
+
+/** The release whose binaries are read for a minor, if there is one. */
+export function releaseOf(minor: number): string | undefined {
+  return RELEASES.get(minor);
+}
+
+/** The minor itself if it has binaries, or else the closest one that has. */
+export function nearestBinaryMinor(minor: number): number {
+  return BINARY_MINORS.reduce((a, b) => (Math.abs(b - minor) < Math.abs(a - minor) ? b : a));
+}
+
+export function binaryOf(minor: number, program: string): string {
+  return path.join(kubernetesBin(RELEASES.get(minor)!), program);
+}
+
+export interface RecordedList {
+  readonly status: 'complete' | 'partial';
+  readonly removed?: string[];
+}
+
+export interface RecordedNames extends RecordedList {
+  readonly names: string[];
+}
+
+export interface RecordedGates extends RecordedList {
+  readonly values: Record<string, { default: boolean; locked: boolean }>;
+}
+
+/** What was read from upstream's source code. docs/versions.md says how, and how well. */
+export interface RecordedMinor {
+  readonly flags?: Record<string, RecordedNames>;
+  readonly admissionPlugins?: RecordedNames;
+  readonly featureGates: RecordedGates;
+  /** By kind: dotted paths, against the nearest binary. */
+  readonly configFields?: Record<string, RecordedList & { added: string[] }>;
+}
+
+export function recorded(minor: number): RecordedMinor {
+  return readData(`1.${minor}.json`);
+}
+
+export function readData<T>(file: string): T {
+  return JSON.parse(readFileSync(path.join(__dirname, 'data', file), 'utf8'));
+}

@@ -93,11 +93,15 @@ export class Started {
 
 /** A network namespace with no way out, for programs that talk to one another. */
 export class Network {
-  /** The addresses, of either family, are put on loopback. */
-  public static async create(addresses: string[] = []): Promise<Network> {
-    const holder = startIsolated('/bin/sh', ['-c', 'echo ready; exec sleep infinity']);
+  /**
+   * The addresses, of either family, are put on loopback. `mounts` is a shell script that runs in
+   * the network's own mount namespace, to hide the machine's folders from the programs.
+   */
+  public static async create(addresses: string[] = [], mounts = ''): Promise<Network> {
+    const script = `${mounts}\necho ready; exec sleep infinity`;
+    const holder = startIsolated('unshare', ['--mount', '/bin/sh', '-ec', script]);
     await Promise.race([once(holder.child.stdout!, 'data'), holder.ended]);
-    const network = new Network(holder);
+    const network = new Network(holder, mounts !== '');
     const input = addresses.map((address) => `address replace ${address} dev lo\n`).join('');
     const result = network.run('ip', ['-batch', '-'], { input });
     if (result.status !== 0) {
@@ -109,7 +113,15 @@ export class Network {
 
   private readonly started: Started[] = [];
 
-  private constructor(private readonly holder: Started) {}
+  private constructor(
+    private readonly holder: Started,
+    private readonly hasMounts: boolean,
+  ) {}
+
+  /** Where this process finds a path as the programs in here see it. */
+  public path(inside: string): string {
+    return `/proc/${this.holder.child.pid}/root${inside}`;
+  }
 
   public run(program: string, args: string[], options: RunOptions = {}): RunResult {
     return runSync(this.inside(program, args, options), options);
@@ -128,7 +140,8 @@ export class Network {
 
   private inside(program: string, args: string[], options: RunOptions): string[] {
     const user = IS_ROOT ? [] : ['--user', '--preserve-credentials'];
-    const enter = ['nsenter', '--target', `${this.holder.child.pid}`, '--net', ...user];
+    const mounts = this.hasMounts ? ['--mount', '--wd'] : [];
+    const enter = ['nsenter', '--target', `${this.holder.child.pid}`, '--net', ...mounts, ...user];
     return [...enter, ...commandLine(program, args, options)];
   }
 }

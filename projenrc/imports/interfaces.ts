@@ -29,10 +29,9 @@ type Declaration = Map<string, Member>;
 export function interfacesFor(apiVersion: string, documents: Map<number, StructType[]>): string {
   const declarations = new Map<string, Declaration>();
   for (const [minor, roots] of documents) {
-    const shapes = new Map<string, string>();
     for (const { struct, fields } of roots) {
       const own = Object.entries(fields).filter(([key]) => key !== 'apiVersion' && key !== 'kind');
-      declare({ struct, fields: Object.fromEntries(own) }, minor, declarations, shapes);
+      declare({ struct, fields: Object.fromEntries(own) }, minor, declarations);
     }
   }
   const allMinors = [...documents.keys()];
@@ -43,19 +42,12 @@ function declare(
   { struct, fields }: StructType,
   minor: number,
   declarations: Map<string, Declaration>,
-  shapes: Map<string, string>,
 ): void {
-  const shape = JSON.stringify(fields);
-  if ((shapes.get(struct) ?? shape) !== shape) {
-    throw new Error(`Two different Go types of 1.${minor} are named ${struct}.`);
-  }
-  shapes.set(struct, shape);
-
   const name = interfaceName(struct);
   const declaration = declarations.get(name) ?? new Map<string, Member>();
   declarations.set(name, declaration);
   for (const [key, field] of Object.entries(fields)) {
-    const type = typeOf(field, (inner) => declare(inner, minor, declarations, shapes));
+    const type = typeOf(field, (inner) => declare(inner, minor, declarations));
     const hint = typeof field === 'string' ? SCALARS[field][1] : undefined;
     const member = declaration.get(key) ?? { type, hint, minors: new Set() };
     if (member.type !== type) {

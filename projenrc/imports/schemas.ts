@@ -1,6 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { FieldType, Schema, StructType } from '../../src/core/schema';
 import { factsOf } from '../../src/core/minors';
+import { SchemaData, StoredField } from '../../src/core/table-data';
 import { GoTypes } from './go-types';
+import { tabulate } from './history';
 import { BINARY_MINORS, binaryOf, nearestBinaryMinor, recorded } from './sources';
 
 const KUBEADM_PACKAGE = 'k8s.io/kubernetes/cmd/kubeadm/app/apis/kubeadm';
@@ -39,7 +42,7 @@ const NEWER_KUBEADM_FIELDS = [
 ];
 
 /** The first minor of which only a draft of the release notes was read. */
-export const FIRST_UNCONFIRMED_MINOR = 37;
+const FIRST_UNCONFIRMED_MINOR = 37;
 
 /** Schemas by `apiVersion`, then by `kind`. */
 export type Schemas = Record<string, Record<string, Schema>>;
@@ -59,6 +62,54 @@ export function schemasOf(minor: number): Schemas {
     }
   }
   return schemas;
+}
+
+/** The history of each API of a group, such as `kubeadm.k8s.io`. */
+export function schemaTables(
+  group: string,
+  byMinor: Map<number, Schemas>,
+): Record<string, SchemaData> {
+  const apiVersions = Object.keys(APIS).filter((api) => api.startsWith(`${group}/`));
+  return Object.fromEntries(apiVersions.map((api) => [api, schemaTable(api, byMinor)]));
+}
+
+function schemaTable(apiVersion: string, byMinor: Map<number, Schemas>): SchemaData {
+  const minors = [...byMinor.keys()];
+  const documents = (minor: number) => Object.values(byMinor.get(minor)![apiVersion] ?? {});
+  const structs = new Map(minors.map((minor) => [minor, flattened(documents(minor))]));
+  const names = new Set([...structs.values()].flatMap((found) => [...found.keys()]));
+  const fieldsOf = (name: string) =>
+    tabulate(minors, (at) => ({
+      complete: true,
+      entries: structs.get(at)!.get(name) ?? new Map(),
+    }));
+  return {
+    kinds: tabulate<true>(minors, (minor) => ({
+      complete: documents(minor).every((schema) => schema.complete),
+      entries: new Map(documents(minor).map((schema) => [schema.struct, true])),
+    })),
+    structs: Object.fromEntries([...names].sort().map((name) => [name, fieldsOf(name).entries])),
+  };
+}
+
+/** The fields of every struct under the roots, with inner structs given by name. */
+function flattened(roots: StructType[]): Map<string, Map<string, StoredField>> {
+  const structs = new Map<string, Map<string, StoredField>>();
+  const store = (field: FieldType): StoredField => {
+    if (typeof field === 'string') {
+      return field;
+    } else if (!('struct' in field)) {
+      return 'list' in field ? { list: store(field.list) } : { map: store(field.map) };
+    }
+    const fields = new Map(Object.entries(field.fields).map(([key, type]) => [key, store(type)]));
+    if (!isDeepStrictEqual(structs.get(field.struct) ?? fields, fields)) {
+      throw new Error(`Two different Go types are named ${field.struct}.`);
+    }
+    structs.set(field.struct, fields);
+    return { struct: field.struct };
+  };
+  roots.forEach(store);
+  return structs;
 }
 
 /** Carries the nearest binary's schema over to a minor that has none. */

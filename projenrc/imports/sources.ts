@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import * as path from 'node:path';
+import { runIsolated } from '../../test/support/isolated';
 import { kubernetesBin, TESTED_VERSIONS } from '../../test/support/programs';
 
 const RELEASES = new Map(TESTED_VERSIONS.map((text) => [Number(text.split('.')[1]), text]));
@@ -48,4 +49,22 @@ export function recorded(minor: number): RecordedMinor {
 
 export function readData<T>(file: string): T {
   return JSON.parse(readFileSync(path.join(__dirname, 'data', file), 'utf8'));
+}
+
+/** All that a program prints. It has no network, and none of root's rights. */
+export function outputOf(program: string, args: string[]): string {
+  const { status, output } = runIsolated(program, args, { unprivileged: true });
+  if (status === null) {
+    throw new Error(`${program} ${args.join(' ')} did not end:\n${output}`);
+  }
+  return output;
+}
+
+const helps = new Map<string, string>();
+
+export function helpOf(minor: number, program: string): string {
+  const binary = binaryOf(minor, program);
+  const args = program === 'kubeadm' ? ['init', '--help'] : ['--help'];
+  helps.set(binary, helps.get(binary) ?? outputOf(binary, args));
+  return helps.get(binary)!;
 }

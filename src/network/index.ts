@@ -1,1 +1,3 @@
-export {};
+export { Cni } from './cni';
+export * from './flannel';
+export type { KubeVipOptions } from './kube-vip';

@@ -1,0 +1,76 @@
+import { Finding, Waiver } from '../core/finding';
+import { SourceGroup } from '../core/source';
+import { Version } from '../core/version';
+import { ClusterModel } from './model';
+import { FleetRule, Report, Rule, RuleDescription } from './rule';
+import { waiversOf } from './waivers';
+
+export interface CheckOptions {
+  /** Checks for this version instead of the one in the files. */
+  readonly kubernetesVersion?: Version;
+  /** These hold for every cluster. */
+  readonly waivers?: readonly Waiver[];
+  /** Called after each cluster. */
+  readonly onProgress?: () => void;
+}
+
+export interface WaivedFinding extends Finding {
+  readonly reason: string;
+}
+
+/** Something that the rules could not look at. */
+export interface Unchecked {
+  /** The file or folder that it concerns. */
+  readonly file: string;
+  readonly message: string;
+}
+
+export interface CheckResult {
+  readonly findings: Finding[];
+  readonly waived: WaivedFinding[];
+  readonly unchecked: Unchecked[];
+}
+
+export function runRules(
+  rules: readonly (Rule | FleetRule)[],
+  groups: readonly SourceGroup[],
+  options: CheckOptions = {},
+): CheckResult {
+  const result: CheckResult = { findings: [], waived: [], unchecked: [] };
+  const seen = new Set<string>();
+  const reporter =
+    (rule: RuleDescription, cluster: ClusterModel): Report =>
+    (at, message, { remedy = rule.fix, severity = rule.severity } = {}) => {
+      const finding = { rule: rule.id, severity, message, remedy, ...at.locate(), field: at.field };
+      // Nodes that share a setting would each report it.
+      const identity = [rule.id, finding.file, finding.line, finding.field, message].join('\0');
+      if (seen.size < seen.add(identity).size) {
+        const waivers = [...waiversOf(cluster), ...(options.waivers ?? [])];
+        const reason = waivers.find((waiver) => waiver.rule === rule.id && waiver.reason)?.reason;
+        void (reason ? result.waived.push({ ...finding, reason }) : result.findings.push(finding));
+      }
+    };
+
+  const connected: ClusterModel[] = [];
+  for (const group of groups) {
+    const cluster = new ClusterModel(group, options.kubernetesVersion);
+    for (const rule of rules) {
+      if ('check' in rule) {
+        rule.check(cluster, reporter(rule, cluster));
+      }
+    }
+    const file = cluster.record ? group.folder : (group.files[0]?.path ?? group.folder);
+    cluster.unchecked.forEach((message) => result.unchecked.push({ file, message }));
+    if (cluster.record?.connectedNetworks?.length) {
+      connected.push(cluster);
+    }
+    options.onProgress?.();
+  }
+  for (const rule of rules) {
+    if ('checkFleet' in rule) {
+      rule.checkFleet(connected, (cluster) => reporter(rule, cluster));
+    }
+  }
+  result.findings.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1));
+  return result;
+}

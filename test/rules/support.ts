@@ -1,0 +1,100 @@
+import { Data, merge } from '../../src/core/data';
+import { Finding } from '../../src/core/finding';
+import { SourceGroup } from '../../src/core/source';
+import { toYaml } from '../../src/core/yaml';
+import { checkClusters } from '../../src/rules';
+import { RuleDescription } from '../../src/rules/rule';
+
+/** One file's text, one file's documents, or a cluster's files by path. */
+export type Input = string | object[] | { [path: string]: string | object[] };
+
+export interface RuleCases {
+  /** Each must get a finding of the rule, whose severity, field, message and remedy match the pattern. */
+  readonly fails: [Input, RegExp][];
+  /** Each must get no finding of the rule, and no error from any other. */
+  readonly passes: Input[];
+}
+
+export const TOKEN = 'abcdef.0123456789abcdef';
+const KUBEADM = 'kubeadm.k8s.io/v1beta4';
+
+/** Makes valid documents of one kind, with changes merged in. `undefined` changes nothing. */
+function documentOf(apiVersion: string, kind: string, defaults: Data = {}) {
+  return (changes: Data = {}): Data => merge<Data>({ apiVersion, kind }, defaults, changes);
+}
+
+export const init = documentOf(KUBEADM, 'InitConfiguration', {
+  localAPIEndpoint: { advertiseAddress: '192.0.2.10' },
+  nodeRegistration: { name: 'cp-1' },
+});
+export const cluster = documentOf(KUBEADM, 'ClusterConfiguration', {
+  kubernetesVersion: 'v1.34.3',
+  controlPlaneEndpoint: 'api.example.com:6443',
+  networking: { podSubnet: '10.244.0.0/16', serviceSubnet: '10.96.0.0/12' },
+});
+export const join = documentOf(KUBEADM, 'JoinConfiguration', {
+  discovery: {
+    bootstrapToken: {
+      apiServerEndpoint: 'api.example.com:6443',
+      token: TOKEN,
+      caCertHashes: [`sha256:${'0123456789abcdef'.repeat(4)}`],
+    },
+  },
+  nodeRegistration: { name: 'worker-1' },
+});
+export const kubelet = documentOf('kubelet.config.k8s.io/v1beta1', 'KubeletConfiguration');
+export const proxy = documentOf('kubeproxy.config.k8s.io/v1alpha1', 'KubeProxyConfiguration');
+
+/** Flags in the list form of v1beta4. */
+export function args(flags: Record<string, string>): Data[] {
+  return Object.entries(flags).map(([name, value]) => ({ name, value }));
+}
+
+/** A `cluster.json`, which makes the other paths of an input count as the library's layout. */
+export function record(changes: Data = {}): string {
+  const empty = { waivers: [], certificates: {}, values: {}, hosts: {} };
+  return JSON.stringify({ formatVersion: 1, name: 'test', ...empty, ...changes }, undefined, 2);
+}
+
+export function groupOf(input: Input, folder = 'test'): SourceGroup {
+  const files = typeof input === 'string' || Array.isArray(input) ? { 'a.yaml': input } : input;
+  return {
+    folder,
+    files: Object.entries(files).map(([path, content]) => ({
+      path: `${folder}/${path}`,
+      text: typeof content === 'string' ? content : toYaml(...content),
+    })),
+  };
+}
+
+export function findingsOf(input: Input): Finding[] {
+  return checkClusters([groupOf(input)]);
+}
+
+export function summary({ severity, rule, field, message, remedy }: Finding): string {
+  return `${severity} ${rule} ${field}: ${message} ${remedy}`;
+}
+
+/** Tests a list of rules from a table, and fails unless each has a failing and a passing case. */
+export function testRules(rules: readonly RuleDescription[], cases: Record<string, RuleCases>) {
+  test('every rule has a failing and a passing case', () => {
+    const covered = Object.keys(cases).filter(
+      (id) => cases[id].fails.length > 0 && cases[id].passes.length > 0,
+    );
+    expect(covered.sort()).toEqual(rules.map(({ id }) => id).sort());
+  });
+  describe.each(Object.keys(cases))('%s', (id) => {
+    cases[id].fails.forEach(([input, pattern]) =>
+      test(`finds ${pattern}`, () => {
+        const found = findingsOf(input).filter(({ rule }) => rule === id);
+        expect(found.map(summary).join('\n')).toMatch(pattern);
+      }),
+    );
+    cases[id].passes.forEach((input, index) =>
+      test(`passes case ${index}`, () => {
+        const found = findingsOf(input).filter((f) => f.rule === id || f.severity === 'error');
+        expect(found.map(summary)).toEqual([]);
+      }),
+    );
+  });
+}

@@ -8,6 +8,7 @@ import { textOf } from './text';
 /** The folder that synthesis wrote for one cluster. Paths are relative to it. */
 export class ClusterFolder {
   private parsed?: ClusterRecord;
+  private converted?: boolean;
 
   constructor(
     private readonly files: FileSet,
@@ -49,6 +50,15 @@ export class ClusterFolder {
   /** The text of a file that must be there, the same however it was checked out. */
   public text(file: string): string {
     return textOf(this.bytes(file));
+  }
+
+  /**
+   * The text that synthesis wrote, with any CRLF or byte order mark that the user asked for.
+   * Whether git or an editor converted the folder shows in `cluster.json`, which has neither.
+   */
+  public exactText(file: string): string {
+    this.converted ??= this.bytes(RECORD_FILE).toString() !== this.text(RECORD_FILE);
+    return this.converted ? this.text(file) : this.bytes(file).toString();
   }
 
   private pathOf(file: string): string {

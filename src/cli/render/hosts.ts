@@ -1,0 +1,64 @@
+import { UserDataFile, UserDataWriter } from '../../output/cloud-init';
+import { ClusterFolder } from '../files/dist';
+import { Need, readTemplate } from '../secrets/template';
+import { RenderedFile } from './output';
+import { Remarks, Supply } from './supply';
+
+/** Fills in the files of one cluster's hosts, in memory. */
+export class HostRenderer {
+  private readonly userData = new UserDataWriter();
+  private readonly withUserData: Set<string>;
+
+  constructor(
+    private readonly cluster: ClusterFolder,
+    private readonly supply: Supply,
+    private readonly remarks: Remarks,
+  ) {
+    this.withUserData = new Set(cluster.entries('cloud-init'));
+  }
+
+  /** The host's files and user data. They are of no use once there is a problem. */
+  public async render(host: string): Promise<RenderedFile[]> {
+    const files: UserDataFile[] = [];
+    for (const [path, record] of Object.entries(this.cluster.record.hosts[host].files)) {
+      const template = readTemplate(this.cluster, host, path, record);
+      const values = new Map<string, string | undefined>();
+      for (const [name, need] of template.needs) {
+        this.guard(host, path, name, need);
+        values.set(name, await this.supply.get(name, need));
+      }
+      const text = template.fill((name) => values.get(name) ?? '');
+      files.push({ path, text, mode: record.mode, owner: record.owner });
+    }
+    const tree = files.map(({ path, text, mode }) => ({
+      path: `hosts/${host}${path}`,
+      text,
+      mode: parseInt(mode, 8),
+    }));
+    return this.withUserData.has(`${host}.yaml`) ? [...tree, this.userDataOf(host, files)] : tree;
+  }
+
+  /** The certificate key counts as a CA key: it opens the copies that kubeadm uploads. */
+  private guard(host: string, path: string, name: string, need: Need): void {
+    const opensCa = need.kind === 'certificateKey' || (need.kind === 'ca' && need.part === 'key');
+    if (opensCa && this.cluster.record.hosts[host].role !== 'control-plane') {
+      this.remarks.problems.add(
+        `${this.cluster.show(`hosts/${host}${path}`)}: only a control plane may get <secret:${name}>, and "${host}" is not one. Take it off that host.`,
+      );
+    }
+  }
+
+  private userDataOf(host: string, files: readonly UserDataFile[]): RenderedFile {
+    const path = `cloud-init/${host}.yaml`;
+    const limit = this.cluster.record.userDataLimit;
+    const text = this.userData.fitted(files, limit);
+    if (limit !== undefined && Buffer.byteLength(text) > limit) {
+      const largest = files.reduce((a, b) => (a.text.length >= b.text.length ? a : b));
+      this.remarks.problems.add(
+        `${this.cluster.show(path)}: with its secrets this is ${Buffer.byteLength(text)} bytes, even compressed, and the provider's limit is ${limit}. ` +
+          `Shorten its largest file, ${largest.path}, or set hosts.cloudInit to false and copy the files over SSH.`,
+      );
+    }
+    return { path, text, mode: 0o600 };
+  }
+}

@@ -1,0 +1,112 @@
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../../core/errors';
+import { Refusal } from '../command';
+import { ClusterFolder, requireClusters } from '../files/dist';
+import { filesOnDisk, unlessAbsent } from '../files/file-set';
+import { outsideDist } from '../files/outside-dist';
+import { Progress } from '../files/progress';
+import { HostRenderer } from './hosts';
+import { readLedger } from './ledger';
+import { Output, RenderedFile, writeOutputs } from './output';
+import { openSecrets } from './source';
+import { Remarks, Supply } from './supply';
+
+export interface RenderOptions {
+  readonly secrets: string;
+  readonly out: string;
+  readonly host?: string[];
+}
+
+const NAMES_SHOWN = 20;
+
+export async function runRender(dist: string, options: RenderOptions): Promise<void> {
+  const clusters = requireClusters(filesOnDisk(dist));
+  const inFleet = clusters[0].folder !== '';
+  if (options.out === '' || options.out === '-') {
+    throw new InputError('--out must name a folder: secrets are never printed.');
+  }
+  const requireOutside = outsideDist(clusters);
+  const root = requireOutside(options.out);
+  const chosen = chooseHosts(clusters, options.host);
+  const secretsOf = await openSecrets(options.secrets);
+
+  const remarks: Remarks = { problems: new Set(), warnings: new Set() };
+  const total = [...chosen.values()].reduce((sum, hosts) => sum + hosts.size, 0);
+  const progress = new Progress('Rendering hosts', total);
+  const outputs: Output[] = [];
+  try {
+    for (const [cluster, hosts] of chosen) {
+      const { name } = cluster.record;
+      const folder = join(root, cluster.folder);
+      ['', 'hosts', 'cloud-init'].forEach((part) => requireOutside(join(folder, part)));
+      // In a fleet, a chart whose hosts need no secret needs no secrets file.
+      const opened = inFleet ? undefined : secretsOf(name);
+      const supply = new Supply(cluster, () => opened ?? secretsOf(name), remarks);
+      const renderer = new HostRenderer(cluster, supply, remarks);
+      const files: RenderedFile[] = [];
+      for (const host of hosts) {
+        files.push(...(await renderer.render(host)));
+        progress.advance();
+      }
+      const untouched = new Set(hostsOf(cluster).filter((host) => !hosts.has(host)));
+      outputs.push({ folder, cluster: name, inFleet, files, untouched });
+    }
+  } finally {
+    progress.clear();
+  }
+
+  if (remarks.problems.size > 0) {
+    throw new Refusal(`nothing was written.\n${[...remarks.problems].join('\n')}`);
+  }
+  const departed = inFleet && !options.host ? departedClusters(root, clusters) : [];
+  const changed = writeOutputs(root, [...outputs, ...departed]);
+  remarks.warnings.forEach((warning) => process.stderr.write(`warning: ${warning}\n`));
+  const of = inFleet ? count(outputs.length, 'cluster') : `"${outputs[0].cluster}"`;
+  process.stdout.write(
+    `Rendered ${count(total, 'host')} of ${of} into ${options.out}: ${count(changed, 'file')} changed.\n`,
+  );
+}
+
+/** The hosts to render. With `--host`, a cluster that has none of them is left out. */
+function chooseHosts(
+  clusters: readonly ClusterFolder[],
+  wanted: readonly string[] | undefined,
+): Map<ClusterFolder, Set<string>> {
+  const known = new Set(clusters.flatMap(hostsOf));
+  const unknown = wanted?.find((host) => !known.has(host));
+  if (unknown !== undefined) {
+    const names = [...known].slice(0, NAMES_SHOWN).join(', ');
+    const more = known.size > NAMES_SHOWN ? ` and ${known.size - NAMES_SHOWN} more` : '';
+    throw new InputError(`there is no host named "${unknown}". Use one of: ${names}${more}.`);
+  }
+  const chosen = clusters.map((cluster): [ClusterFolder, Set<string>] => [
+    cluster,
+    new Set(hostsOf(cluster).filter((host) => wanted?.includes(host) ?? true)),
+  ]);
+  return new Map(chosen.filter(([, hosts]) => !wanted || hosts.size > 0));
+}
+
+/** An empty output for each cluster that an earlier render of the fleet wrote and that is gone. */
+function departedClusters(root: string, clusters: readonly ClusterFolder[]): Output[] {
+  const present = new Set(clusters.map(({ folder }) => folder));
+  const entries = unlessAbsent(() => fs.readdirSync(root, { withFileTypes: true })) ?? [];
+  return entries
+    .filter((entry) => entry.isDirectory() && !present.has(entry.name))
+    .flatMap(({ name }) => {
+      const folder = join(root, name);
+      const ledger = readLedger(folder);
+      // Under another name, it is a copy that the user made.
+      return ledger?.inFleet && ledger.cluster === name
+        ? [{ ...ledger, folder, files: [], untouched: new Set<string>() }]
+        : [];
+    });
+}
+
+function hostsOf(cluster: ClusterFolder): string[] {
+  return Object.keys(cluster.record.hosts);
+}
+
+function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,134 @@
+import { errorAt } from '../../core/errors';
+import { Authority, KeyPairPart } from '../../core/placeholder';
+import { RECORD_FILE } from '../../core/record';
+import { ClusterFolder } from '../files/dist';
+import { Ca, caCertHash, expiryOf, keyPem } from '../secrets/authority';
+import { DAY_MS, deriveLeaf, isCertificateOf, needsStoredCertificates } from '../secrets/leaf';
+import { SecretsFile } from '../secrets/secrets-file';
+import { Need } from '../secrets/template';
+
+/** What a render has to say. A problem stops it, once all of them are known. */
+export interface Remarks {
+  readonly problems: Set<string>;
+  readonly warnings: Set<string>;
+}
+
+const WARNING_DAYS = 60;
+
+/** Finds or derives what the placeholders of one cluster stand for. */
+export class Supply {
+  private readonly known = new Map<string, string | undefined>();
+  private opened?: SecretsFile;
+
+  constructor(
+    private readonly cluster: ClusterFolder,
+    /** Not called for a cluster that needs no secret. */
+    private readonly open: () => SecretsFile,
+    private readonly remarks: Remarks,
+  ) {}
+
+  /** `undefined` when it is missing, which is then among the problems. */
+  public async get(name: string, need: Need): Promise<string | undefined> {
+    if (!this.known.has(name)) {
+      this.known.set(name, await this.find(need));
+    }
+    return this.known.get(name);
+  }
+
+  private get secrets(): SecretsFile {
+    return (this.opened ??= this.open());
+  }
+
+  private async find(need: Need): Promise<string | undefined> {
+    const { secrets } = this;
+    switch (need.kind) {
+      case 'bootstrapToken':
+        return secrets.bootstrapToken ?? this.missing(need.kind, secretsFlag('--renew-token'));
+      case 'certificateKey':
+        return secrets.certificateKey ?? this.missing(need.kind, 'Give 64 hexadecimal digits.');
+      case 'encryptionKey': {
+        const remedy = secretsFlag(`--add-encryption-key ${need.name}`);
+        const key = secrets.encryptionKeys.get(need.name);
+        return key ?? this.missing(`encryptionKeys.${need.name}`, remedy);
+      }
+      case 'value': {
+        const purpose = own(this.cluster.record.values, need.name)?.replace(/\.?$/, '.');
+        const remedy = purpose ? `Fill it in: ${purpose}` : 'Fill it in.';
+        return secrets.values.get(need.name) ?? this.missing(`values.${need.name}`, remedy);
+      }
+      case 'caCertHash': {
+        const ca = this.ca('cluster', 'crt');
+        return ca && caCertHash(ca);
+      }
+      case 'ca': {
+        const ca = this.ca(need.authority, need.part);
+        return need.part === 'crt' ? ca?.crt : ca?.key && keyPem(ca.key);
+      }
+      case 'certificate':
+        return this.certificate(need.id, need.part);
+    }
+  }
+
+  private ca(authority: Authority, part: KeyPairPart): Ca | undefined {
+    const ca = this.secrets.ca[authority];
+    if (ca?.[part] === undefined) {
+      return this.missing(`ca.${authority}.${part}`, "Add the CA's PEM text there.");
+    }
+    const remedy = 'The cluster needs a new CA, and with it a new secrets file.';
+    this.watchExpiry(`the ${authority} CA`, expiryOf(ca.certificate), remedy);
+    return ca;
+  }
+
+  private async certificate(id: string, part: KeyPairPart): Promise<string | undefined> {
+    const request = own(this.cluster.record.certificates, id);
+    if (request === undefined) {
+      const problem = `a host needs the certificate "${id}", which is not listed. Synthesize again.`;
+      throw errorAt(this.cluster.show(RECORD_FILE), problem);
+    }
+    const issue = secretsFlag('--issue-certificates');
+    const issuance = this.secrets.issuance ?? this.missing('certificates', issue);
+    const ca = this.ca(request.authority, 'key');
+    if (!issuance || !ca?.key) {
+      return undefined;
+    }
+    const leaf = deriveLeaf(id, request, issuance, ca);
+    const renew = secretsFlag('--renew-certificates');
+    this.watchExpiry('each issued certificate', leaf.notAfter, renew);
+    if (part === 'key') {
+      return keyPem(leaf.key);
+    }
+    if (needsStoredCertificates(ca)) {
+      const stored = this.secrets.signed.get(id);
+      return stored && isCertificateOf(leaf, stored)
+        ? stored.toString()
+        : this.missing(`an up-to-date certificates.signed.${id}`, issue);
+    }
+    const { signLeaf } = await import('../secrets/x509.js');
+    return signLeaf(leaf, ca, ca.key);
+  }
+
+  private watchExpiry(what: string, expiry: Date, remedy: string): void {
+    const left = expiry.getTime() - Date.now();
+    const remark = (verb: string): string =>
+      `${this.secrets.place}: ${what} ${verb} on ${expiry.toISOString().slice(0, 10)}. ${remedy}`;
+    if (left <= 0) {
+      this.remarks.problems.add(remark('expired'));
+    } else if (left < WARNING_DAYS * DAY_MS) {
+      this.remarks.warnings.add(remark('expires'));
+    }
+  }
+
+  private missing(field: string, remedy: string): undefined {
+    const { place, cluster } = this.secrets;
+    this.remarks.problems.add(`${place}: ${field} is missing for "${cluster}". ${remedy}`);
+    return undefined;
+  }
+}
+
+function secretsFlag(flag: string): string {
+  return `Run "cdk8s-kubeadm secrets" with ${flag}.`;
+}
+
+function own<T>(mapping: Record<string, T>, key: string): T | undefined {
+  return Object.hasOwn(mapping, key) ? mapping[key] : undefined;
+}

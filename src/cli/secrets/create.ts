@@ -1,0 +1,120 @@
+import { readFileSync } from 'node:fs';
+import { unique } from '../../core/data';
+import { errorAt, InputError } from '../../core/errors';
+import { Authority } from '../../core/placeholder';
+import { ClusterRecord } from '../../core/record';
+import { toYaml } from '../../core/yaml';
+import { Refusal } from '../command';
+import { ClusterFolder } from '../files/dist';
+import { unlessAbsent } from '../files/file-set';
+import { textOf } from '../files/text';
+import { expiryOf, keyPem, parseCa, Pem } from './authority';
+import { newIssuance, newKey, newToken, withSignedCertificates } from './generate';
+import { validityFrom } from './leaf';
+import type { Outcome, SecretsOptions } from './run';
+import { SECRETS_FORMAT } from './secrets-file';
+import { Need, needsOf } from './template';
+
+const DEFAULT_ENCRYPTION_KEY = 'key1';
+/** The names and the lifetime are those that kubeadm gives its own CAs. */
+const CA_DAYS = 3650;
+const CA = {
+  cluster: { commonName: 'kubernetes', flag: '--ca' },
+  etcd: { commonName: 'etcd-ca', flag: '--etcd-ca' },
+};
+
+/** The text of a new secrets file. */
+export async function createSecrets(
+  cluster: ClusterFolder,
+  options: SecretsOptions,
+): Promise<Outcome> {
+  const { record } = cluster;
+  const needs = needsOf(cluster);
+  const named = (kind: string): string[] =>
+    needs.flatMap((need) => (need.kind === kind && 'name' in need ? [need.name] : []));
+  const keyNames = unique([DEFAULT_ENCRYPTION_KEY, ...named('encryptionKey')]);
+  const valueNames = unique([...Object.keys(record.values), ...named('value')]);
+
+  const given = {
+    cluster: existingCa('cluster', options.caCert, options.caKey, needs, record),
+    etcd: existingCa('etcd', options.etcdCaCert, options.etcdCaKey, needs, record),
+  };
+  const [clusterCa, etcdCa] = await Promise.all([
+    given.cluster ?? newCa('cluster'),
+    given.etcd ?? newCa('etcd'),
+  ]);
+  const sections = [
+    '# Secrets for "cdk8s-kubeadm render". Keep a copy, and never commit them unencrypted.\n' +
+      toYaml({ formatVersion: SECRETS_FORMAT, cluster: record.name }),
+    valuesSection(valueNames, record),
+    toYaml({
+      bootstrapToken: newToken(),
+      certificateKey: newKey('hex'),
+      encryptionKeys: Object.fromEntries(keyNames.map((name) => [name, newKey('base64')])),
+      ca: { cluster: clusterCa, etcd: etcdCa },
+      certificates: newIssuance(),
+    }),
+  ];
+  const { text } = await withSignedCertificates(options.out, sections.join('\n'), record);
+
+  const report = [`Created ${options.out}. Keep a copy, and never commit it unencrypted.`];
+  if (valueNames.length > 0) {
+    report.push(`Before render, fill in under "values": ${valueNames.join(', ')}.`);
+  }
+  if (record.initialized && !given.cluster) {
+    report.push(
+      `"${record.name}" is already initialized, and these CAs and keys are new. To add hosts to the running cluster, use its original file, or start again with --ca-cert and --ca-key.`,
+    );
+  }
+  return { text, report };
+}
+
+function valuesSection(names: string[], { values }: ClusterRecord): string {
+  const entries = names.map((name) => {
+    const purpose = Object.hasOwn(values, name) ? values[name].replace(/[\s\p{C}]+/gu, ' ') : '';
+    return `${purpose && `  # ${purpose}\n`}  ${toYaml({ [name]: '' })}`;
+  });
+  return `# What only you have. Write each between 'single quotes', or as a block after |.\nvalues:\n${entries.join('')}`;
+}
+
+async function newCa(authority: Authority): Promise<object> {
+  const { selfSignedCa } = await import('./x509.js');
+  const validity = validityFrom(new Date(Date.now()), CA_DAYS);
+  const { crt, key } = await selfSignedCa(CA[authority].commonName, validity);
+  return { crt, key: keyPem(key) };
+}
+
+function existingCa(
+  authority: Authority,
+  crtFile: string | undefined,
+  keyFile: string | undefined,
+  needs: readonly Need[],
+  record: ClusterRecord,
+): object | undefined {
+  const { flag } = CA[authority];
+  if (crtFile === undefined) {
+    if (keyFile !== undefined) {
+      throw new InputError(`${flag}-key needs ${flag}-cert too.`);
+    }
+    return undefined;
+  }
+  const needsKey =
+    Object.values(record.certificates).some((request) => request.authority === authority) ||
+    needs.some((need) => need.kind === 'ca' && need.authority === authority && need.part === 'key');
+  if (keyFile === undefined && needsKey) {
+    throw new InputError(`"${record.name}" needs the key of this CA too. Add ${flag}-key.`);
+  }
+  const ca = parseCa(readPem(crtFile), keyFile === undefined ? undefined : readPem(keyFile));
+  if (expiryOf(ca.certificate).getTime() <= Date.now()) {
+    throw new Refusal(`${crtFile} expired on ${ca.certificate.validTo}. Give a CA that is valid.`);
+  }
+  return { crt: ca.crt, key: ca.key && keyPem(ca.key) };
+}
+
+function readPem(file: string): Pem {
+  const bytes = unlessAbsent(() => readFileSync(file));
+  if (bytes === undefined) {
+    throw errorAt(file, 'there is no such file. Give a PEM file, such as ca.crt or ca.key.');
+  }
+  return { place: file, text: textOf(bytes) };
+}

@@ -20,7 +20,8 @@ export const defineRender: CommandDefinition = (program) => {
       (name: string, earlier: string[] = []) => [...earlier, name],
     )
     .action(async (dist: string, options: RenderOptions) => {
-      const { runRender } = await import('./run.js');
+      // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
+      const { runRender } = require('./run') as typeof import('./run');
       await runRender(dist, options);
     });
 };

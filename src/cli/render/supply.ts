@@ -3,7 +3,13 @@ import { Authority, KeyPairPart } from '../../core/placeholder';
 import { RECORD_FILE } from '../../core/record';
 import { ClusterFolder } from '../files/dist';
 import { Ca, caCertHash, expiryOf, keyPem } from '../secrets/authority';
-import { DAY_MS, deriveLeaf, isCertificateOf, needsStoredCertificates } from '../secrets/leaf';
+import {
+  DAY_MS,
+  deriveLeaf,
+  isCertificateOf,
+  needsStoredCertificates,
+  signer,
+} from '../secrets/leaf';
 import { SecretsFile } from '../secrets/secrets-file';
 import { Need } from '../secrets/template';
 
@@ -103,8 +109,7 @@ export class Supply {
         ? stored.toString()
         : this.missing(`an up-to-date certificates.signed.${id}`, issue);
     }
-    const { signLeaf } = await import('../secrets/x509.js');
-    return signLeaf(leaf, ca, ca.key);
+    return signer().signLeaf(leaf, ca, ca.key);
   }
 
   private watchExpiry(what: string, expiry: Date, remedy: string): void {

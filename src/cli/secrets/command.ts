@@ -25,7 +25,8 @@ export const defineSecrets: CommandDefinition = (program) => {
     .option('--renew-certificates', 'make the next render give new keys and certificates')
     .option('--issue-certificates', 'with an ECDSA CA, sign the certificates that the file lacks')
     .action(async (cluster: string, options: SecretsOptions) => {
-      const { runSecrets } = await import('./run.js');
+      // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
+      const { runSecrets } = require('./run') as typeof import('./run');
       await runSecrets(cluster, options);
     });
 };

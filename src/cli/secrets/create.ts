@@ -10,7 +10,7 @@ import { unlessAbsent } from '../files/file-set';
 import { textOf } from '../files/text';
 import { expiryOf, keyPem, parseCa, Pem } from './authority';
 import { newIssuance, newKey, newToken, withSignedCertificates } from './generate';
-import { validityFrom } from './leaf';
+import { signer, validityFrom } from './leaf';
 import type { Outcome, SecretsOptions } from './run';
 import { SECRETS_FORMAT } from './secrets-file';
 import { Need, needsOf } from './template';
@@ -78,9 +78,8 @@ function valuesSection(names: string[], { values }: ClusterRecord): string {
 }
 
 async function newCa(authority: Authority): Promise<object> {
-  const { selfSignedCa } = await import('./x509.js');
   const validity = validityFrom(new Date(Date.now()), CA_DAYS);
-  const { crt, key } = await selfSignedCa(CA[authority].commonName, validity);
+  const { crt, key } = await signer().selfSignedCa(CA[authority].commonName, validity);
   return { crt, key: keyPem(key) };
 }
 

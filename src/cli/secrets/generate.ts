@@ -1,7 +1,7 @@
 import { randomBytes, randomInt } from 'node:crypto';
 import { Data } from '../../core/data';
 import { ClusterRecord } from '../../core/record';
-import { deriveLeaf, isCertificateOf, needsStoredCertificates } from './leaf';
+import { deriveLeaf, isCertificateOf, needsStoredCertificates, signer } from './leaf';
 import { withValue } from './secret-yaml';
 import { parseSecrets } from './secrets-file';
 
@@ -41,8 +41,7 @@ export async function withSignedCertificates(
       if (stored && isCertificateOf(leaf, stored)) {
         continue;
       }
-      const { signLeaf } = await import('./x509.js');
-      signed.set(id, await signLeaf(leaf, ca, ca.key));
+      signed.set(id, await signer().signLeaf(leaf, ca, ca.key));
       issued.push(id);
     }
   }

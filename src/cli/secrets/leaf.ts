@@ -9,6 +9,12 @@ export const DAY_MS = 24 * 60 * 60 * 1000;
 const BACKDATE_MS = DAY_MS;
 const P256_ORDER = 0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551n;
 
+/** The code that signs. Its library is slow to load, and most runs sign nothing. */
+export function signer(): typeof import('./x509') {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
+  return require('./x509');
+}
+
 export function validityFrom(start: Date, days: number): Validity {
   const time = start.getTime();
   return { notBefore: new Date(time - BACKDATE_MS), notAfter: new Date(time + days * DAY_MS) };

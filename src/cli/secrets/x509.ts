@@ -1,4 +1,4 @@
-// The only user of @peculiar/x509, which is slow to load. Import this file only when signing.
+// The only user of @peculiar/x509, which is slow to load. Reach this file through signer().
 import { createPublicKey, generateKeyPair, KeyObject, randomBytes, webcrypto } from 'node:crypto';
 import { promisify } from 'node:util';
 import * as x509 from '@peculiar/x509';

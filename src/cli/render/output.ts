@@ -36,9 +36,6 @@ const SUBFOLDERS = ['hosts', 'cloud-init'];
  * can fail, such as a full disk, happens before the first file is touched.
  */
 export function writeOutputs(root: string, outputs: readonly Output[]): number {
-  if (fs.statSync(root, { throwIfNoEntry: false })?.isDirectory() === false) {
-    throw new Refusal(`${root} is not a folder. Give --out another path.`);
-  }
   const changes = outputs.map(planChange);
   const created = fs.mkdirSync(root, { recursive: true, mode: PRIVATE_FOLDER });
   const staging = fs.mkdtempSync(join(root, '.staging-'));

@@ -28,6 +28,9 @@ export async function runRender(dist: string, options: RenderOptions): Promise<v
   }
   const requireOutside = outsideDist(clusters);
   const root = requireOutside(options.out);
+  if (fs.statSync(root, { throwIfNoEntry: false })?.isDirectory() === false) {
+    throw new Refusal(`${options.out} is not a folder. Give --out another path.`);
+  }
   const chosen = chooseHosts(clusters, options.host);
   const secretsOf = await openSecrets(options.secrets);
 

@@ -20,7 +20,9 @@ export class HostRenderer {
   /** The host's files and user data. They are of no use once there is a problem. */
   public async render(host: string): Promise<RenderedFile[]> {
     const files: UserDataFile[] = [];
-    for (const [path, record] of Object.entries(this.cluster.record.hosts[host].files)) {
+    const records = this.cluster.record.hosts[host].files;
+    for (const path of Object.keys(records).sort()) {
+      const record = records[path];
       const template = readTemplate(this.cluster, host, path, record);
       const values = new Map<string, string | undefined>();
       for (const [name, need] of template.needs) {

@@ -53,7 +53,7 @@ const AES_KEY: Form = [
 const TIME: Form = [
   'a time such as 2030-01-31T12:00:00Z',
   (text) =>
-    /^\d{4}-\d\d-\d\dT[\d:.]+(Z|[+-]\d\d:\d\d)$/.test(text) && !Number.isNaN(Date.parse(text)),
+    /^\d{4}-\d\d-\d\d[T ][\d:.]+(Z|[+-]\d\d:?\d\d)$/.test(text) && !Number.isNaN(Date.parse(text)),
 ];
 const DAYS: Form = ['a number of days from 1 to 99999', (text) => /^[1-9]\d{0,4}$/.test(text)];
 const FORMAT: Form = [`${SECRETS_FORMAT}`, (text) => text === `${SECRETS_FORMAT}`];

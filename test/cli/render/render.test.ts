@@ -140,6 +140,18 @@ describe('filling', () => {
     expect(project.tree('b')).toEqual(project.tree('out'));
   });
 
+  test('gives the same bytes after another tool has rewritten its input', async () => {
+    const issuedAt = (time: string) => (secrets: any) =>
+      Object.assign(secrets.certificates, { issuedAt: time, validDays: 99_999 });
+    project.useSecrets(issuedAt('2026-12-25T04:00:00Z'));
+    await project.render();
+    project.useSecrets(issuedAt('2026-12-25 05:00:00+0100'));
+    const record = project.yaml('dist/prod/cluster.json');
+    record.hosts.cp.files = Object.fromEntries(Object.entries(record.hosts.cp.files).reverse());
+    project.write('dist/prod/cluster.json', JSON.stringify(record));
+    expect((await project.render()).output).toContain(': 0 files changed');
+  });
+
   test('names everything that is missing, for the hosts that need it', async () => {
     project.useSecrets((secrets) => {
       secrets.values.cloudToken = null;

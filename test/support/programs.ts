@@ -118,7 +118,7 @@ function isInstalled(name: string): boolean {
 }
 
 /** Fills a folder of the cache once. An interrupted attempt leaves no mark and is redone. */
-function cached(name: string, lock: string, fill: (folder: string) => void): string {
+export function cached(name: string, lock: string, fill: (folder: string) => void): string {
   const folder = path.join(CACHE, name.replace(/[^\w.+-]/g, '-'));
   const done = path.join(folder, '.complete');
   if (!fs.existsSync(done)) {

@@ -1,0 +1,62 @@
+import { execSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { Started } from '../support/isolated';
+import { Lab, PATIENCE, until } from '../support/lab';
+
+const HOST = { name: 'one', address: '10.77.0.11', role: 'etcd' } as const;
+
+function leftovers(folder: string): string[] {
+  const cgroups = `find /sys/fs/cgroup -name '${path.basename(folder)}-*' -prune 2>/dev/null; true`;
+  const found = execSync(cgroups, { encoding: 'utf8' }).split('\n');
+  return [...found, folder].filter((file) => fs.existsSync(file));
+}
+
+test(
+  'a host changes nothing on the machine, and a lab that passed leaves nothing',
+  async () => {
+    const settings = 'cat /proc/sys/vm/overcommit_memory /proc/sys/net/ipv4/ip_default_ttl';
+    const machine = () => execSync(`${settings}; hostname; ls /usr/share/lab /etc/lab 2>&1; true`);
+    const before = `${machine()}`;
+    const lab = await Lab.start('shield');
+    try {
+      const [host] = await lab.addHosts([HOST]);
+      await host.sh('sysctl -w vm.overcommit_memory=1 net.ipv4.ip_default_ttl=77');
+      await host.sh('touch /usr/share/lab /etc/lab');
+
+      expect(`${machine()}`).toBe(before);
+      expect(await host.sh('findmnt -no OPTIONS /proc/sys')).toMatch(/^ro,/);
+      expect(await lab.operator.sh('ip route show default; ip -6 route show default')).toBe('');
+      expect(await lab.operator.sh('ip -br link | grep -o "^[a-z]*"')).toBe('lo\nbr\nhost');
+      expect(leftovers(lab.folder).length).toBeGreaterThan(1);
+    } finally {
+      await lab.stop();
+    }
+    expect(leftovers(lab.folder)).toEqual([]);
+    expect(fs.existsSync(lab.keptLogs)).toBe(false);
+  },
+  2 * PATIENCE,
+);
+
+test(
+  'when the test process is killed, the lab goes and the logs stay',
+  async () => {
+    const program = `
+      require('${path.join(__dirname, '../support/lab')}').Lab.start('killed').then(async (lab) => {
+        const [host] = await lab.addHosts([${JSON.stringify(HOST)}]);
+        await host.sh('echo last words | systemd-cat; until journalctl | grep last.words; do :; done');
+        console.log(JSON.stringify([lab.folder, lab.keptLogs]));
+        process.kill(process.pid, 'SIGKILL');
+      });`;
+    const command = [process.execPath, '--require', require.resolve('tsx/cjs'), '-e', program];
+    const { output } = await new Started(command, { env: process.env as any }).ended;
+    expect(output).toMatch(/^\["/);
+    const [folder, logs] = JSON.parse(output);
+
+    // A cgroup can be removed only once its processes have ended.
+    await until('the lab is gone', () => leftovers(folder).length === 0);
+    expect(fs.readFileSync(`${logs}/one.1/journal.log`, 'utf8')).toContain('last words');
+    fs.rmSync(logs, { recursive: true });
+  },
+  2 * PATIENCE,
+);

@@ -1,0 +1,6 @@
+export * from './host';
+export * from './lab';
+export * from './plain-kubeadm';
+export * from './suite';
+export * from './until';
+export * from './web';

@@ -1,0 +1,60 @@
+import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { cached, etcdBin, installDebian, kubernetesBin, unpackedDebian } from '../programs';
+
+export const VERSIONED_IMAGES = [
+  'kube-apiserver',
+  'kube-controller-manager',
+  'kube-scheduler',
+  'kube-proxy',
+] as const;
+
+/** The etcd image holds etcd, etcdctl and etcdutl 3.5 and, like upstream's, no shell. */
+export type ImageKind = 'pause' | 'busybox' | 'etcd' | (typeof VERSIONED_IMAGES)[number];
+
+/** Fails on a machine that cannot run a lab, and installs what the hosts take from its /usr. */
+export function prepareMachine(): void {
+  if (process.getuid?.() !== 0) {
+    throw new Error('The cluster tests make namespaces and cgroups, so they must run as root.');
+  }
+  if (!fs.existsSync('/sys/fs/cgroup/memory')) {
+    throw new Error(
+      'The cluster tests need cgroup v1. Boot with systemd.unified_cgroup_hierarchy=0.',
+    );
+  }
+  installDebian([
+    ...['systemd', 'iproute2', 'nftables', 'iptables', 'conntrack', 'ethtool'],
+    ...['procps', 'curl', 'openssl', 'netbase', 'libseccomp2'],
+  ]);
+}
+
+/** Unpacked and not installed: these would start services, or displace the machine's Docker. */
+export function labPackages(): string {
+  return unpackedDebian([
+    ...['containerd', 'runc', 'containernetworking-plugins', 'busybox-static'],
+    ...['haproxy', 'liblua5.3-0', 'libopentracing-c-wrapper0', 'libopentracing1'],
+  ]);
+}
+
+/** A stand-in for an image that a registry would serve, packed from the real program. */
+export function standInImage(kind: ImageKind, version: string): { archive: string; name: string } {
+  const recipe = path.join(__dirname, 'image.sh');
+  const source = programsOf(kind, version);
+  const hash = createHash('sha256').update(fs.readFileSync(recipe)).update(source).digest('hex');
+  const folder = cached(`image-${kind}-${hash.slice(0, 12)}`, 'images', (out) => {
+    execFileSync('bash', [recipe, kind, source, out], { stdio: 'pipe' });
+  });
+  return {
+    archive: path.join(folder, 'image.tar'),
+    name: `lab.invalid/${path.basename(folder)}:lab`,
+  };
+}
+
+function programsOf(kind: ImageKind, version: string): string {
+  if (kind === 'pause' || kind === 'busybox') {
+    return path.join(labPackages(), 'bin');
+  }
+  return kind === 'etcd' ? etcdBin() : kubernetesBin(version);
+}

@@ -1,0 +1,38 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { shellWords } from '../../../src/core/shell';
+import { etcdBin, kubectl } from '../programs';
+import { Hub } from './hub';
+import { Shell, SYSTEM_PATH } from './shell';
+
+const PROJECT = path.join(__dirname, '../../..');
+
+/** A workstation on the lab's network, with kubectl, etcdctl, etcdutl and our CLI on its PATH. */
+export class Operator extends Shell {
+  /** The working folder. The test sees it under the same path. */
+  public readonly home: string;
+  public readonly kubeconfig: string;
+
+  constructor(private readonly hub: Hub) {
+    super('operator', path.join(hub.folder, 'operator.log'));
+    this.home = path.join(hub.folder, 'operator');
+    this.kubeconfig = path.join(this.home, 'kubeconfig');
+
+    const bin = path.join(this.home, 'bin');
+    const cli = [process.execPath, require.resolve('tsx/cli'), `${PROJECT}/src/cli/bin.ts`];
+    fs.mkdirSync(bin, { recursive: true });
+    fs.symlinkSync(kubectl(), path.join(bin, 'kubectl'));
+    fs.writeFileSync(path.join(bin, 'cdk8s-kubeadm'), `#!/bin/sh\nexec ${shellWords(cli)} "$@"\n`, {
+      mode: 0o755,
+    });
+  }
+
+  protected enter(): string[] {
+    const env = [
+      `PATH=${this.home}/bin:${etcdBin()}:${SYSTEM_PATH}`,
+      `HOME=${this.home}`,
+      `KUBECONFIG=${this.kubeconfig}`,
+    ];
+    return [...this.hub.enter(), 'env', '-i', `--chdir=${this.home}`, ...env];
+  }
+}

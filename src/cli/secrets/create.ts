@@ -8,7 +8,7 @@ import { Refusal } from '../command';
 import { ClusterFolder } from '../files/dist';
 import { unlessAbsent } from '../files/file-set';
 import { textOf } from '../files/text';
-import { expiryOf, keyPem, parseCa, Pem } from './authority';
+import { AUTHORITIES, expiryOf, keyPem, parseCa, Pem } from './authority';
 import { newIssuance, newKey, newToken, withSignedCertificates } from './generate';
 import { signer, validityFrom } from './leaf';
 import type { Outcome, SecretsOptions } from './run';
@@ -61,9 +61,11 @@ export async function createSecrets(
   if (valueNames.length > 0) {
     report.push(`Before render, fill in under "values": ${valueNames.join(', ')}.`);
   }
-  if (record.initialized && !given.cluster) {
+  if (record.initialized) {
+    const invented = AUTHORITIES.filter((authority) => !given[authority]);
+    const parts = [...invented.map((authority) => `the ${authority} CA`), 'the encryption keys'];
     report.push(
-      `"${record.name}" is already initialized, and these CAs and keys are new. To add hosts to the running cluster, use its original file, or start again with --ca-cert and --ca-key.`,
+      `"${record.name}" already runs, and does not know what is new in this file: ${parts.join(', ')}. Before you add a host, use the cluster's original file, or put the CAs and keys that it uses into this one.`,
     );
   }
   return { text, report };

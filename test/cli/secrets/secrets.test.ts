@@ -115,6 +115,12 @@ describe('an existing CA', () => {
     expect(project.tree()).not.toHaveProperty(['secrets.yaml']);
   });
 
+  test('is all that a running cluster knows of the new file', async () => {
+    project.synth((_, bundle) => bundle.addFacts({ initialized: true }));
+    const { output } = await project.secrets(...flags('--ca-cert both.pem --ca-key both.pem'));
+    expect(output).toContain('new in this file: the etcd CA, the encryption keys.');
+  });
+
   test('is refused once it has expired', async () => {
     jest.spyOn(Date, 'now').mockReturnValue(Date.parse('2200-01-01'));
     const ran = await project.secrets(...flags('--ca-cert etcd.crt --ca-key etcd.key'));

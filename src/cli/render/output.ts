@@ -4,6 +4,7 @@ import { Refusal } from '../command';
 import { unlessAbsent } from '../files/file-set';
 import { mapWithProgress } from '../files/progress';
 import { hostOf, Ledger, LEDGER_FILE, ledgerText, readLedger } from './ledger';
+import { PRIVATE_FOLDER, withStaging } from './staging';
 
 export interface RenderedFile {
   /** In the cluster's output folder, with forward slashes. */
@@ -28,18 +29,15 @@ interface Change {
   readonly listed: readonly string[];
 }
 
-const PRIVATE_FOLDER = 0o700;
 const SUBFOLDERS = ['hosts', 'cloud-init'];
 
 /**
- * Brings the folders under `root` up to date, and gives the number of files changed. Whatever
- * can fail, such as a full disk, happens before the first file is touched.
+ * Brings the folders under `root` up to date, and gives the number of files changed. A refusal
+ * or a full disk shows before the first file is touched.
  */
-export function writeOutputs(root: string, outputs: readonly Output[]): number {
-  const changes = outputs.map(planChange);
-  const created = fs.mkdirSync(root, { recursive: true, mode: PRIVATE_FOLDER });
-  const staging = fs.mkdtempSync(join(root, '.staging-'));
-  try {
+export function writeOutputs(root: string, outputs: readonly Output[]): Promise<number> {
+  return withStaging(root, (staging) => {
+    const changes = outputs.map(planChange);
     const files = changes.flatMap(({ changed }) => changed);
     let count = 0;
     const stage = ({ text, mode }: Omit<RenderedFile, 'path'>): string => {
@@ -54,19 +52,9 @@ export function writeOutputs(root: string, outputs: readonly Output[]): number {
         stage({ text: ledgerText({ cluster, inFleet, files: paths }), mode: 0o600 }),
       ),
     );
-    if (created !== undefined) {
-      fs.writeFileSync(join(root, '.gitignore'), '*\n');
-    }
     changes.forEach((change, index) => applyChange(change, drafts, ledgers[index]));
     return changes.reduce((sum, { stale }) => sum + stale.length, files.length);
-  } catch (error) {
-    if (created !== undefined) {
-      fs.rmSync(created, { recursive: true, force: true });
-    }
-    throw error;
-  } finally {
-    fs.rmSync(staging, { recursive: true, force: true });
-  }
+  });
 }
 
 function planChange(output: Output): Change {

@@ -7,7 +7,7 @@ import { filesOnDisk, unlessAbsent } from '../files/file-set';
 import { outsideDist } from '../files/outside-dist';
 import { Progress } from '../files/progress';
 import { HostRenderer } from './hosts';
-import { readLedger } from './ledger';
+import { LEDGER_FILE, readLedger } from './ledger';
 import { Output, RenderedFile, writeOutputs } from './output';
 import { openSecrets } from './source';
 import { Remarks, Supply } from './supply';
@@ -62,8 +62,14 @@ export async function runRender(dist: string, options: RenderOptions): Promise<v
   if (remarks.problems.size > 0) {
     throw new Refusal(`nothing was written.\n${[...remarks.problems].join('\n')}`);
   }
-  const departed = inFleet && !options.host ? departedClusters(root, clusters) : [];
-  const changed = writeOutputs(root, [...outputs, ...departed]);
+  const fleet = earlierFleet(root);
+  if (inFleet ? readLedger(root) : fleet.length > 0) {
+    const holds = inFleet ? 'one cluster, not a fleet' : 'a fleet, not one cluster';
+    throw new Refusal(`${options.out} holds ${holds}. Give --out another folder.`);
+  }
+  const present = new Set(outputs.map(({ folder }) => folder));
+  const departed = options.host ? [] : fleet.filter(({ folder }) => !present.has(folder));
+  const changed = await writeOutputs(root, [...outputs, ...departed]);
   remarks.warnings.forEach((warning) => process.stderr.write(`warning: ${warning}\n`));
   const of = inFleet ? count(outputs.length, 'cluster') : `"${outputs[0].cluster}"`;
   process.stdout.write(
@@ -90,20 +96,18 @@ function chooseHosts(
   return new Map(chosen.filter(([, hosts]) => !wanted || hosts.size > 0));
 }
 
-/** An empty output for each cluster that an earlier render of the fleet wrote and that is gone. */
-function departedClusters(root: string, clusters: readonly ClusterFolder[]): Output[] {
-  const present = new Set(clusters.map(({ folder }) => folder));
+/** For each cluster that an earlier render of a fleet wrote, the output that removes it. */
+function earlierFleet(root: string): Output[] {
   const entries = unlessAbsent(() => fs.readdirSync(root, { withFileTypes: true })) ?? [];
-  return entries
-    .filter((entry) => entry.isDirectory() && !present.has(entry.name))
-    .flatMap(({ name }) => {
-      const folder = join(root, name);
-      const ledger = readLedger(folder);
-      // Under another name, it is a copy that the user made.
-      return ledger?.inFleet && ledger.cluster === name
-        ? [{ ...ledger, folder, files: [], untouched: new Set<string>() }]
-        : [];
-    });
+  return entries.flatMap((entry) => {
+    const folder = join(root, entry.name);
+    const isRendered = entry.isDirectory() && fs.existsSync(join(folder, LEDGER_FILE));
+    const ledger = isRendered ? readLedger(folder) : undefined;
+    // Under another name, it is a copy that the user made.
+    return ledger?.inFleet && ledger.cluster === entry.name
+      ? [{ ...ledger, folder, files: [], untouched: new Set<string>() }]
+      : [];
+  });
 }
 
 function hostsOf(cluster: ClusterFolder): string[] {

@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import fs from 'node:fs';
 import { gunzipSync } from 'node:zlib';
@@ -313,6 +314,22 @@ describe('the output folder', () => {
     await expectRefusal(() => project.render(), 'damaged', 2);
   });
 
+  test('is shared with another run in turn, and cleared of an interrupted one', async () => {
+    const other = spawn(process.execPath, ['-e', 'process.stdin.resume()']);
+    project.write('out/.rendering/pid', `${other.pid}`);
+    project.write('out/.rendering/0', 'half written');
+    let seenWhileWaiting: string[] = [];
+    const kill = process.kill.bind(process);
+    jest.spyOn(process, 'kill').mockImplementation((pid, signal) => {
+      seenWhileWaiting = fs.readdirSync(project.path('out'));
+      other.stdin.end();
+      return kill(pid, signal);
+    });
+    expect((await project.render()).code).toBe(0);
+    expect([other.exitCode, seenWhileWaiting]).toEqual([0, ['.rendering']]);
+    expect(fs.readdirSync(project.path('out'))).toEqual(['.rendered.json', 'cloud-init', 'hosts']);
+  });
+
   test('stays as it was when the disk fills up', async () => {
     await project.render();
     await project.secrets('--renew-token');
@@ -358,6 +375,13 @@ describe('a fleet', () => {
       input.join(''),
     );
     expect(['prod', 'edge'].map(tokenOf)).toEqual(['of prod', 'of edge']);
+  });
+
+  test('does not share a folder with a single cluster', async () => {
+    await render('dist', 'keys', 'fleet');
+    await render('dist/prod', 'keys', 'single');
+    await expectRefusal(() => render('dist/prod', 'keys', 'fleet'), 'holds a fleet');
+    await expectRefusal(() => render('dist', 'keys', 'single'), 'holds one cluster');
   });
 
   test('is written whole or not at all', async () => {

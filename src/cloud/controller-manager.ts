@@ -85,8 +85,8 @@ export class CloudControllerManager extends Construct {
     this.serviceAccount = access.serviceAccount;
     this.clusterRole = access.clusterRole;
     this.role = access.role;
-    if (spec.configMap) {
-      const { name, data } = spec.configMap;
+    if (spec.config?.configMap) {
+      const { name, data } = spec.config.configMap;
       const metadata = { name, namespace: SYSTEM_NAMESPACE };
       const manifest = k8s.KubeConfigMap.manifest({ metadata, data });
       this.configMap = addCriticalObject(this, 'config', manifest);
@@ -94,8 +94,14 @@ export class CloudControllerManager extends Construct {
     const pod = controllerPod(this, { spec, options: props, image, flags, endpoint });
     this.workload = this.addWorkload(props, spec, pod);
     if (spec.nodeManagerImage) {
-      const nodeImage = mirrored(spec.nodeManagerImage, mirror);
-      this.nodeManager = addNodeManager(new Construct(this, 'node-manager'), nodeImage, endpoint);
+      this.nodeManager = addNodeManager(new Construct(this, 'node-manager'), {
+        image: mirrored(
+          requireImage(this, 'cloud.nodeManagerImage', spec.nodeManagerImage),
+          mirror,
+        ),
+        waitForRoutes: spec.routes,
+        endpoint,
+      });
     }
     record(bundle, props, spec, securePortOf(this, flags));
   }
@@ -111,6 +117,7 @@ export class CloudControllerManager extends Construct {
     }
     return {
       'cloud-provider': props.cloud.name,
+      'cloud-config': spec.config?.path,
       'cluster-name': props.clusterName,
       'leader-elect': 'true',
       'bind-address': props.exposeMetrics ? undefined : '127.0.0.1',

@@ -1,6 +1,13 @@
 export { CloudControllerManager } from './controller-manager';
+export * from './kubelet-drop-in';
 export type { CloudControllerManagerOptions, CloudControllerManagerProps } from './options';
 export { CloudProvider } from './provider';
+export * from './providers/aws';
+export * from './providers/azure';
+export * from './providers/digitalocean';
+export * from './providers/gcp';
 export * from './providers/generic';
 export * from './providers/hetzner';
 export * from './providers/hetzner-options';
+export * from './providers/openstack';
+export * from './providers/vsphere';

@@ -9,8 +9,18 @@ import { NO_PRIVILEGES, quantities } from './pod';
 
 const NAME = 'cloud-node-manager';
 
+interface NodeManagerInput {
+  readonly image: string;
+  /** Keeps pods off a node until the cloud routes its range. */
+  readonly waitForRoutes?: boolean;
+  readonly endpoint?: Endpoint;
+}
+
 /** Azure's DaemonSet, in which each node initializes itself from its instance metadata. */
-export function addNodeManager(scope: Construct, image: string, endpoint?: Endpoint): ApiObject {
+export function addNodeManager(
+  scope: Construct,
+  { image, waitForRoutes, endpoint }: NodeManagerInput,
+): ApiObject {
   const account = { name: NAME, namespace: SYSTEM_NAMESPACE };
   const labels = { 'k8s-app': NAME };
   addClusterAccess(scope, {
@@ -34,7 +44,7 @@ export function addNodeManager(scope: Construct, image: string, endpoint?: Endpo
         name: NAME,
         image,
         command: [NAME],
-        args: ['--node-name=$(NODE_NAME)'],
+        args: ['--node-name=$(NODE_NAME)', ...(waitForRoutes ? ['--wait-routes=true'] : [])],
         env: containerEnv({ NODE_NAME: podField('spec.nodeName'), ...apiServerEnv(endpoint) }),
         resources: { requests: quantities(scope, 'requests', { cpu: '50m', memory: '50Mi' }) },
         securityContext: NO_PRIVILEGES,

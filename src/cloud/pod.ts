@@ -6,7 +6,7 @@ import { containerArgs } from '../core/flags';
 import { apiServerEnv, containerEnv, requireEnv } from '../output/pod-env';
 import { accountOf } from './access';
 import { CloudControllerManagerOptions } from './options';
-import { CloudSpec } from './provider';
+import { CloudSpec, Mount } from './provider';
 
 export const SECURE_PORT = 10258;
 
@@ -63,11 +63,12 @@ export function controllerPod(place: Place, input: PodInput): k8s.PodSpec {
     nodeSelector: nonEmpty(options.nodeSelector ?? { [CONTROL_PLANE]: '' }),
     tolerations: [...TOLERATIONS, ...extraTolerations],
     securityContext: {
-      ...(spec.needsRoot || spec.unknownBuild ? {} : NON_ROOT),
+      // A config file on the host holds credentials, so only root can be expected to read it.
+      ...(spec.config?.mount.volume.hostPath || spec.unknownBuild ? {} : NON_ROOT),
       seccompProfile: { type: 'RuntimeDefault' },
     },
     containers: [container(place, input)],
-    volumes: nonEmpty(spec.mounts?.map(({ volume }) => volume)),
+    volumes: nonEmpty(mountsOf(spec).map(({ volume }) => volume)),
   };
 }
 
@@ -78,7 +79,7 @@ function container(place: Place, input: PodInput): k8s.Container {
   const pullPolicies = ['Always', 'IfNotPresent', 'Never'];
   const env = { ...apiServerEnv(endpoint), ...spec.env, ...requireEnv(place, 'env', options.env) };
   return {
-    name: spec.containerName ?? spec.name,
+    name: spec.name,
     image,
     imagePullPolicy:
       options.imagePullPolicy &&
@@ -98,13 +99,17 @@ function container(place: Place, input: PodInput): k8s.Container {
       readOnlyRootFilesystem: spec.unknownBuild ? undefined : true,
     },
     volumeMounts: nonEmpty(
-      spec.mounts?.map(({ path, volume }) => ({
+      mountsOf(spec).map(({ path, volume }) => ({
         name: volume.name,
         mountPath: path,
         readOnly: true,
       })),
     ),
   };
+}
+
+function mountsOf({ config, mounts = [] }: CloudSpec): Mount[] {
+  return config ? [config.mount, ...mounts] : mounts;
 }
 
 export function securePortOf(place: Place, flags: PodInput['flags']): number {

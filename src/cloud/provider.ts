@@ -33,10 +33,9 @@ export interface CloudContext {
 /** All that differs between clouds. Names follow upstream's manifest, so as to take it over. */
 export interface CloudSpec {
   readonly kind: 'Deployment' | 'DaemonSet';
+  /** Also the container's: server-side apply would add one of another name beside it. */
   readonly name: string;
   readonly selector: Record<string, string>;
-  /** By default `name`. Server-side apply would add a container of another name as a second one. */
-  readonly containerName?: string;
   /** By default `cloud-controller-manager`. */
   readonly serviceAccountName?: string;
   /** By default `system:cloud-controller-manager`. */
@@ -56,12 +55,11 @@ export interface CloudSpec {
   readonly routes?: boolean;
   /** A build that nothing is known about: it gets no probe, no user and no recent flags. */
   readonly unknownBuild?: boolean;
-  /** It reads a host file that only root may. */
-  readonly needsRoot?: boolean;
+  readonly config?: ConfigFile;
+  /** Besides the config file's. */
   readonly mounts?: Mount[];
   /** Ports that it listens on, besides the secure port. */
   readonly ports?: k8s.ContainerPort[];
-  readonly configMap?: { readonly name: string; readonly data: Record<string, string> };
   readonly secret?: CloudSecret;
   /** The image of a DaemonSet that initializes nodes in the controller's stead. */
   readonly nodeManagerImage?: string;
@@ -69,6 +67,15 @@ export interface CloudSpec {
   readonly network?: Omit<CloudRecord, 'name'>;
   /** In bytes. */
   readonly userDataLimit?: number;
+}
+
+/** The file that the controller gets as `--cloud-config`. */
+export interface ConfigFile {
+  /** In the container. */
+  readonly path: string;
+  readonly mount: Mount;
+  /** Present when the library writes the file. */
+  readonly configMap?: { readonly name: string; readonly data: Record<string, string> };
 }
 
 export interface Mount {

@@ -2,6 +2,7 @@ import { nonEmpty } from '../../core/data';
 import { requireList, requireMatch } from '../../core/errors';
 import { containerText } from '../../core/flags';
 import { requireEnv } from '../../output/pod-env';
+import { secretConfig } from '../config-file';
 import { requireObjectName, requireSecretKey } from '../names';
 import { CloudContext, CloudProvider, CloudSpec, secretKey } from '../provider';
 
@@ -70,8 +71,6 @@ export interface GenericCloudProps {
   readonly requirements?: string[];
 }
 
-const CONFIG_FOLDER = '/etc/cloud-config';
-
 /** A cloud that has no class of its own. */
 export class GenericCloud extends CloudProvider {
   public readonly name: string;
@@ -118,11 +117,8 @@ export class GenericCloud extends CloudProvider {
       command:
         command && requireList(place, 'cloud.command', command, '["/ccm"]').map(containerText),
       routes,
-      flags: { 'cloud-config': hasConfig ? `${CONFIG_FOLDER}/${configKey}` : undefined },
       env: Object.fromEntries(variables.map(([v, key]) => [v, secretKey(secretName, key)])),
-      mounts: hasConfig
-        ? [{ path: CONFIG_FOLDER, volume: { name: 'cloud-config', secret: { secretName } } }]
-        : [],
+      config: hasConfig ? secretConfig(secretName, configKey) : undefined,
       secret: nonEmpty(entries) && { name: secretName, entries },
     };
   }

@@ -134,6 +134,13 @@ export function requireCidrs(place: Place, field: string, texts: string[]): Cidr
   );
 }
 
+export function requireHost(place: Place, field: string, text: string): string {
+  if (!parseIp(text) && !isHostName(text)) {
+    throw invalid(place, field, text, 'Use an IP address or a host name, with no port.');
+  }
+  return text;
+}
+
 export function requireEndpoint(place: Place, field: string, text: string): Endpoint {
   const endpoint = parseEndpoint(text);
   if (!endpoint) {

@@ -18,6 +18,8 @@ export const HOST_PATH = {
   bootstrapManifests: '/etc/kubernetes/bootstrap/manifests',
   /** On the first control plane: the Secrets that must exist before the manifests can work. */
   bootstrapSecrets: '/etc/kubernetes/bootstrap/secrets',
+  /** Installs and holds the named packages, or all that the host needs, at the pinned version. */
+  installPackages: '/usr/local/sbin/install-kubernetes.sh',
   /** What the bootstrap script remembers between runs. */
   state: '/var/lib/cdk8s-kubeadm',
   containerdConfig: '/etc/containerd/config.toml',

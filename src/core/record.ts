@@ -37,7 +37,8 @@ export interface CniRecord {
   readonly replacesKubeProxy?: boolean;
 }
 
-export type HostRole = 'control-plane' | 'worker' | 'pool' | 'etcd';
+export const HOST_ROLES = ['control-plane', 'worker', 'pool', 'etcd'] as const;
+export type HostRole = (typeof HOST_ROLES)[number];
 
 export interface HostRecord {
   /** Absent for a host that only has files, such as a node that something else set up. */

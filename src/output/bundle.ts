@@ -65,6 +65,8 @@ export class Bundle {
   /** The host that applies the manifests, until the cluster is marked initialized. */
   public founder?: Host;
   public writesCloudInit = true;
+  /** Whether the library decides about kube-proxy here, so that kubeadm must keep off it. */
+  public ownsKubeProxy = false;
   public readme?: (files: readonly SourceFile[]) => string;
   private readonly hostListeners: ((host: Host) => void)[] = [];
 

@@ -1,3 +1,4 @@
+import type { kubelet } from '../../imports';
 import { mapStrings } from '../core/data';
 import { errorAt, Place, requireMatch } from '../core/errors';
 import { requireHostPath } from '../core/paths';
@@ -28,8 +29,11 @@ export interface RenderedHostFile extends FileRecord {
 export class Host {
   public role?: HostRole;
   public addresses: string[] = [];
+  /** The kubelet settings that this host has on top of the cluster's. */
+  public kubeletConfig?: kubelet.KubeletConfiguration;
   public readonly steps: Step[] = [];
   private readonly files = new Map<string, FileSpec>();
+  private readonly replaced = new Set<string>();
 
   constructor(
     public readonly name: string,
@@ -43,6 +47,9 @@ export class Host {
   }
 
   public addFile(place: Place, file: FileSpec): void {
+    if (this.replaced.has(file.path)) {
+      return;
+    }
     requireHostPath(place, 'path', file.path);
     if (file.mode !== undefined) {
       requireMatch(place, 'mode', file.mode, /^0[0-7]{3}$/, 'Use octal text, such as "0644".');
@@ -60,8 +67,12 @@ export class Host {
     this.files.set(file.path, file);
   }
 
-  public removeFile(path: string): boolean {
-    return this.files.delete(path);
+  /** Adds a file that wins over any other at its path, added earlier or later. */
+  public replaceFile(place: Place, file: FileSpec): void {
+    this.files.delete(file.path);
+    this.replaced.delete(file.path);
+    this.addFile(place, file);
+    this.replaced.add(file.path);
   }
 
   public addStep(step: Step): void {

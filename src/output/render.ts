@@ -9,7 +9,7 @@ import { toYaml } from '../core/yaml';
 import type { Bundle } from './bundle';
 import { UserDataWriter } from './cloud-init';
 import { Host, RenderedHostFile, renderFile } from './host';
-import { bootstrapScript } from './script';
+import { bootstrapScript, ownerSteps } from './script';
 import { requireUserDataFits } from './user-data-size';
 
 export interface OutputFile extends SourceFile {
@@ -106,7 +106,7 @@ function renderHost(bundle: Bundle, host: Host, manifests: SourceFile[]): Render
     }
   }
   if (host.steps.length > 0) {
-    const script = bootstrapScript(host.steps);
+    const script = bootstrapScript([...ownerSteps(files), ...host.steps]);
     files.push(renderFile({ path: HOST_PATH.bootstrapScript, mode: '0755' }, script));
   }
   return files.sort((a, b) => (a.path < b.path ? -1 : 1));

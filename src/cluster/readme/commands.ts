@@ -1,0 +1,160 @@
+import { hostPort } from '../../core/address';
+import { markdownBlock, markdownCode, markdownText } from '../../core/markdown';
+import { HOST_PATH } from '../../core/paths';
+import { shellWord } from '../../core/shell';
+import { Instruction } from '../../output/bundle';
+import { Host } from '../../output/host';
+import { Description, hostsOf } from './description';
+
+const MOST_HOSTS = 12;
+const ARGO_CD = 'https://raw.githubusercontent.com/argoproj/argo-cd/stable/manifests/install.yaml';
+
+type Task = Omit<Instruction, 'stage'>;
+
+/** The numbered steps from nothing to Argo CD or, for a cluster that runs, to one more host. */
+export function commands(cluster: Description): string {
+  const tasks = cluster.props.initialized ? addingAHost(cluster) : fromNothing(cluster);
+  return tasks
+    .map(({ text, commands: lines }, index) => {
+      const block = lines?.length ? `\n\n${markdownBlock('sh', lines.join('\n'))}` : '';
+      const marker = `${index + 1}. `;
+      return marker + `${text}${block}`.replace(/\n(?=.)/g, `\n${' '.repeat(marker.length)}`);
+    })
+    .join('\n\n');
+}
+
+function fromNothing(cluster: Description): Task[] {
+  const { bundle, props } = cluster;
+  const { dist, secrets } = pathsOf(cluster);
+  const values = Object.entries(bundle.values).map(
+    ([name, purpose]) => `\n- ${markdownCode(name)}: ${markdownText(purpose)}`,
+  );
+  const staged = (stage: Instruction['stage']): Task[] =>
+    bundle.instructions.filter((each) => each.stage === stage);
+  const first = hostsOf(cluster, 'control-plane')[0];
+  const hosts = hostsOf(cluster, 'etcd', 'control-plane', 'worker', 'pool');
+  return [
+    ...endpointTask(cluster),
+    ...staged('before-boot'),
+    {
+      text: `Create the secrets. Keep the file out of git, or encrypt it.${values.length > 0 ? ` Then fill in its \`values\`:${values.join('')}` : ''}`,
+      commands: [`npx cdk8s-kubeadm secrets ${dist} --out ${secrets}`],
+    },
+    renderTask(cluster),
+    startTask(cluster, hosts),
+    {
+      text: "Fetch the admin's kubeconfig.",
+      commands: [
+        `(umask 077 && ssh ${login(first)} cat ${HOST_PATH.adminKubeconfig} >${bundle.name}.kubeconfig)`,
+        `export KUBECONFIG=$PWD/${bundle.name}.kubeconfig`,
+      ],
+    },
+    ...(props.cni
+      ? []
+      : [{ text: 'Install a CNI for the pod range above. No node is Ready without one.' }]),
+    ...staged('after-boot'),
+    {
+      text: 'Wait for the nodes.',
+      commands: ['kubectl wait --for=condition=Ready node --all --timeout=10m'],
+    },
+    argoCdTask(cluster),
+    {
+      text: 'Set `initialized: true` on the cluster, synthesize and commit. From then on no host can found a second cluster.',
+    },
+  ];
+}
+
+function addingAHost(cluster: Description): Task[] {
+  const { dist, secrets } = pathsOf(cluster);
+  const first = hostsOf(cluster, 'control-plane')[0];
+  const uploadAndRun = `${copyTo(cluster, first)} && ${HOST_PATH.kubeadmPhase} bootstrap-token --skip-token-print && ${HOST_PATH.kubeadmPhase} upload-certs --upload-certs --skip-certificate-key-print'`;
+  return [
+    {
+      text: 'Add the host to the description and synthesize. For a named host, `cdk8s-kubeadm plan` gives the exact steps.',
+    },
+    {
+      text: 'Renew the bootstrap token, which lasts a day.',
+      commands: [`npx cdk8s-kubeadm secrets ${dist} --out ${secrets} --renew-token`],
+    },
+    renderTask(cluster),
+    {
+      text: 'On a control plane that runs, publish the token and, for two hours, the certificates that a new control plane needs.',
+      commands: [uploadAndRun],
+    },
+    startTask(cluster, hostsOf(cluster, 'pool')),
+    ...cluster.bundle.instructions,
+  ];
+}
+
+function pathsOf({ bundle }: Description): { dist: string; secrets: string; rendered: string } {
+  return {
+    dist: `dist/${bundle.name}`,
+    secrets: `${bundle.name}.secrets.yaml`,
+    rendered: `rendered/${bundle.name}`,
+  };
+}
+
+function endpointTask({ props, endpoint }: Description): Task[] {
+  const isOwnAddress = props.controlPlane.some(({ address }) => address === endpoint.host);
+  if (props.kubeVip || props.controlPlaneEndpoint === undefined || isOwnAddress) {
+    return [];
+  }
+  const address = markdownCode(hostPort(endpoint.host, endpoint.port));
+  return [
+    {
+      text: `Make ${address} pass TCP through to the control planes' API port. It must exist before the first one boots.`,
+    },
+  ];
+}
+
+function renderTask(cluster: Description): Task {
+  const { dist, secrets, rendered } = pathsOf(cluster);
+  return {
+    text: 'Fill the secrets in. Keep `rendered` out of git.',
+    commands: [`npx cdk8s-kubeadm render ${dist} --secrets ${secrets} --out ${rendered}`],
+  };
+}
+
+function startTask(cluster: Description, hosts: Host[]): Task {
+  const { rendered } = pathsOf(cluster);
+  const userData = cluster.bundle.writesCloudInit
+    ? `Create each machine with ${markdownCode(`${rendered}/cloud-init/<name>.yaml`)} as its user data. Or, on machines that exist, copy`
+    : 'Copy';
+  const lines = hosts
+    .slice(0, MOST_HOSTS)
+    .map((host) => `${copyTo(cluster, host)} && ${HOST_PATH.bootstrapScript}' &`);
+  const more =
+    hosts.length > MOST_HOSTS
+      ? [`# Likewise for the other ${hosts.length - MOST_HOSTS} hosts.`]
+      : [];
+  return {
+    text: `Start the hosts, in any order. ${userData} each host's files and run ${markdownCode(HOST_PATH.bootstrapScript)}.`,
+    commands: hosts.length > 0 ? [...lines, ...more, 'wait'] : undefined,
+  };
+}
+
+/** It leaves the remote command open, for what follows the copy. */
+function copyTo(cluster: Description, host: Host): string {
+  const folder = `${pathsOf(cluster).rendered}/hosts/${host.name}`;
+  return `tar -C ${folder} -cf - . | ssh ${login(host)} 'tar -C / -xf - --no-same-owner --no-overwrite-dir`;
+}
+
+function login({ role, name, addresses }: Host): string {
+  return role === 'pool' ? 'root@MACHINE' : shellWord(`root@${addresses[0] ?? name}`);
+}
+
+function argoCdTask(cluster: Description): Task {
+  const { dist } = pathsOf(cluster);
+  const hasApplication = cluster.bundle.files.has('argocd/application.yaml');
+  const point = hasApplication
+    ? 'Commit `dist` and apply the Application.'
+    : `Commit \`dist\` and point an Application at ${markdownCode(`${dist}/manifests`)}, with server-side apply.`;
+  return {
+    text: `Install Argo CD, unless one elsewhere serves this cluster. It needs a node without taints. ${point}`,
+    commands: [
+      'kubectl create namespace argocd',
+      `kubectl apply --namespace argocd --server-side --filename ${ARGO_CD}`,
+      ...(hasApplication ? [`kubectl apply --filename ${dist}/argocd`] : []),
+    ],
+  };
+}

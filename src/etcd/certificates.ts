@@ -1,0 +1,104 @@
+import { unique } from '../core/data';
+import { invalid, Place } from '../core/errors';
+import { HOST_PATH, requireHostPath } from '../core/paths';
+import { SECRET } from '../core/placeholder';
+import { Bundle } from '../output/bundle';
+import { addIssuedCertificate } from '../output/certificate';
+import { Host } from '../output/host';
+import { EtcdCertificateFiles, EtcdMember, EtcdOptions } from './options';
+
+const FOLDER = `${HOST_PATH.pki}/etcd`;
+const CA_FILE = `${FOLDER}/ca.crt`;
+
+export interface MemberCertificates {
+  readonly server: EtcdCertificateFiles;
+  readonly peer: EtcdCertificateFiles;
+}
+
+/** The paths of a member's certificates. Unless they exist already, `render` puts them there. */
+export function memberCertificates(
+  place: Place,
+  bundle: Bundle,
+  host: Host,
+  member: EtcdMember,
+  options: EtcdOptions,
+): MemberCertificates {
+  const existing = member.certificates ?? options.certificates;
+  const existingPeer = member.peerCertificates ?? options.peerCertificates ?? existing;
+  if (!existing) {
+    addAuthority(place, host);
+  }
+  const issue = (purpose: string, sans: string[]): EtcdCertificateFiles => ({
+    caFile: CA_FILE,
+    ...addIssuedCertificate(
+      place,
+      bundle,
+      host,
+      `etcd-${purpose}-${host.name}`,
+      `${FOLDER}/${purpose}`,
+      {
+        authority: 'etcd',
+        commonName: member.name,
+        sans: unique(sans),
+        // The server certificate also serves etcdctl on the member's own host.
+        usages: ['server', 'client'],
+      },
+    ),
+  });
+  return {
+    server: existing
+      ? requireFiles(place, 'certificates', existing)
+      : issue('server', [member.address, 'localhost', '127.0.0.1', '::1']),
+    peer: existingPeer
+      ? requireFiles(place, 'peerCertificates', existingPeer)
+      : issue('peer', [member.address]),
+  };
+}
+
+/** The paths of the API server's client certificate. Every control plane gets the same one. */
+export function apiServerCertificates(
+  place: Place,
+  bundle: Bundle,
+  options: EtcdOptions,
+): EtcdCertificateFiles {
+  if (options.apiServerCertificates) {
+    return requireFiles(place, 'apiServerCertificates', options.apiServerCertificates);
+  }
+  if (options.certificates || options.members?.some((member) => member.certificates)) {
+    const remedy = 'The members trust an existing CA, so give the paths of a certificate from it.';
+    throw invalid(place, 'apiServerCertificates', undefined, remedy);
+  }
+  const id = 'apiserver-etcd-client';
+  const stem = `${HOST_PATH.pki}/${id}`;
+  bundle.onEveryHost((host) => {
+    if (host.role === 'control-plane') {
+      addAuthority(place, host);
+      addIssuedCertificate(place, bundle, host, id, stem, {
+        authority: 'etcd',
+        commonName: 'kube-apiserver-etcd-client',
+        usages: ['client'],
+      });
+    }
+  });
+  return { caFile: CA_FILE, certFile: `${stem}.crt`, keyFile: `${stem}.key` };
+}
+
+/** Lets kubeadm issue the certificates of its stacked etcd from the CA in the secrets file. */
+export function addStackedAuthority(place: Place, founder: Host): void {
+  addAuthority(place, founder);
+  founder.addFile(place, { path: `${FOLDER}/ca.key`, content: SECRET.authority('etcd', 'key') });
+}
+
+function addAuthority(place: Place, host: Host): void {
+  host.addFile(place, { path: CA_FILE, mode: '0644', content: SECRET.authority('etcd', 'crt') });
+}
+
+function requireFiles(
+  place: Place,
+  field: string,
+  files: EtcdCertificateFiles,
+): EtcdCertificateFiles {
+  const path = (name: keyof EtcdCertificateFiles): string =>
+    requireHostPath(place, `${field}.${name}`, files[name]);
+  return { caFile: path('caFile'), certFile: path('certFile'), keyFile: path('keyFile') };
+}

@@ -1,0 +1,94 @@
+/** How the machines are prepared before kubeadm runs. */
+export interface HostOptions {
+  /**
+   * Whether the bootstrap script installs containerd and the pinned Kubernetes packages with apt.
+   *
+   * @default true
+   */
+  readonly installPackages?: boolean;
+  /**
+   * The URL of a flat apt repository with the Kubernetes packages.
+   *
+   * @default - that of pkgs.k8s.io for the minor
+   */
+  readonly aptRepository?: string;
+  /**
+   * The URL of the ASCII-armored key that signs aptRepository.
+   *
+   * @default - Release.key in aptRepository
+   */
+  readonly aptKeyUrl?: string;
+  /**
+   * More apt packages, each with an optional `=version`.
+   *
+   * @default - none
+   */
+  readonly extraPackages?: string[];
+  /**
+   * The apt package of containerd, with an optional `=version`.
+   *
+   * @default "containerd"
+   */
+  readonly containerdPackage?: string;
+  /**
+   * Whether containerd's config is written.
+   *
+   * @default true
+   */
+  readonly configureContainerd?: boolean;
+  /**
+   * Tables and keys merged into containerd's config, which is of version 2.
+   *
+   * @default - none
+   */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- jsii's type for free-form data
+  readonly containerdConfig?: Record<string, any>;
+  /**
+   * Pull-through caches for your own workloads: the URL of each, by the registry host that it mirrors.
+   *
+   * @default - none
+   */
+  readonly registryMirrors?: Record<string, string>;
+  /**
+   * Whether kernel modules are loaded, sysctls are set and, if the kubelet refuses it, swap is turned off.
+   *
+   * @default true
+   */
+  readonly configureKernel?: boolean;
+  /**
+   * More kernel modules.
+   *
+   * @default - only those that Kubernetes and the proxy mode need
+   */
+  readonly kernelModules?: string[];
+  /**
+   * More sysctls, by name.
+   *
+   * @default - only those that Kubernetes needs
+   */
+  readonly sysctls?: Record<string, string>;
+  /**
+   * Bash commands that each node runs before kubeadm, and again when they change.
+   *
+   * @default - none
+   */
+  readonly beforeKubeadm?: string[];
+  /**
+   * Bash commands that each node runs after kubeadm, and again when they change.
+   *
+   * @default - none
+   */
+  readonly afterKubeadm?: string[];
+  /**
+   * Whether a cloud-init file is written for each host.
+   *
+   * @default true
+   */
+  readonly cloudInit?: boolean;
+  /**
+   * The most bytes of user data that your provider takes.
+   *
+   * @default - the cloud's limit, or none
+   */
+  readonly userDataLimit?: number;
+}

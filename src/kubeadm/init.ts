@@ -1,0 +1,60 @@
+import { Construct } from 'constructs';
+import type { kubeadm } from '../../imports';
+import { Bundle } from '../output/bundle';
+import { ConfigDocument } from '../output/document';
+import { ClusterDocuments } from './cluster-documents';
+import { networkingOf } from './networking';
+import { KubeadmNode, sharedKubeletFlags } from './node';
+import { NodeOptions, SharedClusterOptions } from './options';
+
+/** Properties of `KubeadmInit`. */
+export interface KubeadmInitProps extends SharedClusterOptions {
+  /**
+   * The first control plane.
+   *
+   * @default - named by its host name, with its files under the id of this construct
+   */
+  readonly node?: NodeOptions;
+  /**
+   * Where the data is kept. For an `EtcdCluster`, pass `{ external: etcd.connection }`.
+   *
+   * @default - kubeadm's stacked etcd
+   */
+  readonly etcd?: kubeadm.Etcd;
+  /**
+   * Whether a cloud-controller-manager initializes the node.
+   *
+   * @default false
+   */
+  readonly externalCloudProvider?: boolean;
+}
+
+/** The file with which `kubeadm init` founds a cluster: its Init, Cluster and Kubelet documents. */
+export class KubeadmInit extends Construct {
+  /** The InitConfiguration, for patches. */
+  public readonly initConfiguration: ConfigDocument;
+  /** The ClusterConfiguration, for patches. */
+  public readonly clusterConfiguration: ConfigDocument;
+  /** The KubeletConfiguration that every node of the cluster gets, for patches. */
+  public readonly kubeletConfiguration: ConfigDocument;
+
+  constructor(scope: Construct, id: string, props: KubeadmInitProps) {
+    super(scope, id);
+    const bundle = Bundle.of(this);
+    const networking = networkingOf(this, props, props.node);
+    const shared = new ClusterDocuments(this, bundle, props, networking, props.etcd);
+    const context = {
+      place: this,
+      bundle,
+      version: shared.version,
+      kubeadm: props.kubeadm,
+      kubeletFlags: sharedKubeletFlags(this, props.kubelet, props.externalCloudProvider),
+    };
+    const hostName = props.node ? props.node.name : id;
+    const node = new KubeadmNode(context, 'node.', hostName, 'control-plane', props.node ?? {});
+
+    this.initConfiguration = node.init(shared);
+    this.clusterConfiguration = shared.cluster;
+    this.kubeletConfiguration = shared.kubelet;
+  }
+}

@@ -1,0 +1,78 @@
+import { requireIp } from '../core/address';
+import { Data, nonEmpty } from '../core/data';
+import { invalid, Place, requireMatch } from '../core/errors';
+import { Flags, pairList, requireFlags } from '../core/flags';
+import { CONTAINERD_SOCKET } from '../core/paths';
+import { argList } from './api';
+import { KubeadmOptions, NodeOptions } from './options';
+
+/** kubeadm joins the kubelet's flags into one line of an environment file, with no escaping. */
+const SAFE_FLAG_VALUE = /^[^\s"'`\\$\p{Cc}]*$/u;
+const LABEL_KEY = /^[\w./-]+$/;
+const LABEL_VALUE = /^[\w.-]*$/;
+
+export function requireKubeletFlags(place: Place, field: string, flags: Flags | undefined): Flags {
+  const checked = requireFlags(place, field, flags);
+  Object.entries(checked).forEach(([name, value]) => requireSafe(place, `${field}.${name}`, value));
+  return checked;
+}
+
+/** The node's own addresses, the primary one first. `at` is where its options are. */
+export function addressesOf(place: Place, at: string, node: Partial<NodeOptions>): string[] {
+  if (node.address === undefined && node.secondaryAddress !== undefined) {
+    throw invalid(place, `${at}address`, undefined, 'Give it beside secondaryAddress.');
+  }
+  return (['address', 'secondaryAddress'] as const).flatMap((field) =>
+    node[field] === undefined ? [] : [requireIp(place, `${at}${field}`, node[field]).text],
+  );
+}
+
+export interface RegistrationInput {
+  readonly node: Partial<NodeOptions>;
+  readonly addresses: readonly string[];
+  readonly kubeadm: KubeadmOptions;
+  /** The flags that every kubelet of the cluster gets. */
+  readonly sharedFlags: Flags;
+}
+
+export function nodeRegistration(place: Place, at: string, input: RegistrationInput): Data {
+  const { node, addresses, kubeadm } = input;
+  const flags: Flags = { ...input.sharedFlags };
+  if (addresses.length > 0) {
+    flags['node-ip'] = addresses.join(',');
+  }
+  if (node.providerId !== undefined) {
+    flags['provider-id'] = requireSafe(place, `${at}providerId`, node.providerId);
+  }
+  Object.assign(
+    flags,
+    requireKubeletFlags(place, `${at}kubelet.extraArgs`, node.kubelet?.extraArgs),
+  );
+  if (node.labels && nonEmpty(node.labels)) {
+    const labels = labelList(place, `${at}labels`, node.labels);
+    flags['node-labels'] = flags['node-labels'] ? `${flags['node-labels']},${labels}` : labels;
+  }
+  return {
+    name: node.name,
+    criSocket: kubeadm.criSocket ?? CONTAINERD_SOCKET,
+    imagePullPolicy: kubeadm.imagePullPolicy,
+    taints: node.taints,
+    kubeletExtraArgs: argList(flags),
+    ignorePreflightErrors: nonEmpty(kubeadm.ignorePreflightErrors),
+  };
+}
+
+function requireSafe(place: Place, field: string, value: string): string {
+  const remedy =
+    'kubeadm cannot pass spaces, quotes, "\\" or "$" to the kubelet. Leave them out, or use kubelet.config.';
+  return requireMatch(place, field, value, SAFE_FLAG_VALUE, remedy);
+}
+
+function labelList(place: Place, field: string, labels: Record<string, string>): string {
+  const remedy = 'A label is made of letters, digits, "-", "_" and ".", and one "/" in its key.';
+  for (const [key, value] of Object.entries(labels)) {
+    requireMatch(place, `a key of ${field}`, key, LABEL_KEY, remedy);
+    requireMatch(place, `${field}.${key}`, value, LABEL_VALUE, remedy);
+  }
+  return pairList(labels);
+}

@@ -136,7 +136,7 @@ function startTask(cluster: Description, hosts: Host[]): Task {
 /** It leaves the remote command open, for what follows the copy. */
 function copyTo(cluster: Description, host: Host): string {
   const folder = `${pathsOf(cluster).rendered}/hosts/${host.name}`;
-  return `tar -C ${folder} -cf - . | ssh ${login(host)} 'tar -C / -xf - --no-same-owner --no-overwrite-dir`;
+  return `tar -C ${folder} -cf - . | ssh ${login(host)} 'tar -C / -xf - --no-same-owner --no-overwrite-dir --keep-directory-symlink`;
 }
 
 function login({ role, name, addresses }: Host): string {

@@ -13,7 +13,7 @@ import { checksumAnnotation } from '../output/checksum';
 import { addCriticalObject, SYSTEM_NAMESPACE } from '../output/objects';
 import { addControllerAccess } from './access';
 import { addBootstrapSecret, askForSecret } from './credentials';
-import { requireObjectName } from './names';
+import { requireContainerName } from './names';
 import { addNodeManager } from './node-manager';
 import { CloudControllerManagerProps } from './options';
 import { controllerPod, PodInput, securePortOf, UNINITIALIZED } from './pod';
@@ -136,7 +136,7 @@ export class CloudControllerManager extends Construct {
     { kind, ...spec }: CloudSpec,
     pod: k8s.PodSpec,
   ): ApiObject {
-    const name = requireObjectName(this, 'workloadName', props.workloadName ?? spec.name);
+    const name = requireContainerName(this, 'workloadName', props.workloadName ?? spec.name);
     const labels = props.selector ?? spec.selector;
     if (!isData(labels) || !nonEmpty(labels)) {
       throw invalid(this, 'selector', labels, 'Give at least one label, such as { app: "ccm" }.');

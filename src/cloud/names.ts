@@ -12,3 +12,8 @@ export function requireSecretKey(place: Place, field: string, key: string): stri
   const remedy = 'Use letters, digits, "-", "_" and ".", and begin with a letter or digit.';
   return requireMatch(place, field, key, /^[A-Za-z0-9][\w.-]{0,252}$/, remedy);
 }
+
+export function requireContainerName(place: Place, field: string, name: string): string {
+  const remedy = 'Use up to 63 lower-case letters, digits and "-", with no "-" at either end.';
+  return requireMatch(place, field, name, /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, remedy);
+}

@@ -91,7 +91,7 @@ export interface CloudControllerManagerOptions {
   readonly bootstrapSecret?: boolean;
 
   /**
-   * The name of the Deployment or DaemonSet, to take over one that a Helm chart installed.
+   * The name of the workload and its container, to take over one that a Helm chart installed.
    *
    * @default - the name in upstream's manifest
    */

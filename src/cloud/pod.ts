@@ -79,7 +79,7 @@ function container(place: Place, input: PodInput): k8s.Container {
   const pullPolicies = ['Always', 'IfNotPresent', 'Never'];
   const env = { ...apiServerEnv(endpoint), ...spec.env, ...requireEnv(place, 'env', options.env) };
   return {
-    name: spec.name,
+    name: options.workloadName ?? spec.name,
     image,
     imagePullPolicy:
       options.imagePullPolicy &&

@@ -17,6 +17,7 @@ export function bareMetal(app: App): void {
         { name: 'etcd-3', address: '10.0.0.23' },
       ],
       firewall: true,
+      snapshots: { keep: 28 },
     },
     workers: [
       { name: 'web-1', address: '10.0.0.31' },

@@ -2,9 +2,8 @@ import { Construct } from 'constructs';
 import type { kubeadm, kubelet } from '../../imports';
 import { errorAt, invalid } from '../core/errors';
 import { EtcdCluster } from '../etcd/etcd-cluster';
-import { guardMember } from '../etcd/firewall';
 import { EtcdOptions } from '../etcd/options';
-import { stackedEtcd } from '../etcd/stacked';
+import { stackedEtcd, tendStackedMember } from '../etcd/stacked';
 import { Bundle } from '../output/bundle';
 import { ClusterProps } from './props';
 
@@ -35,7 +34,7 @@ export function addEtcd(cluster: Construct, props: ClusterProps): ClusterEtcd {
     const place = `${cluster.node.path}/etcd`;
     Bundle.of(cluster).onEveryHost((host) => {
       if (host.role === 'control-plane') {
-        guardMember(place, host, options, controlPlanes);
+        tendStackedMember(place, host, options, controlPlanes);
       }
     });
     return { config: stackedEtcd(place, options), isStacked: true };

@@ -20,6 +20,8 @@ export const HOST_PATH = {
   bootstrapSecrets: '/etc/kubernetes/bootstrap/secrets',
   /** Installs and holds the named packages, or all that the host needs, at the pinned version. */
   installPackages: '/usr/local/sbin/install-kubernetes.sh',
+  /** On a host that runs etcd: etcdctl, snapshots, defragmentation and restore. */
+  etcdCare: '/usr/local/sbin/etcd-care',
   /** What the bootstrap script remembers between runs. */
   state: '/var/lib/cdk8s-kubeadm',
   containerdConfig: '/etc/containerd/config.toml',

@@ -16,6 +16,7 @@ import { Bundle } from '../output/bundle';
 import { ConfigDocument, LazyDocument } from '../output/document';
 import { Host } from '../output/host';
 import { addWatcher } from '../output/systemd';
+import { addCare } from './care';
 import { apiServerCertificates, MemberCertificates, memberCertificates } from './certificates';
 import { guardMember } from './firewall';
 import { EtcdMember, EtcdOptions } from './options';
@@ -93,6 +94,7 @@ export class EtcdCluster extends Construct {
         content: () => [pod.toJson()],
       });
       guardMember(this, host, props, peers);
+      addCare(this, host, props, { ...certificates.server, url: clientUrl(member) });
       if (props.restartOnCertificateChange ?? true) {
         this.restartWithCertificates(host, certificates, index);
       }

@@ -42,6 +42,38 @@ export interface EtcdMember {
   readonly peerCertificates?: EtcdCertificateFiles;
 }
 
+/** Snapshots that each member writes to its own disk, and verifies. */
+export interface EtcdSnapshotOptions {
+  /**
+   * When, as a systemd calendar time such as `hourly` or `03:30`.
+   *
+   * @default "0/6:00", every six hours
+   */
+  readonly schedule?: string;
+  /**
+   * How many each member keeps.
+   *
+   * @default 14
+   */
+  readonly keep?: number;
+  /**
+   * Where they are written. Copy them elsewhere yourself, or mount other storage there.
+   *
+   * @default "/var/backups/etcd"
+   */
+  readonly folder?: string;
+}
+
+/** Gives free space in the database back, one member at a time. */
+export interface EtcdDefragmentationOptions {
+  /**
+   * When, as a systemd calendar time.
+   *
+   * @default "Sun 03:30"
+   */
+  readonly schedule?: string;
+}
+
 /** Settings of etcd. Without `members`, they apply to the etcd that kubeadm stacks. */
 export interface EtcdOptions {
   /**
@@ -93,6 +125,18 @@ export interface EtcdOptions {
    * @default - none
    */
   readonly extraArgs?: Record<string, string>;
+  /**
+   * Turns scheduled snapshots on. `{}` is enough.
+   *
+   * @default - only when you run `etcd-care snapshot`
+   */
+  readonly snapshots?: EtcdSnapshotOptions;
+  /**
+   * Turns scheduled defragmentation on. `{}` is enough.
+   *
+   * @default - only when you run `etcd-care defragment`
+   */
+  readonly defragmentation?: EtcdDefragmentationOptions;
   /**
    * Whether nftables admits only control planes, members and `clients` to the client port, and
    * only members to the peer port.

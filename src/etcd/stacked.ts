@@ -1,9 +1,14 @@
 import type { kubeadm } from '../../imports';
+import { hostPort, parseIp } from '../core/address';
 import { mapStrings, nonEmpty } from '../core/data';
 import { invalid, Place } from '../core/errors';
 import { containerText, requireFlags } from '../core/flags';
+import { HOST_PATH } from '../core/paths';
+import { Host } from '../output/host';
+import { addCare } from './care';
+import { guardMember } from './firewall';
 import { EtcdOptions } from './options';
-import { dataDirOf, etcdRelease, metricsPortOf, tuningFlags } from './settings';
+import { CLIENT_PORT, dataDirOf, etcdRelease, metricsPortOf, tuningFlags } from './settings';
 
 const ONLY_FOR_MEMBERS = [
   'image',
@@ -14,6 +19,25 @@ const ONLY_FOR_MEMBERS = [
   'restartOnCertificateChange',
   'kubeletConfig',
 ] as const;
+
+/** The firewall and the upkeep of kubeadm's member on a control plane. */
+export function tendStackedMember(
+  place: Place,
+  host: Host,
+  options: EtcdOptions,
+  peers: string[],
+): void {
+  const folder = `${HOST_PATH.pki}/etcd`;
+  // kubeadm's member listens on the loopback address of the family that it advertises.
+  const loopback = parseIp(host.addresses[0])?.family === 'IPv6' ? '::1' : '127.0.0.1';
+  guardMember(place, host, options, peers);
+  addCare(place, host, options, {
+    url: `https://${hostPort(loopback, CLIENT_PORT)}`,
+    caFile: `${folder}/ca.crt`,
+    certFile: `${folder}/healthcheck-client.crt`,
+    keyFile: `${folder}/healthcheck-client.key`,
+  });
+}
 
 /** The options as settings of the etcd that kubeadm runs on each control plane. */
 export function stackedEtcd(place: Place, options: EtcdOptions): kubeadm.Etcd | undefined {

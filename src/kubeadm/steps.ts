@@ -34,7 +34,11 @@ export interface ControlPlaneLayout {
 function kubeadmStep(name: string, leftovers: string[], checks: string, attempt: string): Step {
   const body = `
 local leftovers=${leftovers.join(',')}
-[[ ! -e $STATE/kubeadm.done ]] || return 0
+if [[ -e $STATE/kubeadm.done ]]; then
+  [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
+  # The host has been reset since.
+  rm -f "$STATE/kubeadm.done" "$STATE/kubeadm.started" "$STATE/manifests.sha256"
+fi
 if [[ ! -e $STATE/kubeadm.started ]]; then
   if [[ -e /etc/kubernetes/kubelet.conf ]]; then
     log "this host is in a cluster already, and is left as it is"

@@ -46,6 +46,7 @@ function approver(reserved: readonly string[]): string {
   return String.raw`
 RESERVED=(${shellWords(reserved)})
 PENDING='{{range .items}}{{if not .status.conditions}}{{.metadata.name | urlquery}} {{.spec.username | urlquery}} {{.spec.request}}{{"\n"}}{{end}}{{end}}'
+# shellcheck disable=SC2016 # $node is the template's
 ADDRESSES='{{range $node := .items}}{{range .status.addresses}}{{$node.metadata.name}} {{.address | urlquery}}{{"\n"}}{{end}}{{end}}'
 
 # Names are compared as DER, in hex: in openssl's text, one name can be made to look like several.

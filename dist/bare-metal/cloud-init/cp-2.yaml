@@ -391,6 +391,7 @@ write_files:
 
     RESERVED=(kubernetes kubernetes.default kubernetes.default.svc kubernetes.default.svc.cluster.local 10.96.0.1 localhost 127.0.0.1 ::1 10.0.0.10 10.0.0.21 10.0.0.22 10.0.0.23)
     PENDING='{{range .items}}{{if not .status.conditions}}{{.metadata.name | urlquery}} {{.spec.username | urlquery}} {{.spec.request}}{{"\n"}}{{end}}{{end}}'
+    # shellcheck disable=SC2016 # $node is the template's
     ADDRESSES='{{range $node := .items}}{{range .status.addresses}}{{$node.metadata.name}} {{.address | urlquery}}{{"\n"}}{{end}}{{end}}'
 
     # Names are compared as DER, in hex: in openssl's text, one name can be made to look like several.
@@ -518,7 +519,11 @@ write_files:
 
     join_cluster() {
       local leftovers=DirAvailable--etc-kubernetes-manifests,Port-10250,FileAvailable--etc-kubernetes-kubelet.conf,FileAvailable--etc-kubernetes-bootstrap-kubelet.conf,FileAvailable--etc-kubernetes-pki-ca.crt,Port-6443,Port-2379,Port-2380,Port-10257,Port-10259,FileAvailable--etc-kubernetes-manifests-etcd.yaml,FileAvailable--etc-kubernetes-manifests-kube-apiserver.yaml,FileAvailable--etc-kubernetes-manifests-kube-controller-manager.yaml,FileAvailable--etc-kubernetes-manifests-kube-scheduler.yaml,DirAvailable--var-lib-etcd
-      [[ ! -e $STATE/kubeadm.done ]] || return 0
+      if [[ -e $STATE/kubeadm.done ]]; then
+        [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
+        # The host has been reset since.
+        rm -f "$STATE/kubeadm.done" "$STATE/kubeadm.started" "$STATE/manifests.sha256"
+      fi
       if [[ ! -e $STATE/kubeadm.started ]]; then
         if [[ -e /etc/kubernetes/kubelet.conf ]]; then
           log "this host is in a cluster already, and is left as it is"

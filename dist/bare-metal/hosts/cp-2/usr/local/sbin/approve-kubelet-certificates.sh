@@ -4,6 +4,7 @@ set -euo pipefail
 
 RESERVED=(kubernetes kubernetes.default kubernetes.default.svc kubernetes.default.svc.cluster.local 10.96.0.1 localhost 127.0.0.1 ::1 10.0.0.10 10.0.0.21 10.0.0.22 10.0.0.23)
 PENDING='{{range .items}}{{if not .status.conditions}}{{.metadata.name | urlquery}} {{.spec.username | urlquery}} {{.spec.request}}{{"\n"}}{{end}}{{end}}'
+# shellcheck disable=SC2016 # $node is the template's
 ADDRESSES='{{range $node := .items}}{{range .status.addresses}}{{$node.metadata.name}} {{.address | urlquery}}{{"\n"}}{{end}}{{end}}'
 
 # Names are compared as DER, in hex: in openssl's text, one name can be made to look like several.

@@ -86,6 +86,11 @@ wait_for_etcd() {
     'http://127.0.0.1:2381/health?serializable=true'
 }
 
+start_etcd_snapshot_timer() {
+  on_change etcd-snapshot.timer /etc/systemd/system/etcd-snapshot.timer -- \
+    retry "start etcd-snapshot.timer" restart_unit etcd-snapshot.timer
+}
+
 ((EUID == 0)) || fail "run this as root"
 mkdir -p "$STATE"
 exec 9<"$STATE"
@@ -100,4 +105,5 @@ refresh_etcd
 start_etcd_files_path
 start_kubelet
 wait_for_etcd
+start_etcd_snapshot_timer
 log "done"

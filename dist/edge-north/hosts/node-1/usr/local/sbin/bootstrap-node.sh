@@ -64,7 +64,11 @@ start_containerd() {
 
 found_cluster() {
   local leftovers=DirAvailable--etc-kubernetes-manifests,Port-10250,FileAvailable--etc-kubernetes-kubelet.conf,FileAvailable--etc-kubernetes-bootstrap-kubelet.conf,FileAvailable--etc-kubernetes-pki-ca.crt,Port-6443,Port-2379,Port-2380,Port-10257,Port-10259,FileAvailable--etc-kubernetes-manifests-etcd.yaml,FileAvailable--etc-kubernetes-manifests-kube-apiserver.yaml,FileAvailable--etc-kubernetes-manifests-kube-controller-manager.yaml,FileAvailable--etc-kubernetes-manifests-kube-scheduler.yaml,DirAvailable--var-lib-etcd
-  [[ ! -e $STATE/kubeadm.done ]] || return 0
+  if [[ -e $STATE/kubeadm.done ]]; then
+    [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
+    # The host has been reset since.
+    rm -f "$STATE/kubeadm.done" "$STATE/kubeadm.started" "$STATE/manifests.sha256"
+  fi
   if [[ ! -e $STATE/kubeadm.started ]]; then
     if [[ -e /etc/kubernetes/kubelet.conf ]]; then
       log "this host is in a cluster already, and is left as it is"

@@ -1,26 +1,16 @@
 import { hostPort } from '../../core/address';
-import { markdownBlock, markdownCode, markdownText } from '../../core/markdown';
+import { markdownCode, markdownText } from '../../core/markdown';
 import { HOST_PATH } from '../../core/paths';
-import { shellWord } from '../../core/shell';
 import { Instruction } from '../../output/bundle';
 import { Host } from '../../output/host';
-import { Description, hostsOf } from './description';
+import { Description, hostsOf, login, Task } from './description';
 
 const MOST_HOSTS = 12;
 const ARGO_CD = 'https://raw.githubusercontent.com/argoproj/argo-cd/stable/manifests/install.yaml';
 
-type Task = Omit<Instruction, 'stage'>;
-
-/** The numbered steps from nothing to Argo CD or, for a cluster that runs, to one more host. */
-export function commands(cluster: Description): string {
-  const tasks = cluster.props.initialized ? addingAHost(cluster) : fromNothing(cluster);
-  return tasks
-    .map(({ text, commands: lines }, index) => {
-      const block = lines?.length ? `\n\n${markdownBlock('sh', lines.join('\n'))}` : '';
-      const marker = `${index + 1}. `;
-      return marker + `${text}${block}`.replace(/\n(?=.)/g, `\n${' '.repeat(marker.length)}`);
-    })
-    .join('\n\n');
+/** The steps from nothing to Argo CD or, for a cluster that runs, to one more host. */
+export function bootstrapTasks(cluster: Description): Task[] {
+  return cluster.props.initialized ? addingAHost(cluster) : fromNothing(cluster);
 }
 
 function fromNothing(cluster: Description): Task[] {
@@ -137,10 +127,6 @@ function startTask(cluster: Description, hosts: Host[]): Task {
 function copyTo(cluster: Description, host: Host): string {
   const folder = `${pathsOf(cluster).rendered}/hosts/${host.name}`;
   return `tar -C ${folder} -cf - . | ssh ${login(host)} 'tar -C / -xf - --no-same-owner --no-overwrite-dir --keep-directory-symlink`;
-}
-
-function login({ role, name, addresses }: Host): string {
-  return role === 'pool' ? 'root@MACHINE' : shellWord(`root@${addresses[0] ?? name}`);
 }
 
 function argoCdTask(cluster: Description): Task {

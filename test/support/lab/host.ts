@@ -109,7 +109,9 @@ export class LabHost extends Shell {
     programs: Program[] = ['kubeadm', 'kubelet', 'kube-proxy'],
   ): Promise<void> {
     const files = programs.map((program) => `${onHost(kubernetesBin(version))}/${program}`);
-    await this.sh(`ln -sf ${files.join(' ')} /usr/bin`);
+    // No package has kube-proxy.
+    const folder = (file: string) => (file.endsWith('proxy') ? '/usr/local/bin' : '/usr/bin');
+    await this.sh(files.map((file) => `ln -sf ${file} ${folder(file)}`).join('\n'));
   }
 
   /** Stands in for the registry: loads this role's images under the names that kubeadm expects. */

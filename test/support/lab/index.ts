@@ -1,3 +1,4 @@
+export * from './deployment';
 export * from './host';
 export * from './lab';
 export * from './plain-kubeadm';

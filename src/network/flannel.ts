@@ -89,7 +89,12 @@ export class Flannel extends Cni {
 
   /** @internal */
   protected _render(scope: Construct, context: NetworkContext): ApiObject {
-    const labels = { 'pod-security.kubernetes.io/enforce': 'privileged' };
+    // A mode with no label takes the cluster's default level, and would warn at every apply.
+    const labels = {
+      'pod-security.kubernetes.io/enforce': 'privileged',
+      'pod-security.kubernetes.io/warn': 'privileged',
+      'pod-security.kubernetes.io/audit': 'privileged',
+    };
     const namespace = k8s.KubeNamespace.manifest({ metadata: { name: NAMESPACE, labels } });
     addCriticalObject(scope, 'namespace', namespace);
     addClusterAccess(scope, {

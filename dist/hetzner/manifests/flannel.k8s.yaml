@@ -4,7 +4,9 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
   labels:
+    pod-security.kubernetes.io/audit: privileged
     pod-security.kubernetes.io/enforce: privileged
+    pod-security.kubernetes.io/warn: privileged
   name: kube-flannel
 ---
 apiVersion: v1

@@ -24,14 +24,15 @@ const ETCD_URL = 'http://127.0.0.1:2379';
 
 /** A real kube-apiserver with RBAC, on real etcd, in a network of its own. No controller runs. */
 export class ApiServer {
-  /** `args` are further flags for kube-apiserver. */
+  /** `args` are further flags for kube-apiserver. `mounts` is as in `Network.create`. */
   public static async start(
     version = NEWEST_TESTED_VERSION,
     args: string[] = [],
+    mounts = '',
   ): Promise<ApiServer> {
     const binary = path.join(kubernetesBin(version), 'kube-apiserver');
     const etcd = path.join(etcdBin(), 'etcd');
-    const api = new ApiServer(await Network.create(), scratchFolder());
+    const api = new ApiServer(await Network.create([], mounts), scratchFolder());
     try {
       await api.untilReady([
         api.network.start(etcd, [`--data-dir=${api.folder}/etcd`, '--unsafe-no-fsync']),

@@ -18,12 +18,13 @@ export function kubeadmObjection(version: string, config: string): string {
 /** A kubelet that accepts its config and flags gets as far as the missing kubeconfig. */
 export function kubeletObjection(version: string, config: string, flags: string[] = []): string {
   return withConfig(config, (file, folder) => {
-    const own = [`--root-dir=${folder}/root`, `--cert-dir=${folder}/pki`];
+    // The client CA is a file of the node, which this machine lacks.
+    const own = [`--root-dir=${folder}/root`, `--cert-dir=${folder}/pki`, '--client-ca-file='];
     const args = [...flags, `--config=${file}`, ...own, '--kubeconfig=/nonexistent'];
     const { status, output } = runIsolated(programOf(version, 'kubelet'), args, {
       unprivileged: true,
     });
-    const accepted = output.includes('invalid kubeconfig') && !LENIENT.test(output);
+    const accepted = /(invalid|unable to load) kubeconfig/.test(output) && !LENIENT.test(output);
     return accepted ? '' : `${status}: ${output}`;
   });
 }

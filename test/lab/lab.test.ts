@@ -22,7 +22,9 @@ test(
     try {
       const [host] = await lab.addHosts([HOST]);
       await host.sh('sysctl -w vm.overcommit_memory=1 net.ipv4.ip_default_ttl=77');
-      await host.sh('touch /usr/share/lab /etc/lab');
+      await lab.operator.sh(`ssh root@${HOST.address} touch /usr/share/lab /etc/lab`);
+      await host.updateTree(path.join(__dirname, '../support/lab/units'));
+      await host.sh('ls /usr/share/lab /etc/lab /kubelet.service');
 
       expect(`${machine()}`).toBe(before);
       expect(await host.sh('findmnt -no OPTIONS /proc/sys')).toMatch(/^ro,/);

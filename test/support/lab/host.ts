@@ -3,12 +3,12 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { defaultEtcdTag, kubernetesImage } from '../../../src/core/images';
 import { factsOf } from '../../../src/core/minors';
-import { shellWord, shellWords } from '../../../src/core/shell';
+import { shellWord } from '../../../src/core/shell';
 import { parseVersion } from '../../../src/core/version';
-import { Started } from '../isolated';
 import { CACHE, kubectl, kubernetesBin } from '../programs';
 import { descendant, Hub, outcome, Outcome, ready } from './hub';
 import { ImageKind, labPackages, standInImage, VERSIONED_IMAGES } from './machine';
+import { Operator } from './operator';
 import { DROPPED_CAPABILITIES, Shell, SYSTEM_PATH } from './shell';
 import { until } from './until';
 
@@ -41,7 +41,12 @@ const IMAGES: Record<HostSpec['role'], ImageKind[]> = {
 /** A machine with the packages installed and the images pulled, and nothing configured. */
 export class LabHost extends Shell {
   /** Use `Lab.addHosts`. */
-  public static async boot(hub: Hub, spec: HostSpec, serial: number): Promise<LabHost> {
+  public static async boot(
+    hub: Hub,
+    operator: Operator,
+    spec: HostSpec,
+    serial: number,
+  ): Promise<LabHost> {
     const folder = path.join(hub.folder, 'hosts', `${spec.name}.${serial}`);
     fs.mkdirSync(path.join(folder, 'root'), { recursive: true });
     fs.mkdirSync(path.join(folder, 'log'));
@@ -66,7 +71,7 @@ export class LabHost extends Shell {
     const ended = outcome(child);
     await ready(child, ended, `The host ${spec.name}`);
 
-    const host = new LabHost(hub, spec, link, descendant(child.pid!, 2), ended);
+    const host = new LabHost(hub, operator, spec, link, descendant(child.pid!, 2), ended);
     await until(`containerd runs on ${spec.name}`, () => host.sh('systemctl is-active containerd'));
     await host.sh(`ln -s ${onHost(kubectl())} /usr/bin/kubectl`);
     await host.installPrograms(spec.version ?? LAB_VERSION);
@@ -81,7 +86,8 @@ export class LabHost extends Shell {
   public readonly role: HostSpec['role'];
 
   private constructor(
-    private readonly hub: Hub,
+    hub: Hub,
+    private readonly operator: Operator,
     spec: HostSpec,
     private readonly link: string,
     private readonly pid: number,
@@ -90,17 +96,27 @@ export class LabHost extends Shell {
     super(spec.name, path.join(hub.folder, `${spec.name}.log`));
     this.address = spec.address;
     this.role = spec.role;
+    // The operator works in the hub's PID namespace, the last but one that the host's init is in.
+    const pidInHub = /^NSpid:.*\s(\d+)\s+1$/m.exec(
+      fs.readFileSync(`/proc/${pid}/status`, 'utf8'),
+    )![1];
+    operator.setSshEntry([this.name, this.address], entryTo(Number(pidInHub)));
   }
 
   public async write(file: string, text: string, mode = '0644'): Promise<void> {
     await this.sh(`install -D -m ${mode} <(cat) ${shellWord(file)}`, { input: text });
   }
 
-  /** Copies a folder's content over the host's root, with the files' modes, as tar over SSH does. */
+  /** Copies a folder's content over the host's root, as the docs do for a new host. */
   public async copyTree(folder: string): Promise<void> {
-    const unpack = ['tar', '-C', '/', '--no-overwrite-dir', '-xpf', '-'];
-    const script = `tar -C ${shellWord(folder)} -cf - . | ${shellWords([...this.enter(), ...unpack])}`;
-    await mustSucceed(['bash', '--norc', '-o', 'pipefail', '-c', script]);
+    const unpack = 'tar -C / -xf - --no-same-owner --no-overwrite-dir --keep-directory-symlink';
+    await this.operator.sh(`tar -C ${shellWord(folder)} -cf - . | ssh ${this.address} ${unpack}`);
+  }
+
+  /** Copies only the files that differ, as the docs do for a host that runs. */
+  public async updateTree(folder: string): Promise<void> {
+    const rsync = 'rsync --recursive --checksum --keep-dirlinks';
+    await this.operator.sh(`${rsync} ${shellWord(folder)}/ root@${this.address}:/`);
   }
 
   /** Stands in for the package manager. It restarts nothing. */
@@ -149,17 +165,22 @@ export class LabHost extends Shell {
 
   /** Ends every process at once and unplugs the host. Its files are gone, and its address is free. */
   public async kill(): Promise<void> {
+    this.operator.setSshEntry([this.name, this.address]);
     process.kill(this.pid, 'SIGKILL');
     await this.ended;
     const unplug = `ip link delete ${this.link} && ip netns delete ${this.link}`;
-    await mustSucceed([...this.hub.enter(), 'sh', '-c', unplug]);
+    await this.operator.sh(unplug);
   }
 
   protected enter(): string[] {
-    const namespaces = ['--net', '--mount', '--pid', '--uts', '--ipc', '--cgroup'];
-    const env = ['env', '-i', '--chdir=/root', `PATH=${SYSTEM_PATH}`, 'HOME=/root'];
-    return ['nsenter', `--target=${this.pid}`, ...namespaces, '--root', '--wd', ...env];
+    return entryTo(this.pid);
   }
+}
+
+function entryTo(pid: number): string[] {
+  const namespaces = ['--net', '--mount', '--pid', '--uts', '--ipc', '--cgroup'];
+  const env = ['env', '-i', '--chdir=/root', `PATH=${SYSTEM_PATH}`, 'HOME=/root'];
+  return ['nsenter', `--target=${pid}`, ...namespaces, '--root', '--wd', ...env];
 }
 
 /** Hosts see the cache of programs, read-only, at /opt/lab. */
@@ -180,11 +201,4 @@ function upstreamName(kind: ImageKind, versionText: string): string {
   return kind === 'busybox'
     ? BUSYBOX_IMAGE
     : kubernetesImage(kind, tags[kind] ?? `v${version.text}`, undefined);
-}
-
-async function mustSucceed(command: string[]): Promise<void> {
-  const { status, output } = await new Started(command, {}).ended;
-  if (status !== 0) {
-    throw new Error(`Status ${status} from: ${shellWords(command)}\n${output}`);
-  }
 }

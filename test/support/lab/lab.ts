@@ -50,7 +50,7 @@ export class Lab {
 
   public async addHosts(specs: readonly HostSpec[]): Promise<LabHost[]> {
     const hosts = await Promise.all(
-      specs.map((spec) => LabHost.boot(this.hub, spec, ++this.booted)),
+      specs.map((spec) => LabHost.boot(this.hub, this.operator, spec, ++this.booted)),
     );
     hosts.forEach((host) => this.running.set(host.name, host));
     return hosts;

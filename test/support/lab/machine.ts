@@ -26,7 +26,7 @@ export function prepareMachine(): void {
   }
   installDebian([
     ...['systemd', 'iproute2', 'nftables', 'iptables', 'conntrack', 'ethtool'],
-    ...['procps', 'curl', 'openssl', 'netbase', 'libseccomp2'],
+    ...['procps', 'curl', 'openssl', 'netbase', 'rsync', 'libseccomp2'],
   ]);
 }
 

@@ -76,7 +76,13 @@ export class EtcdCluster extends Construct {
     };
 
     members.forEach((member, index) => {
-      const host = bundle.declareHost(this, member.name, 'etcd', [member.address]);
+      const host = bundle.declareHost(
+        this,
+        member.name,
+        'etcd',
+        [member.address],
+        props.kubeletConfig,
+      );
       const certificates = memberCertificates(this, bundle, host, member, props);
       const state = member.state ?? props.state ?? 'new';
       const input = {
@@ -98,7 +104,7 @@ export class EtcdCluster extends Construct {
       if (props.restartOnCertificateChange ?? true) {
         this.restartWithCertificates(host, certificates, index);
       }
-      addStandaloneKubelet(this, host, props.kubeletConfig);
+      addStandaloneKubelet(this, host);
       host.addStep({
         phase: 'etcd',
         name: 'wait_for_etcd',

@@ -1,4 +1,3 @@
-import type { kubelet } from '../../imports';
 import { merge } from '../core/data';
 import { Place } from '../core/errors';
 import { CONTAINERD_SOCKET, HOST_PATH } from '../core/paths';
@@ -9,11 +8,7 @@ import { unitPath, unitText } from '../output/systemd';
 const DROP_IN = unitPath('kubelet.service.d/20-standalone.conf');
 
 /** Runs the host's static pods under a kubelet that belongs to no cluster. */
-export function addStandaloneKubelet(
-  place: Place,
-  host: Host,
-  config: kubelet.KubeletConfiguration | undefined,
-): void {
+export function addStandaloneKubelet(place: Place, host: Host): void {
   const path = HOST_PATH.standaloneKubeletConfig;
   const defaults = {
     apiVersion: 'kubelet.config.k8s.io/v1beta1',
@@ -27,8 +22,7 @@ export function addStandaloneKubelet(
     authentication: { anonymous: { enabled: false }, webhook: { enabled: false } },
     authorization: { mode: 'AlwaysAllow' },
   };
-  host.kubeletConfig = config;
-  host.addFile(place, { path, content: [merge<object>(defaults, config)] });
+  host.addFile(place, { path, content: [merge<object>(defaults, host.kubeletConfig)] });
   host.addFile(place, {
     path: DROP_IN,
     content: unitText({

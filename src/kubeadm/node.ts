@@ -71,8 +71,7 @@ export class KubeadmNode {
 
     const advertised = this.localApiEndpoint?.advertiseAddress as string | undefined;
     const known = unique(advertised === undefined ? addresses : [...addresses, advertised]);
-    this.host = bundle.declareHost(place, hostName, role, known);
-    this.host.kubeletConfig = node.kubelet?.config;
+    this.host = bundle.declareHost(place, hostName, role, known, node.kubelet?.config);
     const patches = [...(context.kubeadm?.patches ?? []), ...(node.kubeadm?.patches ?? [])];
     const files = patchFiles(place, patches, node.kubelet?.config, isControlPlane);
     files.forEach((file) => this.host.addFile(place, file));

@@ -96,7 +96,13 @@ export class Bundle {
   }
 
   /** Says what a host is. Only one construct may do so. */
-  public declareHost(place: Place, name: string, role: HostRole, addresses: string[]): Host {
+  public declareHost(
+    place: Place,
+    name: string,
+    role: HostRole,
+    addresses: string[],
+    kubeletConfig?: Host['kubeletConfig'],
+  ): Host {
     const host = this.host(place, name);
     if (host.role !== undefined) {
       const remedy = `"${host.name}" is already the name of a host (${host.role}). Give each node, pool and etcd member its own.`;
@@ -104,6 +110,7 @@ export class Bundle {
     }
     host.role = role;
     host.addresses = addresses;
+    host.kubeletConfig = kubeletConfig;
     this.hostListeners.forEach((listener) => listener(host));
     return host;
   }

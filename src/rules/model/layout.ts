@@ -92,7 +92,7 @@ export function layOut({ folder, files: sources }: SourceGroup): Layout {
 }
 
 /** A copy of a machine's /etc/kubernetes counts as that machine. */
-function hostOfPlainFile(path: string): RegExpExecArray | null {
+export function hostOfPlainFile(path: string): RegExpExecArray | null {
   return /^(.*?)(\/etc\/kubernetes\/.*)$/.exec(path.startsWith('etc/') ? `./${path}` : path);
 }
 

@@ -1,0 +1,207 @@
+import { parseEndpoint } from '../../core/address';
+import { ClusterModel, commaList, FlagSet, Node, Program, ProgramName } from '../model';
+import { settingOf, settingsOf } from '../model/settings';
+import { canonicalHost, isWildcard, parseUrl } from '../model/urls';
+import { Value } from '../read';
+import { Report, Rule } from '../rule';
+
+interface Listener {
+  /** The program and setting, as a message names them. */
+  readonly title: string;
+  /** Empty for every address. */
+  readonly host: string;
+  readonly port: number;
+  /** Absent for a default. */
+  readonly at?: Value;
+}
+
+const LOOPBACK = '127.0.0.1';
+
+function listenersOf(program: Program, node?: Node): Listener[] {
+  const { name } = program;
+  const numbered = (flag: string, field: string, port: number, host: string): Listener => {
+    const given = settingOf(program, flag, ...(field ? [field] : []));
+    return {
+      title: `${field || flag} of ${name}`,
+      host,
+      port: Number(given?.text ?? port),
+      at: given?.at,
+    };
+  };
+  const bound = (byDefault: string): string => program.flags.value('bind-address') ?? byDefault;
+  const addressed = (flag: string, field: string, port: number, host: string): Listener => {
+    const given = settingOf(program, flag, field);
+    const endpoint = parseEndpoint(given?.text.replace(/^:(?=\d)/, '0.0.0.0:'), port) ?? {
+      host,
+      port,
+    };
+    return { title: `${field} of ${name}`, ...endpoint, at: given?.at };
+  };
+  const urls = (flag: string, port: number, host: string): Listener[] => {
+    const { value, at } = program.flags.get(flag) ?? {};
+    const byDefault = program.startedBy === 'kubeadm' && !at ? [{ host, port }] : [];
+    const given = commaList(value).flatMap((url) => parseUrl(url) ?? []);
+    return [...given, ...byDefault].map((url) => ({
+      title: `${flag} of etcd`,
+      host: url.host,
+      port: url.port,
+      at,
+    }));
+  };
+  switch (name) {
+    case 'kube-apiserver': {
+      const at = node?.apiEndpoint.get('bindPort');
+      const own = {
+        title: 'bindPort of kube-apiserver',
+        host: bound(''),
+        port: node?.bindPort ?? 6443,
+      };
+      return [
+        program.flags.has('secure-port')
+          ? numbered('secure-port', '', 0, bound(''))
+          : { ...own, at: at?.exists ? at : undefined },
+      ];
+    }
+    case 'kube-controller-manager':
+      return [numbered('secure-port', '', 10257, bound(LOOPBACK))];
+    case 'kube-scheduler':
+      return [numbered('secure-port', '', 10259, bound(LOOPBACK))];
+    case 'etcd':
+      return [
+        ...urls('listen-client-urls', 2379, ''),
+        ...urls('listen-peer-urls', 2380, node?.advertised?.ip.text ?? 'its own address'),
+        ...urls('listen-metrics-urls', 2381, LOOPBACK),
+      ];
+    case 'kubelet':
+      return [
+        numbered('port', 'port', 10250, ''),
+        numbered('healthz-port', 'healthzPort', 10248, LOOPBACK),
+        numbered('read-only-port', 'readOnlyPort', 0, ''),
+      ];
+    default:
+      return [
+        addressed('metrics-bind-address', 'metricsBindAddress', 10249, LOOPBACK),
+        addressed('healthz-bind-address', 'healthzBindAddress', 10256, ''),
+      ];
+  }
+}
+
+/** The host ports that the manifests' DaemonSets take on every node. */
+function daemonSetListeners(cluster: ClusterModel): Listener[] {
+  return cluster.workloads
+    .filter(
+      ({ document, pod }) =>
+        document.kind === 'DaemonSet' &&
+        !pod.get('nodeSelector').entries.some(({ key }) => key !== 'kubernetes.io/os') &&
+        !pod.get('affinity').exists,
+    )
+    .flatMap(({ containers }) => containers.filter(({ program }) => program !== 'kube-proxy'))
+    .flatMap(({ at: container, workload }) =>
+      container
+        .get('ports')
+        .items.filter(
+          (port) => (port.get('protocol').string ?? 'TCP') === 'TCP' && workload.hostNetwork,
+        )
+        .map((port) => port.get('containerPort'))
+        .map((at) => ({
+          title: `a port of ${workload.title}`,
+          host: '',
+          port: at.number ?? 0,
+          at,
+        })),
+    );
+}
+
+/** What listens on each kind of machine: every control plane, every etcd host, and the workers. */
+function machinesOf(cluster: ClusterModel): Listener[][] {
+  return cluster.once(machinesOf, () => {
+    const stock = (name: ProgramName): Program | undefined => {
+      const at = cluster.clusterConfig;
+      return at && { name, startedBy: 'kubeadm', at, flags: new FlagSet(), hosts: [] };
+    };
+    const proxy = cluster.programsNamed('kube-proxy')[0] ?? stock('kube-proxy');
+    const everywhere = [...(proxy ? listenersOf(proxy) : []), ...daemonSetListeners(cluster)];
+    const shared = cluster.programs.filter(
+      ({ startedBy, mounts }) => startedBy === 'kubeadm' && mounts,
+    );
+    const controlPlane = shared.filter(
+      (program, index) => shared.findIndex(({ name }) => name === program.name) === index,
+    );
+    const configs = new Set<unknown>();
+    const kubelets = cluster
+      .programsNamed('kubelet')
+      .filter(
+        ({ node, config, flags }) =>
+          node?.isControlPlane ||
+          flags.all.some(({ name }) => name.endsWith('port')) ||
+          configs.size < configs.add(config).size,
+      );
+    const lone = kubelets.length === 0 ? stock('kubelet') : undefined;
+    return [
+      ...(lone ? [lone] : kubelets).map((kubelet) => [
+        ...(kubelet.node?.isControlPlane === false ? [] : controlPlane).flatMap((each) =>
+          listenersOf(each, kubelet.node),
+        ),
+        ...listenersOf(kubelet),
+        ...everywhere,
+      ]),
+      ...cluster
+        .programsNamed('etcd')
+        .filter(({ container }) => container)
+        .map((etcd) => listenersOf(etcd)),
+    ].map((listeners) => listeners.filter(({ port }) => port > 0));
+  });
+}
+
+function reportClashes(listeners: readonly Listener[], report: Report): void {
+  listeners.forEach((a, index) => {
+    for (const b of listeners.slice(0, index)) {
+      const at = a.at ?? b.at;
+      const hostsMeet =
+        a.port === b.port &&
+        (isWildcard(a.host) ||
+          isWildcard(b.host) ||
+          canonicalHost(a.host) === canonicalHost(b.host));
+      // One flag may name both wildcards, or a container one port twice.
+      const isOneSetting = a.title === b.title && isWildcard(a.host) === isWildcard(b.host);
+      if (at && hostsMeet && !isOneSetting) {
+        report(
+          at,
+          `Port ${a.port} is both ${a.title} and ${b.title}. The second to start cannot listen.`,
+        );
+      }
+    }
+  });
+}
+
+export const PORT_RULES: Rule[] = [
+  {
+    id: 'port-conflict',
+    severity: 'error',
+    breaks: 'Two listeners on one machine have the same port, so one program exits.',
+    fix: 'Give one of them another port.',
+    check(cluster, report) {
+      machinesOf(cluster).forEach((listeners) => reportClashes(listeners, report));
+    },
+  },
+  {
+    id: 'node-port-range',
+    severity: 'warning',
+    breaks:
+      "The NodePort range includes a port of the cluster's own programs, so one Service can take that port over on every node.",
+    fix: 'Keep the range clear of them. The default is 30000-32767.',
+    check(cluster, report) {
+      const [given] = settingsOf(cluster, 'kube-apiserver', 'service-node-port-range');
+      const [, start, sign, end] = /^(\d+)([-+])(\d+)$/.exec(given?.text ?? '30000-32767') ?? [];
+      const [low, high] = [Number(start), Number(end) + (sign === '+' ? Number(start) : 0)];
+      const covered = machinesOf(cluster)
+        .flat()
+        .filter(({ port, host }) => port >= low && port <= high && host !== LOOPBACK);
+      const at = given?.at ?? covered[0]?.at;
+      if (at && covered.length > 0) {
+        const { port, title } = covered[0];
+        report(at, `service-node-port-range ${low}-${high} includes port ${port}, ${title}.`);
+      }
+    },
+  },
+];

@@ -1,0 +1,63 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import ts from 'typescript';
+import { codeBlocks, PAGES, ROOT } from './support/docs';
+
+const GLOBALS = `
+declare const app: import('cdk8s').App;
+declare const cluster: import('cdk8s-kubeadm').Cluster;`;
+
+test('the TypeScript of the docs and of the examples compiles', () => {
+  const blocks = PAGES.flatMap((page) =>
+    codeBlocks(page, 'ts').map(
+      (code, index) => [path.join(ROOT, `${page}.${index + 1}.ts`), `${code}\nexport {};`] as const,
+    ),
+  );
+  expect(blocks.length).toBeGreaterThan(10);
+  const sources = new Map<string, string>([...blocks, [path.join(ROOT, 'globals.d.ts'), GLOBALS]]);
+  const options: ts.CompilerOptions = {
+    strict: true,
+    skipLibCheck: true,
+    target: ts.ScriptTarget.ES2022,
+    module: ts.ModuleKind.Node16,
+    types: ['node'],
+    paths: { 'cdk8s-kubeadm': [path.join(ROOT, 'src/index.ts')] },
+  };
+  const host = ts.createCompilerHost(options);
+  host.readFile = (file) => sources.get(file) ?? ts.sys.readFile(file);
+  const examples = ts.sys.readDirectory(path.join(ROOT, 'examples'), ['.ts']);
+  const roots = [...sources.keys(), ...examples];
+  const program = ts.createProgram(roots, options, host);
+  const problems = roots.flatMap((file) =>
+    ts.getPreEmitDiagnostics(program, program.getSourceFile(file)),
+  );
+  expect(ts.formatDiagnostics(problems, host)).toBe('');
+}, 120_000);
+
+test.each(PAGES)('the links of %s lead somewhere', (page) => {
+  const text = fs.readFileSync(path.join(ROOT, page), 'utf8').replace(/^```[^]*?^```/gm, '');
+  const broken = [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(
+    ([, file, anchor]) => {
+      const target = path.join(ROOT, file ? path.join(path.dirname(page), file) : page);
+      return (
+        !fs.existsSync(target) || (anchor !== undefined && !anchorsOf(target).includes(anchor))
+      );
+    },
+  );
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test('the README leads to every page', () => {
+  const readme = fs.readFileSync(path.join(ROOT, 'README.md'), 'utf8');
+  expect(PAGES.filter((page) => page !== 'README.md' && !readme.includes(`(${page})`))).toEqual([]);
+});
+
+function anchorsOf(file: string) {
+  const headings = fs.readFileSync(file, 'utf8').match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}

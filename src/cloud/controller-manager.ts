@@ -198,15 +198,14 @@ function record(
     cloud: { name: cloud.name, ...spec.network },
     userDataLimit: bundle.facts.userDataLimit ?? spec.userDataLimit,
   });
-  for (const requirement of cloud.requirements) {
-    bundle.instructions.push({ stage: 'before-boot', text: markdownText(requirement) });
+  if (cloud.requirements.length > 0) {
+    const text = `Check what the cloud controller needs. ${cloud.requirements.join(' ')}`;
+    bundle.instructions.push({ stage: 'before-boot', text: markdownText(text) });
   }
   if (spec.secret) {
     const canBootstrap = bundle.ownsManifests && !bundle.facts.initialized;
-    (canBootstrap && bootstrapSecret !== false ? addBootstrapSecret : askForSecret)(
-      bundle,
-      spec.secret,
-    );
+    const provide = canBootstrap && bootstrapSecret !== false ? addBootstrapSecret : askForSecret;
+    provide(bundle, spec.secret);
   }
   if (exposeMetrics && securePort !== 0) {
     bundle.ports.push({

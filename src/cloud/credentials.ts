@@ -26,7 +26,7 @@ export function askForSecret(bundle: Bundle, { name, entries }: CloudSecret): vo
   bundle.instructions.push({
     stage: 'after-boot',
     text:
-      `The cloud controller waits for the Secret ${markdownCode(name)}. Create it from files ` +
+      `If the cloud controller's Secret ${markdownCode(name)} is missing, create it from files ` +
       `that are named after its keys and have no final newline. ${keys.join(' ')}`,
     commands: [shellWords([...create, ...entries.map(({ key }) => `--from-file=${key}`)])],
   });

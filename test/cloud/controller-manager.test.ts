@@ -35,7 +35,7 @@ describe.each(Object.entries(PROVIDERS))('%s with no arguments', (name, cloud) =
     expect(cloud).toMatchObject({ name, url: expect.stringMatching(/^https:\/\/github.com\//) });
     expect(cloud.description).toContain('controller');
     expect(cloud.requirements.join()).toContain('Each node');
-    expect(bundle.instructions).toHaveLength(cloud.requirements.length);
+    expect(bundle.instructions[0].text).toContain(cloud.requirements.join(' '));
     expect(bundle.facts.cloud?.name).toBe(flags['cloud-provider']);
   });
 

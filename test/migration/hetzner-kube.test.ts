@@ -4,7 +4,7 @@ import {
   ClusterOutput,
   HetznerCloud,
   KubeletCloudDropIn,
-} from 'cdk8s-kubeadm';
+} from '../../src';
 import { envOf, tolerates, UNINITIALIZED } from '../cloud/support';
 
 // hetzner-kube's hcloud-controller-manager add-on, on a cluster that already runs Canal.

@@ -1,5 +1,6 @@
 import { cdk8s, javascript, YamlFile } from 'projen';
 import { defineTasks } from './projenrc/tasks';
+import { defineWorkflow } from './projenrc/workflow';
 
 const project = new cdk8s.ConstructLibraryCdk8s({
   name: 'cdk8s-kubeadm',
@@ -56,7 +57,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     jestConfig: {
       collectCoverage: false,
       moduleNameMapper: { '^cdk8s-kubeadm$': '<rootDir>/src' },
-      modulePathIgnorePatterns: ['<rootDir>/lib/', '<rootDir>/artifacts/'],
+      modulePathIgnorePatterns: ['<rootDir>/lib/', '<rootDir>/artifacts/', '/api-baseline/'],
     },
   },
   // projen's own eslint task fixes what it should report; see eslint.config.mjs.
@@ -74,6 +75,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
 
 project.gitignore.removePatterns('/dist/');
 project.gitignore.exclude('/artifacts/', '/.dist-*/');
+project.gitignore.include('/test/api-baseline/.jsii');
 project.addPackageIgnore('/*');
 project.npmignore?.include('/lib/', '/docs/', '/API.md', '/.jsii');
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
@@ -86,5 +88,6 @@ new YamlFile(project, 'cdk8s.yaml', {
 });
 
 defineTasks(project);
+defineWorkflow(project);
 
 project.synth();

@@ -41,10 +41,23 @@ export function defineTasks(project: cdk.JsiiProject): void {
     description: 'Regenerate docs/rules.md from the rules',
     exec: 'tsx projenrc/rule-reference.ts',
   });
-  project.addTask('bench', {
+  const bench = project.addTask('bench', {
     description: 'Measure whole processes against their baselines',
-    exec: 'tsx test/bench/run.ts',
-    receiveArgs: true,
+  });
+  bench.spawn(project.compileTask);
+  bench.exec('tsx test/bench/run.ts', { receiveArgs: true });
+
+  const api = project.addTask('api', {
+    description: 'Regenerate API.md, and check that the API has kept its promises',
+  });
+  api.spawn(project.compileTask);
+  api.spawn(project.postCompileTask);
+  const compat = project.tasks.tryFind('compat')!;
+  compat.reset('jsii-diff test/api-baseline . --error-on all');
+  api.spawn(compat);
+  project.addTask('api:baseline', {
+    description: 'Promise to keep the API as it is now compiled',
+    exec: 'tsx projenrc/api-baseline.ts',
   });
 
   // These must work on a fresh clone, where projen is not installed yet.

@@ -27,7 +27,7 @@ export function defineWorkflow(project: Project): void {
       permissions,
       timeoutMinutes: 45,
       // The suites take programs from Debian, and make namespaces and cgroups.
-      container: { image: 'node:20-bookworm', options: ['--privileged'] },
+      container: { image: 'node:20-bookworm' },
       steps: [
         CHECKOUT,
         { name: 'Install micromamba', uses: 'mamba-org/setup-micromamba@v2' },
@@ -38,4 +38,6 @@ export function defineWorkflow(project: Project): void {
       ],
     },
   });
+  // projen's type makes this a list, which GitHub refuses.
+  workflow.file?.addOverride('jobs.all.container.options', '--privileged');
 }

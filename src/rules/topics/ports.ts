@@ -1,5 +1,6 @@
 import { parseEndpoint } from '../../core/address';
 import { ClusterModel, commaList, FlagSet, Node, Program, ProgramName } from '../model';
+import { SECTIONS } from '../model/program';
 import { settingOf, settingsOf } from '../model/settings';
 import { canonicalHost, isWildcard, parseUrl } from '../model/urls';
 import { Value } from '../read';
@@ -112,44 +113,42 @@ function daemonSetListeners(cluster: ClusterModel): Listener[] {
     );
 }
 
+/** A program that the input says nothing about, and that so has its default ports. */
+function unconfigured(name: ProgramName): Program {
+  return { name, startedBy: 'kubeadm', at: Value.atLine('', 1), flags: new FlagSet(), hosts: [] };
+}
+
+/** The kubelets that may differ in their ports or their neighbours. One stands for the rest. */
+function distinctKubelets(cluster: ClusterModel): Program[] {
+  const configs = new Set<unknown>();
+  const kubelets = cluster
+    .programsNamed('kubelet')
+    .filter(
+      ({ node, config, flags }) =>
+        node?.isControlPlane ||
+        flags.all.some(({ name }) => name.endsWith('port')) ||
+        configs.size < configs.add(config).size,
+    );
+  return kubelets.length > 0 ? kubelets : [unconfigured('kubelet')];
+}
+
 /** What listens on each kind of machine: every control plane, every etcd host, and the workers. */
 function machinesOf(cluster: ClusterModel): Listener[][] {
   return cluster.once(machinesOf, () => {
-    const stock = (name: ProgramName): Program | undefined => {
-      const at = cluster.clusterConfig;
-      return at && { name, startedBy: 'kubeadm', at, flags: new FlagSet(), hosts: [] };
-    };
-    const proxy = cluster.programsNamed('kube-proxy')[0] ?? stock('kube-proxy');
-    const everywhere = [...(proxy ? listenersOf(proxy) : []), ...daemonSetListeners(cluster)];
-    const shared = cluster.programs.filter(
-      ({ startedBy, mounts }) => startedBy === 'kubeadm' && mounts,
+    const [proxy = unconfigured('kube-proxy')] = cluster.programsNamed('kube-proxy');
+    const everywhere = [...listenersOf(proxy), ...daemonSetListeners(cluster)];
+    const controlPlane = (Object.keys(SECTIONS) as ProgramName[]).flatMap(
+      (name) => cluster.programsNamed(name).find(({ startedBy }) => startedBy === 'kubeadm') ?? [],
     );
-    const controlPlane = shared.filter(
-      (program, index) => shared.findIndex(({ name }) => name === program.name) === index,
+    const nodes = distinctKubelets(cluster).map((kubelet) => {
+      const neighbours = kubelet.node?.isControlPlane === false ? [] : controlPlane;
+      const programs = [...neighbours, kubelet];
+      return [...programs.flatMap((program) => listenersOf(program, kubelet.node)), ...everywhere];
+    });
+    const etcdHosts = cluster.programsNamed('etcd').filter(({ container }) => container);
+    return [...nodes, ...etcdHosts.map((etcd) => listenersOf(etcd))].map((listeners) =>
+      listeners.filter(({ port }) => port > 0),
     );
-    const configs = new Set<unknown>();
-    const kubelets = cluster
-      .programsNamed('kubelet')
-      .filter(
-        ({ node, config, flags }) =>
-          node?.isControlPlane ||
-          flags.all.some(({ name }) => name.endsWith('port')) ||
-          configs.size < configs.add(config).size,
-      );
-    const lone = kubelets.length === 0 ? stock('kubelet') : undefined;
-    return [
-      ...(lone ? [lone] : kubelets).map((kubelet) => [
-        ...(kubelet.node?.isControlPlane === false ? [] : controlPlane).flatMap((each) =>
-          listenersOf(each, kubelet.node),
-        ),
-        ...listenersOf(kubelet),
-        ...everywhere,
-      ]),
-      ...cluster
-        .programsNamed('etcd')
-        .filter(({ container }) => container)
-        .map((etcd) => listenersOf(etcd)),
-    ].map((listeners) => listeners.filter(({ port }) => port > 0));
   });
 }
 

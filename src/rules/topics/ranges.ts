@@ -118,8 +118,8 @@ function machineAddresses(cluster: ClusterModel): Map<string, { ip: Ip; owner: s
       addresses.set(ip.text, { ip, owner: `the ${field} of ${node.title}` });
     }
   }
-  for (const { name, record } of cluster.hosts) {
-    record?.addresses?.forEach((address) => add(`the address of ${name}`, address));
+  for (const [name, host] of Object.entries(cluster.record?.hosts ?? {})) {
+    host.addresses?.forEach((address) => add(`the address of ${name}`, address));
   }
   const config = cluster.clusterConfig;
   add('the controlPlaneEndpoint', parseEndpoint(config?.get('controlPlaneEndpoint').string)?.host);

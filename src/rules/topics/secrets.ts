@@ -92,7 +92,7 @@ export const SECRET_RULES: Rule[] = [
       "A manifest or a chart's values hold a secret's placeholder. Only host files are filled in, so the placeholder itself would be applied, over the real Secret.",
     fix: 'Refer to a Secret by name instead.',
     check(cluster, report) {
-      for (const at of appliedTexts(cluster, /<secret:|PHNlY3JldDo/)) {
+      for (const at of appliedTexts(cluster, /<secret:|PHNlY3JldD/)) {
         const text = at.raw as string;
         // A Secret's data is in base64.
         if (

@@ -89,6 +89,7 @@ function addRoot(file: ReadFile, raw: unknown, lineOf: (path: readonly Key[]) =>
 
 function add(file: ReadFile, document: Document): void {
   const list = document.kind.endsWith('List') ? document.get('items') : document;
+  // A JSON patch is a list too, but its items have no kind.
   if (Array.isArray(list.raw) && list.items.every((item) => item.get('kind').exists)) {
     for (const item of list.items) {
       add(file, new Document(item.raw, (path) => item.locate(path), document.file, document));

@@ -65,7 +65,7 @@ export function isServiceAddress(cluster: ClusterModel, host: string): boolean {
 export function usesExternalCloud(cluster: ClusterModel): boolean {
   const kubelets = cluster.programsNamed('kubelet').filter(({ node }) => node);
   return kubelets.length > 0
-    ? kubelets.every(({ flags }) => flags.value('cloud-provider') === 'external')
+    ? kubelets.some(({ flags }) => flags.value('cloud-provider') === 'external')
     : cloudControllersOf(cluster).length > 0;
 }
 

@@ -1,0 +1,190 @@
+import * as fs from 'node:fs';
+import { Http2Server } from 'node:http2';
+import * as path from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
+import { load } from 'js-yaml';
+import { serveEmptyRuntime } from './runtime';
+import { CONFIG_FOLDER, hostFiles, NODE_ADDRESS, Program, RUNTIME_SOCKET, Trial, validTrial } from './trial';
+import { HOST_PATH } from '../../../src/core/paths';
+import { toYaml } from '../../../src/core/yaml';
+import { Network, Started } from '../../support/isolated';
+import { etcdBin, installDebian, kubernetesBin } from '../../support/programs';
+
+export interface Verdict {
+  readonly accepted: boolean;
+  /** The end of what the program wrote. */
+  readonly output: string;
+}
+
+/** Gives the programs empty folders in place of the machine's, with none of its sockets. */
+const MOUNTS = `
+  for folder in /run /var/lib /var/log /usr/libexec; do mount -t tmpfs none $folder; done
+  mkdir -m 777 /run/etc /run/containerd /run/work
+  cp /etc/passwd /etc/group /etc/os-release /etc/ld.so.cache /run/etc
+  echo '127.0.0.1 localhost' > /run/etc/hosts
+  touch /run/etc/resolv.conf
+  mount --bind /run/etc /etc
+  touch /run/kmsg
+  mount --bind /run/kmsg /dev/kmsg
+  mkdir -m 777 /etc/kubernetes ${CONFIG_FOLDER}
+  cd /run/work`;
+
+const PHASES: Partial<Record<Program, string[]>> = {
+  'kube-apiserver': ['control-plane', 'apiserver'],
+  'kube-controller-manager': ['control-plane', 'controller-manager'],
+  'kube-scheduler': ['control-plane', 'scheduler'],
+  etcd: ['etcd', 'local'],
+  kubelet: ['kubelet-start', '--dry-run'],
+};
+
+/** What a program writes once its start-up checks are behind it. The others answer a probe. */
+const STARTED: Partial<Record<Program, RegExp>> = {
+  'kube-controller-manager': /attempting to acquire leader lease|"\/healthz": dial|\/healthz.*refused/i,
+  'kube-scheduler': /failed to list|Failed to watch/,
+  kubelet: /Started kubelet/,
+  'kube-proxy': /Wrote configuration/,
+};
+/** Signs that a program will not do its work, although it has not exited yet. */
+const STUCK = /lenient decoding|createTransport failed to connect(?!.*cancel).*\n/;
+const PATIENCE = 40_000;
+
+/** One control-plane host in namespaces, on which nothing runs with root's rights. */
+export class Host {
+  public static async create(version: string): Promise<Host> {
+    installDebian(['curl']);
+    const folders = { kubernetes: kubernetesBin(version), etcd: etcdBin() };
+    const network = await Network.create([NODE_ADDRESS], MOUNTS);
+    const host = new Host(network, folders, await serveEmptyRuntime(network.path(RUNTIME_SOCKET)));
+    host.write(validTrial('kubeadm', version));
+    for (const phase of ['certs', 'kubeconfig']) {
+      const { status, output } = await host.kubeadm('init', 'phase', phase, 'all').ended;
+      if (status !== 0) {
+        await host.close();
+        throw new Error(`kubeadm could not prepare the host: ${output}`);
+      }
+    }
+    return host;
+  }
+
+  private storage?: Started;
+
+  private constructor(
+    private readonly network: Network,
+    private readonly folders: { kubernetes: string; etcd: string },
+    private readonly runtime: Http2Server,
+  ) {}
+
+  /** Lets kubeadm turn the trial into a command line, and starts the program with it. */
+  public async ask(trial: Trial): Promise<Verdict> {
+    await this.prepareStorage(trial);
+    this.write(trial);
+    const phase = PHASES[trial.program];
+    const kubeadm = await this.kubeadm(...(phase ? ['init', 'phase', ...phase] : ['config', 'validate'])).ended;
+    // Only `config validate` fails on an unknown field. The phases warn, and drop the setting.
+    const understood = kubeadm.status === 0 && !/unknown field/.test(kubeadm.stderr);
+    if (trial.program === 'kubeadm' || !understood) {
+      return { accepted: understood, output: kubeadm.stderr };
+    }
+    const { args, probe } = this.commandOf(trial);
+    const started = this.start(trial.program, args);
+    const accepted = await this.comesUp(trial.program, started, probe);
+    await started.stop();
+    return { accepted, output: started.output.slice(-20_000) };
+  }
+
+  public async close(): Promise<void> {
+    await this.network.close();
+    this.runtime.close();
+  }
+
+  private commandOf(trial: Trial): { args: string[]; probe?: string } {
+    if (trial.program === 'kubelet') {
+      const folder = this.network.path('/run/work/dry');
+      const names = fs.readdirSync(folder, { recursive: true }) as string[];
+      const find = (file: string) => names.find((name) => path.basename(name) === file)!;
+      const environment = fs.readFileSync(path.join(folder, find('kubeadm-flags.env')), 'utf8');
+      const flags: string = JSON.parse(environment.slice(environment.indexOf('=') + 1));
+      const config = `--config=/run/work/dry/${find('config.yaml')}`;
+      return { args: [config, '--kubeconfig=/etc/kubernetes/kubelet.conf', ...flags.split(/\s+/).filter(Boolean)] };
+    }
+    if (trial.program === 'kube-proxy') {
+      const config = toYaml(trial.documents.KubeProxyConfiguration);
+      fs.writeFileSync(this.network.path('/run/work/proxy.yaml'), config);
+      const args = trial.proxyArgs.length > 0 ? trial.proxyArgs : ['--config=proxy.yaml'];
+      // This makes it stop after validation, before it would touch the firewall.
+      return { args: [...args, '--write-config-to=checked.yaml'] };
+    }
+    const file = this.network.path(`${HOST_PATH.staticPods}/${trial.program}.yaml`);
+    const [container] = (load(fs.readFileSync(file, 'utf8')) as any).spec.containers;
+    const { scheme, host, port, path: route } = container.livenessProbe.httpGet;
+    const number = container.ports?.find((named: any) => named.name === port)?.containerPort ?? port;
+    const probe = `${scheme}://${host.includes(':') ? `[${host}]` : host}:${number}${route}`;
+    return { args: container.command.slice(1), probe };
+  }
+
+  private async comesUp(program: Program, started: Started, probe?: string): Promise<boolean> {
+    const sign = STARTED[program];
+    const deadline = Date.now() + PATIENCE;
+    for (let ended = false; !ended && Date.now() < deadline && !STUCK.test(started.output); ) {
+      ended = !started.running;
+      if (sign?.test(started.output)) {
+        return true;
+      }
+      if (!sign && !ended) {
+        const status = await this.probe(probe!);
+        // 403 passes once the API server has created its default roles, and 401 never does.
+        if (status === '200' || status === '401' || status === '400') {
+          return status === '200';
+        }
+      }
+      await Promise.race([delay(sign ? 20 : 100), started.ended]);
+    }
+    return false;
+  }
+
+  private async probe(url: string): Promise<string> {
+    const quiet = ['--silent', '--output', '/dev/null', '--write-out', '%{http_code}'];
+    const args = [...quiet, '--insecure', '--globoff', '--max-time', '5', url];
+    return (await this.network.start('curl', args).ended).stdout;
+  }
+
+  /** The API server needs an etcd, and etcd under trial needs that one's ports. */
+  private async prepareStorage({ program, version }: Trial): Promise<void> {
+    if (program === 'etcd') {
+      await this.storage?.stop();
+      this.storage = undefined;
+    } else if (program === 'kube-apiserver' && !this.storage) {
+      const trial = validTrial('etcd', version);
+      this.write(trial);
+      await this.kubeadm('init', 'phase', 'etcd', 'local').ended;
+      const { args, probe } = this.commandOf(trial);
+      this.storage = this.start('etcd', [...args, '--data-dir=/run/storage', '--unsafe-no-fsync']);
+      if (!(await this.comesUp('etcd', this.storage, probe))) {
+        throw new Error(`etcd did not start: ${this.storage.output}`);
+      }
+    }
+  }
+
+  /** Clears what the last trial left, and puts this one's files in place. */
+  private write(trial: Trial): void {
+    for (const folder of ['/var/lib', '/var/log', '/run/work', HOST_PATH.staticPods, CONFIG_FOLDER]) {
+      const outside = this.network.path(folder);
+      for (const name of fs.existsSync(outside) ? fs.readdirSync(outside) : []) {
+        fs.rmSync(path.join(outside, name), { recursive: true });
+      }
+    }
+    for (const [file, text] of hostFiles(trial)) {
+      fs.writeFileSync(this.network.path(file), text);
+    }
+  }
+
+  private kubeadm(...args: string[]): Started {
+    return this.start('kubeadm', [...args, '--config', HOST_PATH.kubeadmConfig]);
+  }
+
+  private start(program: Program, args: string[]): Started {
+    const folder = program === 'etcd' ? this.folders.etcd : this.folders.kubernetes;
+    const env = { KUBEADM_INIT_DRYRUN_DIR: '/run/work/dry', GOGC: '400' };
+    return this.network.start(path.join(folder, program), args, { env, unprivileged: true });
+  }
+}

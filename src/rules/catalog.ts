@@ -1,4 +1,5 @@
 import { FleetRule, Rule, Topic } from './rule';
+import { STARTUP_RULES } from './startup';
 import { AGREEMENT_RULES, CONNECTED_RANGES } from './topics/agreement';
 import { BOOTSTRAP_RULES } from './topics/bootstrap';
 import { CIS_RULES } from './topics/cis';
@@ -30,6 +31,7 @@ export const TOPICS: readonly Topic[] = [
   { title: 'Bootstrap order', rules: BOOTSTRAP_RULES },
   { title: 'Hetzner, kube-vip and ipvs', rules: [...HETZNER_RULES, ...VIRTUAL_ADDRESS_RULES] },
   { title: 'Secrets and hardening', rules: [...SECRET_RULES, ...CIS_RULES] },
+  { title: 'Values and combinations', rules: STARTUP_RULES },
 ];
 
 export const RULES: readonly (Rule | FleetRule)[] = TOPICS.flatMap(({ rules }) => rules);

@@ -32,7 +32,11 @@ export class FlagValue extends Value {
     const pairs = (this.string ?? '').split(',').filter((pair) => pair !== '');
     return pairs.map((pair) => {
       const [key, ...rest] = pair.split(separator);
-      return new FlagValue(this.flag, rest.length > 0 ? rest.join(separator).trim() : null, key.trim());
+      return new FlagValue(
+        this.flag,
+        rest.length > 0 ? rest.join(separator).trim() : null,
+        key.trim(),
+      );
     });
   }
 
@@ -98,7 +102,11 @@ export class Scope {
   /** `allowed` completes "Use". */
   public refuse(value: Value, allowed: string, hint: string = ''): void {
     const verb = value instanceof FlagValue && value.key === '' ? 'has' : 'is';
-    const state = !value.exists ? 'is missing' : this.options.secret || value.text === undefined ? 'is not valid' : `${verb} ${shown(value.text)}`;
+    const state = !value.exists
+      ? 'is missing'
+      : this.options.secret || value.text === undefined
+        ? 'is not valid'
+        : `${verb} ${shown(value.text)}`;
     this.fail(value, `${labelOf(value)} ${state}`, `${hint} Use ${allowed}.`.trim());
   }
 
@@ -110,7 +118,9 @@ export class Scope {
 
 function shown(text: string): string {
   const whole = masked(text);
-  return text === '' ? 'an empty value' : JSON.stringify(whole.length > 80 ? `${whole.slice(0, 77)}...` : whole);
+  return text === ''
+    ? 'an empty value'
+    : JSON.stringify(whole.length > 80 ? `${whole.slice(0, 77)}...` : whole);
 }
 
 /** A secret may be pasted where none belongs. */
@@ -128,7 +138,11 @@ export function format(
 ): Check {
   return (value, scope) => {
     if (!(value instanceof FlagValue) && typeof value.raw !== type) {
-      wrongType(value, scope, type === 'string' ? `${allowed}, in quotes` : `${allowed}, without quotes`);
+      wrongType(
+        value,
+        scope,
+        type === 'string' ? `${allowed}, in quotes` : `${allowed}, without quotes`,
+      );
     } else if (value.text !== undefined && !accepts(value.text, scope)) {
       scope.refuse(value, allowed);
     }
@@ -154,7 +168,9 @@ export function oneOf(...names: string[]): Check {
 
 export function choice(names: readonly string[]): string {
   const offered = names.filter(Boolean);
-  return offered.length > 12 ? "one of the names in the program's --help" : offered.join(', ').replace(/, (?=[^,]*$)/, ' or ');
+  return offered.length > 12
+    ? "one of the names in the program's --help"
+    : offered.join(', ').replace(/, (?=[^,]*$)/, ' or ');
 }
 
 export function all(...checks: Check[]): Check {
@@ -222,7 +238,9 @@ export function pairs(checkKey: Check, checkValue: Check): Check {
 
 /** Checks the named fields of a mapping. A name that ends in `!` must be there and not be empty. */
 export function fields(checks: Record<string, Check>, ...whole: Check[]): Check {
-  const rows = Object.entries(checks).map(([key, check]) => [key.replace(/!$/, ''), key.endsWith('!'), check] as const);
+  const rows = Object.entries(checks).map(
+    ([key, check]) => [key.replace(/!$/, ''), key.endsWith('!'), check] as const,
+  );
   return (value, scope) => {
     const { data } = value;
     if (!data) {
@@ -245,7 +263,8 @@ export function onlyFields(checks: Record<string, Check>, ...whole: Check[]): Ch
   const known = Object.keys(checks).map((key) => key.replace(/!$/, ''));
   return fields(checks, ...whole, (value, scope) => {
     for (const entry of value.entries.filter(({ key }) => !known.includes(String(key)))) {
-      const remedy = didYouMean(String(entry.key), known) ?? `The fields here are ${known.join(', ')}.`;
+      const remedy =
+        didYouMean(String(entry.key), known) ?? `The fields here are ${known.join(', ')}.`;
       scope.forNames.fail(entry, `${entry.field} is not a known field`, remedy);
     }
   });
@@ -277,7 +296,11 @@ export function exactlyOne(...names: string[]): Check {
 export function needs(name: string, needed: string): Check {
   return (value, scope) => {
     if (isSet(value.get(name)) && !isSet(value.get(needed))) {
-      scope.fail(value.get(name), `${value.get(name).field} is set without ${needed}`, `Set ${needed} too.`);
+      scope.fail(
+        value.get(name),
+        `${value.get(name).field} is set without ${needed}`,
+        `Set ${needed} too.`,
+      );
     }
   };
 }

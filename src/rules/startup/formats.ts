@@ -3,7 +3,14 @@ import { parseCidr, parseIp } from '../../core/address';
 import { FieldType, FlagType } from '../../core/tables';
 import { goBoolean } from '../model';
 import { Check, each, format, oneOf, orEmpty } from './check';
-import { parseDuration, parseInteger, parseNumber, parseQuantity, parseUrl, splitHostPort } from './go';
+import {
+  parseDuration,
+  parseInteger,
+  parseNumber,
+  parseQuantity,
+  parseUrl,
+  splitHostPort,
+} from './go';
 
 export const ANYTHING: Check = () => {};
 export const TEXT = format('text', () => true);
@@ -21,14 +28,23 @@ function within(value: number | undefined, least: number, most: number): boolean
 }
 
 export function integer(least: number = -Infinity, most: number = Infinity): Check {
-  const range = least === -Infinity ? '' : most === Infinity ? ` of ${least} or more` : ` from ${least} to ${most}`;
+  const range =
+    least === -Infinity
+      ? ''
+      : most === Infinity
+        ? ` of ${least} or more`
+        : ` from ${least} to ${most}`;
   const accepts = (text: string): boolean =>
     within(parseInteger(text), Math.max(least, -(2 ** 63)), Math.min(most, 2 ** 64));
   return format(`a whole number${range}, with no unit`, accepts, 'number');
 }
 
 export function number(allowed: string, accepts: (value: number) => boolean): Check {
-  return format(allowed, (text) => parseNumber(text) !== undefined && accepts(Number(text)), 'number');
+  return format(
+    allowed,
+    (text) => parseNumber(text) !== undefined && accepts(Number(text)),
+    'number',
+  );
 }
 
 export const INTEGER = integer();
@@ -52,8 +68,13 @@ export const PERIOD = duration('above 0s', (seconds) => seconds > 0);
 
 const QUANTITIES = 'a quantity such as 500m, 100Mi or 2G';
 export const QUANTITY = format(QUANTITIES, (text) => parseQuantity(text) !== undefined);
-export const AMOUNT = format(`${QUANTITIES}, not below 0`, (text) => within(parseQuantity(text), 0, Infinity));
-const TIME = matching(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d([.,]\d+)?(Z|[-+]\d\d:\d\d)$/, 'a time such as 2030-01-31T12:00:00Z');
+export const AMOUNT = format(`${QUANTITIES}, not below 0`, (text) =>
+  within(parseQuantity(text), 0, Infinity),
+);
+const TIME = matching(
+  /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d([.,]\d+)?(Z|[-+]\d\d:\d\d)$/,
+  'a time such as 2030-01-31T12:00:00Z',
+);
 
 /** Kubernetes still takes IPv4 numbers with leading zeros. */
 function withoutZeros(text: string): string {
@@ -79,7 +100,10 @@ export const IP_AND_PORT = format('an IP address and a port, such as 127.0.0.1:1
   return isIp(text) || (parts && isIp(parts.host) && isPort(parts.port));
 });
 export const ABSOLUTE_PATH = matching(/^\//, 'an absolute path');
-export const HTTPS_URL = format('a URL that begins with https://', (text) => parseUrl(text)?.scheme === 'https');
+export const HTTPS_URL = format(
+  'a URL that begins with https://',
+  (text) => parseUrl(text)?.scheme === 'https',
+);
 export const ISSUER_URL = format('an https:// URL with no user, query or fragment', (text) => {
   const url = parseUrl(text);
   return url?.scheme === 'https' && !url.hasUser && url.rest.length <= 1;
@@ -94,8 +118,14 @@ export function isSubdomain(text: string): boolean {
   return text.length <= 253 && SUBDOMAIN.test(text);
 }
 
-export const DNS_NAME = format('lower-case letters, digits, "-" and ".", with a letter or digit at both ends of each part', isSubdomain);
-export const DNS_LABEL = format('up to 63 lower-case letters, digits and "-"', (text) => /^[^.]{1,63}$/.test(text) && isSubdomain(text));
+export const DNS_NAME = format(
+  'lower-case letters, digits, "-" and ".", with a letter or digit at both ends of each part',
+  isSubdomain,
+);
+export const DNS_LABEL = format(
+  'up to 63 lower-case letters, digits and "-"',
+  (text) => /^[^.]{1,63}$/.test(text) && isSubdomain(text),
+);
 export const LABEL_VALUE = orEmpty(matching(NAME, NAME_RULE));
 export const LABEL_KEY = format(`an optional DNS name and "/", then ${NAME_RULE}`, (text) => {
   const parts = text.split('/');
@@ -106,7 +136,10 @@ export const TAINT_EFFECT = oneOf(...TAINT_EFFECTS);
 
 const PAIRS: Check = (flag, scope) => {
   if (flag.entries.some((entry) => !entry.exists)) {
-    scope.refuse(flag, 'pairs with commas between them, such as a=1,b=2 (a<1,b<2 for eviction thresholds)');
+    scope.refuse(
+      flag,
+      'pairs with commas between them, such as a=1,b=2 (a<1,b<2 for eviction thresholds)',
+    );
   }
 };
 
@@ -121,8 +154,9 @@ export const FLAG_FORMATS: Partial<Record<FlagType, Check>> = {
   float: NUMBER,
   duration: DURATION,
   ip: orEmpty(format('an IP address, with no port or prefix length', (text) => isIp(text.trim()))),
-  list: format('a list with commas, in which quotes go around whole items only', (text) =>
-    !text.replace(/(?<=^|,)"([^"]|"")*"(?=,|$)/g, '').includes('"'),
+  list: format(
+    'a list with commas, in which quotes go around whole items only',
+    (text) => !text.replace(/(?<=^|,)"([^"]|"")*"(?=,|$)/g, '').includes('"'),
   ),
   mapStringString: PAIRS,
 };

@@ -1,6 +1,15 @@
 // Reads text as the Go programs do. Each parser gives `undefined` for text that they refuse.
 
-const NANOSECONDS: Record<string, number> = { ns: 1, us: 1e3, µs: 1e3, μs: 1e3, ms: 1e6, s: 1e9, m: 6e10, h: 3.6e12 };
+const NANOSECONDS: Record<string, number> = {
+  ns: 1,
+  us: 1e3,
+  µs: 1e3,
+  μs: 1e3,
+  ms: 1e6,
+  s: 1e9,
+  m: 6e10,
+  h: 3.6e12,
+};
 const DECIMAL = '(?:\\d+(?:\\.\\d*)?|\\.\\d+)';
 const DURATION_PART = new RegExp(`(${DECIMAL})(ns|[uµμm]s|[smh])`, 'gy');
 const FLOAT = new RegExp(`^[-+]?${DECIMAL}([eE][-+]?\\d+)?$`);
@@ -15,13 +24,17 @@ export function parseDuration(text: string): number | undefined {
     length += part.length;
   }
   const valid = unsigned === '0' || (length > 0 && length === unsigned.length);
-  return valid && nanoseconds < 2 ** 63 ? (text[0] === '-' ? -nanoseconds : nanoseconds) / 1e9 : undefined;
+  return valid && nanoseconds < 2 ** 63
+    ? (text[0] === '-' ? -nanoseconds : nanoseconds) / 1e9
+    : undefined;
 }
 
 /** A flag's integer, in which a leading 0 means octal. */
 export function parseInteger(text: string): number | undefined {
   const [, sign, digits] =
-    /^([-+]?)([1-9](?:_?\d)*|0(?:_?[0-7])*|0x(?:_?[\da-f])+|0o(?:_?[0-7])+|0b(?:_?[01])+)$/i.exec(text) ?? [];
+    /^([-+]?)([1-9](?:_?\d)*|0(?:_?[0-7])*|0x(?:_?[\da-f])+|0o(?:_?[0-7])+|0b(?:_?[01])+)$/i.exec(
+      text,
+    ) ?? [];
   const size = Number(digits?.replace(/_/g, '').replace(/^0(?=\d)/, '0o'));
   return Number.isNaN(size) ? undefined : sign === '-' ? -size : size;
 }
@@ -68,7 +81,9 @@ export function parseUrl(text: string): Url | undefined {
     (!opaque && /%(?![\da-f]{2})/i.test(authority + path)) ||
     (scheme === '' && /^[^/]*:/.test(path));
   const host = bracketed ?? plain;
-  return refused ? undefined : { scheme: scheme.toLowerCase(), hasUser: !!user, host, port, path, rest };
+  return refused
+    ? undefined
+    : { scheme: scheme.toLowerCase(), hasUser: !!user, host, port, path, rest };
 }
 
 /** `host:port` or `[host]:port`, with any text for either. */

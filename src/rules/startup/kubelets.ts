@@ -12,12 +12,16 @@ const KUBELET_LABEL =
 const LABELS = all(
   FLAG_FORMATS.mapStringString!,
   pairs(LABEL_KEY, LABEL_VALUE),
-  pairs((key, scope) => {
-    if (RESERVED_LABEL.test(key.text ?? '') && !KUBELET_LABEL.test(key.text ?? '')) {
-      const remedy = 'Use your own domain or node.kubernetes.io/, or set the label with kubectl once the node has joined.';
-      scope.fail(key, `--node-labels has ${key.text}, which a node may not give itself`, remedy);
-    }
-  }, () => {}),
+  pairs(
+    (key, scope) => {
+      if (RESERVED_LABEL.test(key.text ?? '') && !KUBELET_LABEL.test(key.text ?? '')) {
+        const remedy =
+          'Use your own domain or node.kubernetes.io/, or set the label with kubectl once the node has joined.';
+        scope.fail(key, `--node-labels has ${key.text}, which a node may not give itself`, remedy);
+      }
+    },
+    () => {},
+  ),
 );
 
 const NODE_LABEL: Rule = {
@@ -29,7 +33,9 @@ const NODE_LABEL: Rule = {
   check(cluster, report) {
     const scope = startupScope(cluster, report, 'kubelet');
     for (const { flags } of cluster.programsNamed('kubelet')) {
-      flags.all.filter(({ name }) => name === 'node-labels').forEach((flag) => LABELS(new FlagValue(flag), scope));
+      flags.all
+        .filter(({ name }) => name === 'node-labels')
+        .forEach((flag) => LABELS(new FlagValue(flag), scope));
     }
   },
 };
@@ -41,7 +47,8 @@ const KUBELET_SERVING_CERTIFICATE: Rule = {
     "With `--kubelet-certificate-authority` the API server verifies each kubelet's serving certificate, but a kubelet signs its own unless told otherwise. The cluster boots, and then logs, exec and port-forward fail.",
   fix: 'Set serverTLSBootstrap to true and approve the signing requests, or give each kubelet a tlsCertFile from that CA, or remove the flag.',
   check(cluster, report) {
-    const isSelfSigned = (kubelet: Settings): boolean => kubelet.isComplete && !kubelet.has('serverTLSBootstrap') && !kubelet.has('tlsCertFile');
+    const isSelfSigned = (kubelet: Settings): boolean =>
+      kubelet.isComplete && !kubelet.has('serverTLSBootstrap') && !kubelet.has('tlsCertFile');
     for (const server of settingsOf(cluster, 'kube-apiserver')) {
       const flag = server.get('kubelet-certificate-authority');
       if (flag && flag.text !== '') {
@@ -60,19 +67,27 @@ const CGROUP_DRIVER: Rule = {
   id: 'cgroup-driver',
   severity: 'warning',
   breaks:
-    "The kubelet uses the cgroupfs driver. On a host with systemd two managers then own the cgroups, and if the container runtime uses the systemd driver, pods do not start or keep restarting. Recent kubelets ask a recent runtime for its driver, but fall back on this setting.",
+    'The kubelet uses the cgroupfs driver. On a host with systemd two managers then own the cgroups, and if the container runtime uses the systemd driver, pods do not start or keep restarting. Recent kubelets ask a recent runtime for its driver, but fall back on this setting.',
   fix: 'Set cgroupDriver to systemd, and SystemdCgroup to true in containerd.',
   check(cluster, report) {
     for (const kubelet of settingsOf(cluster, 'kubelet')) {
       const driver = kubelet.get('cgroupDriver');
       if (driver?.text === 'cgroupfs') {
-        report(driver, `${labelOf(driver)} is cgroupfs, so no pod starts if the container runtime uses the systemd driver.`);
+        report(
+          driver,
+          `${labelOf(driver)} is cgroupfs, so no pod starts if the container runtime uses the systemd driver.`,
+        );
       }
     }
   },
 };
 
-const GUARDED_BY_DEFAULT = ['memory.available', 'nodefs.available', 'nodefs.inodesFree', 'imagefs.available'];
+const GUARDED_BY_DEFAULT = [
+  'memory.available',
+  'nodefs.available',
+  'nodefs.inodesFree',
+  'imagefs.available',
+];
 
 const PARTIAL_EVICTION: Rule = {
   id: 'partial-eviction',
@@ -88,14 +103,20 @@ const PARTIAL_EVICTION: Rule = {
         const given = hard.entries.map(({ key }) => key);
         const missing = GUARDED_BY_DEFAULT.filter((signal) => !given.includes(signal));
         if (given.length > 0 && missing.length > 0) {
-          report(hard, `${labelOf(hard)} leaves out ${missing.join(', ')}, which turns off eviction on ${missing.length > 1 ? 'those signals' : 'that signal'}.`);
+          report(
+            hard,
+            `${labelOf(hard)} leaves out ${missing.join(', ')}, which turns off eviction on ${missing.length > 1 ? 'those signals' : 'that signal'}.`,
+          );
         }
       }
     }
   },
 };
 
-const PROVIDER_ID_FORM = format("the provider's own form, such as hcloud://1234567 or aws:///eu-west-1a/i-0123", (text) => /^$|^[\w.+-]+:\/\/.|^ocid1\.|\{\{|\$/.test(text));
+const PROVIDER_ID_FORM = format(
+  "the provider's own form, such as hcloud://1234567 or aws:///eu-west-1a/i-0123",
+  (text) => /^$|^[\w.+-]+:\/\/.|^ocid1\.|\{\{|\$/.test(text),
+);
 
 const PROVIDER_ID: Rule = {
   id: 'provider-id',
@@ -114,4 +135,10 @@ const PROVIDER_ID: Rule = {
   },
 };
 
-export const KUBELET_RULES = [NODE_LABEL, KUBELET_SERVING_CERTIFICATE, CGROUP_DRIVER, PARTIAL_EVICTION, PROVIDER_ID];
+export const KUBELET_RULES = [
+  NODE_LABEL,
+  KUBELET_SERVING_CERTIFICATE,
+  CGROUP_DRIVER,
+  PARTIAL_EVICTION,
+  PROVIDER_ID,
+];

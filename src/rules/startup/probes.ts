@@ -12,10 +12,14 @@ const PROBED_PATHS = ['/livez', '/readyz'];
 /** Whether the kubelet is known to probe the program over HTTP with no credentials. */
 function hasPlainProbes({ name, container }: Program, cluster: ClusterModel): boolean {
   if (container) {
-    const probes = ['livenessProbe', 'startupProbe'].map((probe) => container.at.get(probe, 'httpGet'));
+    const probes = ['livenessProbe', 'startupProbe'].map((probe) =>
+      container.at.get(probe, 'httpGet'),
+    );
     return probes.some((probe) => probe.exists && !probe.get('httpHeaders').exists);
   }
-  const patches = cluster.controlPlanes.flatMap((node) => patchesFor(name, cluster.patchFilesOf(node) ?? []));
+  const patches = cluster.controlPlanes.flatMap((node) =>
+    patchesFor(name, cluster.patchFilesOf(node) ?? []),
+  );
   return !patches.some(({ text }) => text.includes('Probe'));
 }
 
@@ -26,12 +30,21 @@ function checkApiServer(settings: Settings, scope: Scope): void {
     scope.fail(flag, '--anonymous-auth is false, and the probes are anonymous requests', remedy);
   }
   const anonymous = documentsOfFlag(settings.program, 'authentication-config')[0]?.get('anonymous');
-  const allowed = anonymous?.get('conditions').items.map((condition) => condition.get('path').string) ?? [];
+  const allowed =
+    anonymous?.get('conditions').items.map((condition) => condition.get('path').string) ?? [];
   const missing = PROBED_PATHS.filter((path) => allowed.length > 0 && !allowed.includes(path));
   if (anonymous?.exists && anonymous.get('enabled').boolean !== true) {
-    scope.fail(anonymous.get('enabled'), 'anonymous.enabled is not true, and the probes are anonymous requests', remedy);
+    scope.fail(
+      anonymous.get('enabled'),
+      'anonymous.enabled is not true, and the probes are anonymous requests',
+      remedy,
+    );
   } else if (anonymous && missing.length > 0) {
-    scope.fail(anonymous.get('conditions'), `anonymous.conditions lacks ${missing.join(' and ')}`, 'Add a condition for each.');
+    scope.fail(
+      anonymous.get('conditions'),
+      `anonymous.conditions lacks ${missing.join(' and ')}`,
+      'Add a condition for each.',
+    );
   }
   if (settings.program.startedBy === 'kubeadm') {
     checkApiListener(settings, scope);
@@ -44,11 +57,21 @@ function checkApiListener(settings: Settings, scope: Scope): void {
   const bound = parseIp(address?.text);
   for (const node of scope.cluster.controlPlanes) {
     if (port && (settings.number('secure-port') ?? node.bindPort) !== node.bindPort) {
-      scope.fail(port, `--secure-port is not ${node.bindPort}, the bindPort that is probed`, 'Remove the flag, and set localAPIEndpoint.bindPort.');
+      scope.fail(
+        port,
+        `--secure-port is not ${node.bindPort}, the bindPort that is probed`,
+        'Remove the flag, and set localAPIEndpoint.bindPort.',
+      );
     }
-    const differs = node.advertised ? node.advertised.ip.value !== bound?.value : /^(127\.|::1$)/.test(bound?.text ?? '');
+    const differs = node.advertised
+      ? node.advertised.ip.value !== bound?.value
+      : /^(127\.|::1$)/.test(bound?.text ?? '');
     if (address && bound && bound.value !== 0n && differs) {
-      scope.fail(address, `--bind-address is not the address of ${node.title} that is probed`, 'Remove the flag, or use 0.0.0.0.');
+      scope.fail(
+        address,
+        `--bind-address is not the address of ${node.title} that is probed`,
+        'Remove the flag, or use 0.0.0.0.',
+      );
     }
   }
 }
@@ -56,17 +79,26 @@ function checkApiListener(settings: Settings, scope: Scope): void {
 function checkServer(settings: Settings, scope: Scope, usualPort: number): void {
   const port = settings.get('secure-port');
   if (port && (settings.number('secure-port') ?? usualPort) !== usualPort) {
-    scope.fail(port, `--secure-port is not ${usualPort}, the port that kubeadm probes`, 'Remove the flag, or change the probes with a patch.');
+    scope.fail(
+      port,
+      `--secure-port is not ${usualPort}, the port that kubeadm probes`,
+      'Remove the flag, or change the probes with a patch.',
+    );
   }
 }
 
 function checkEtcd(settings: Settings, scope: Scope): void {
   const urls = settings.get('listen-metrics-urls');
   if (urls && parseUrl(urls.items[0]?.text ?? '')?.scheme === 'https') {
-    const problem = 'the first of --listen-metrics-urls, which kubeadm probes, uses https and so asks for a client certificate';
+    const problem =
+      'the first of --listen-metrics-urls, which kubeadm probes, uses https and so asks for a client certificate';
     scope.fail(urls, problem, 'Put http://127.0.0.1:2381 first.');
   } else if (urls?.text === '') {
-    scope.fail(urls, '--listen-metrics-urls is empty, and kubeadm probes it', 'Use http://127.0.0.1:2381.');
+    scope.fail(
+      urls,
+      '--listen-metrics-urls is empty, and kubeadm probes it',
+      'Use http://127.0.0.1:2381.',
+    );
   }
 }
 
@@ -79,10 +111,18 @@ export const FAILING_PROBE: Rule = {
   check(cluster, report) {
     for (const settings of settingsOf(cluster)) {
       const { name, startedBy } = settings.program;
-      if (name === 'kubelet' || name === 'kube-proxy' || !hasPlainProbes(settings.program, cluster)) {
+      if (
+        name === 'kubelet' ||
+        name === 'kube-proxy' ||
+        !hasPlainProbes(settings.program, cluster)
+      ) {
         continue;
       }
-      const scope = new Scope(cluster, report, `${name} fails its probes and is restarted in a loop`);
+      const scope = new Scope(
+        cluster,
+        report,
+        `${name} fails its probes and is restarted in a loop`,
+      );
       if (name === 'kube-apiserver') {
         checkApiServer(settings, scope);
       } else if (startedBy === 'kubeadm' && name === 'etcd') {

@@ -24,7 +24,10 @@ export interface StartupChecks {
   readonly later?: Record<string, Check>;
   /** Settings that count only while a condition holds. */
   readonly dormant?: (name: string, settings: Settings) => boolean;
+  /** Combinations at which it exits. */
   readonly combinations: (settings: Combination) => void;
+  /** Combinations that it starts with, but that fail afterwards. */
+  readonly laterCombinations?: (settings: Combination) => void;
 }
 
 /** One program's flags and config fields, as one set. */
@@ -42,8 +45,12 @@ export class Settings {
     // Beside a config file, kube-proxy discards these flags, and the scheduler most of them.
     const hasFile = name !== 'kubelet' && (config !== undefined || flags.has('config'));
     for (const flag of flags.all) {
-      const field = checks.fields && Object.hasOwn(checks.fields, flag.name) ? checks.fields[flag.name] : undefined;
-      const discarded = hasFile && field !== undefined && !/^(leaderElection|logging)\./.test(field);
+      const field =
+        checks.fields && Object.hasOwn(checks.fields, flag.name)
+          ? checks.fields[flag.name]
+          : undefined;
+      const discarded =
+        hasFile && field !== undefined && !/^(leaderElection|logging)\./.test(field);
       if (!discarded) {
         this.addFlag(field ?? flag.name, flag);
       }
@@ -63,7 +70,8 @@ export class Settings {
   /** The text that holds in the end. `undefined` when there is none, or it is not known yet. */
   public text(name: string): string | undefined {
     const given = this.get(name);
-    const fromKubeadm = this.program.startedBy === 'kubeadm' ? this.checks.fromKubeadm?.[name] : undefined;
+    const fromKubeadm =
+      this.program.startedBy === 'kubeadm' ? this.checks.fromKubeadm?.[name] : undefined;
     return given ? given.text : (fromKubeadm ?? this.checks.defaults?.[name]);
   }
 
@@ -72,10 +80,14 @@ export class Settings {
     const given = this.get(name);
     const text = this.text(name);
     if (text === undefined) {
-      return given instanceof FlagValue || (given !== undefined && isSet(given) && !isEmptyMap(given));
+      return (
+        given instanceof FlagValue || (given !== undefined && isSet(given) && !isEmptyMap(given))
+      );
     }
     const type = given instanceof FlagValue ? this.typeOf(given) : undefined;
-    return text !== '' && (type === 'string' || (goBoolean(text) !== false && this.number(name) !== 0));
+    return (
+      text !== '' && (type === 'string' || (goBoolean(text) !== false && this.number(name) !== 0))
+    );
   }
 
   /** A duration counts in seconds. */
@@ -94,15 +106,21 @@ export class Settings {
     const { name, config, flags } = this.program;
     const given = [
       ...(config?.get('featureGates').entries ?? []),
-      ...flags.all.filter((flag) => flag.name === 'feature-gates').flatMap((flag) => new FlagValue(flag).entries),
+      ...flags.all
+        .filter((flag) => flag.name === 'feature-gates')
+        .flatMap((flag) => new FlagValue(flag).entries),
     ].reverse();
-    const state = (wanted: RegExp): boolean | undefined => goBoolean(given.find(({ key }) => wanted.test(String(key)))?.text);
+    const state = (wanted: RegExp): boolean | undefined =>
+      goBoolean(given.find(({ key }) => wanted.test(String(key)))?.text);
     const explicit = state(new RegExp(`^(kube:)?${gate}$`));
     if (name === 'etcd' || explicit !== undefined || state(/\bAll(Alpha|Beta)$/)) {
       return explicit === false;
     }
     const { minors } = this.cluster;
-    return minors.length > 0 && minors.every((minor) => featureGatesOf(name, minor).get(gate)?.default === false);
+    return (
+      minors.length > 0 &&
+      minors.every((minor) => featureGatesOf(name, minor).get(gate)?.default === false)
+    );
   }
 
   /** Whether the input shows everything that the program is given. */
@@ -123,7 +141,10 @@ export class Settings {
   private addFlag(name: string, flag: Flag): void {
     const earlier = this.fromFlags.get(name);
     const adds = earlier?.text && flag.value && /^(list|map)/.test(this.typeOf(earlier) ?? '');
-    this.fromFlags.set(name, new FlagValue(flag, adds ? `${earlier.text},${flag.value}` : flag.value));
+    this.fromFlags.set(
+      name,
+      new FlagValue(flag, adds ? `${earlier.text},${flag.value}` : flag.value),
+    );
   }
 }
 
@@ -170,14 +191,22 @@ export class Combination extends Settings {
     // What seems to be missing may be in a file that the input lacks.
     const isCertain = given.length === names.length || this.isComplete;
     if (given.length > 0) {
-      (isCertain ? this.scope : this.scope.with({ severity: 'warning' })).fail(given[0], problem, remedy);
+      (isCertain ? this.scope : this.scope.with({ severity: 'warning' })).fail(
+        given[0],
+        problem,
+        remedy,
+      );
     }
   }
 
   public needs(name: string, needed: string): void {
     if (this.has(name) && !this.has(needed)) {
       const [label, other] = [this.label(name), this.label(needed)];
-      this.conflict([name, needed], `${label} is set without ${other}`, `Set ${other} too, or leave ${label} out.`);
+      this.conflict(
+        [name, needed],
+        `${label} is set without ${other}`,
+        `Set ${other} too, or leave ${label} out.`,
+      );
     }
   }
 
@@ -190,7 +219,11 @@ export class Combination extends Settings {
     for (const other of this.has(name) ? others.filter((one) => this.has(one)) : []) {
       const byKubeadm = this.get(other) ? '' : ', which kubeadm sets,';
       const problem = `${this.label(name)} and ${this.label(other)}${byKubeadm} exclude each other`;
-      this.conflict([name, other], problem, byKubeadm ? `Set ${this.label(other)} to "".` : 'Keep one of them.');
+      this.conflict(
+        [name, other],
+        problem,
+        byKubeadm ? `Set ${this.label(other)} to "".` : 'Keep one of them.',
+      );
     }
   }
 
@@ -199,7 +232,11 @@ export class Combination extends Settings {
     for (const flag of this.has(name) ? this.program.flags.all : []) {
       if (pattern.test(flag.name)) {
         const remedy = `Remove --${flag.name}, and say the same in the file that --${name} names.`;
-        this.scope.fail(new FlagValue(flag), `--${name} and --${flag.name} exclude each other`, remedy);
+        this.scope.fail(
+          new FlagValue(flag),
+          `--${name} and --${flag.name} exclude each other`,
+          remedy,
+        );
       }
     }
   }
@@ -208,19 +245,29 @@ export class Combination extends Settings {
     for (const name of names.filter((one) => this.get(one) && this.has(one))) {
       if (this.gateIsOff(gate)) {
         const problem = `${this.label(name)} needs the feature gate ${gate}, which is off`;
-        this.conflict([name, 'featureGates'], problem, `Turn ${gate} on for ${this.program.name}, or leave the setting out.`);
+        this.conflict(
+          [name, 'featureGates'],
+          problem,
+          `Turn ${gate} on for ${this.program.name}, or leave the setting out.`,
+        );
       }
     }
   }
 
   /** `relation` completes "must be", and ends with a word such as "than". */
-  public compare(name: string, relation: string, other: string, holds: (value: number, other: number) => boolean): void {
+  public compare(
+    name: string,
+    relation: string,
+    other: string,
+    holds: (value: number, other: number) => boolean,
+  ): void {
     if (!this.get(name) && !this.get(other)) {
       return;
     }
     const [value, otherValue] = [this.number(name), this.number(other)];
     if (value !== undefined && otherValue !== undefined && !holds(value, otherValue)) {
-      const show = (one: string): string => `${this.label(one)} (${this.text(one)}${this.get(one) ? '' : ' by default'})`;
+      const show = (one: string): string =>
+        `${this.label(one)} (${this.text(one)}${this.get(one) ? '' : ' by default'})`;
       const remedy = `Change one so that ${this.label(name)} is ${relation} ${this.label(other)}.`;
       this.conflict([name, other], `${show(name)} is not ${relation} ${show(other)}`, remedy);
     }

@@ -12,7 +12,11 @@ function minorsToAsk({ minors }: ClusterModel): number[] {
   return minors.length > 0 ? [...minors].reverse() : [OLDEST_MINOR, NEWEST_MINOR];
 }
 
-export function flagTypeOf({ name }: Program, flag: string, cluster: ClusterModel): FlagType | undefined {
+export function flagTypeOf(
+  { name }: Program,
+  flag: string,
+  cluster: ClusterModel,
+): FlagType | undefined {
   const tables = cluster.once(`flag tables of ${name}`, () =>
     name === 'etcd'
       ? ETCD_MINORS.map((minor) => etcdFlagsOf({ minor }))

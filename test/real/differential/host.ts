@@ -4,7 +4,15 @@ import * as path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { load } from 'js-yaml';
 import { serveEmptyRuntime } from './runtime';
-import { CONFIG_FOLDER, hostFiles, NODE_ADDRESS, Program, RUNTIME_SOCKET, Trial, validTrial } from './trial';
+import {
+  CONFIG_FOLDER,
+  hostFiles,
+  NODE_ADDRESS,
+  Program,
+  RUNTIME_SOCKET,
+  Trial,
+  validTrial,
+} from './trial';
 import { HOST_PATH } from '../../../src/core/paths';
 import { toYaml } from '../../../src/core/yaml';
 import { Network, Started } from '../../support/isolated';
@@ -37,15 +45,23 @@ const PHASES: Partial<Record<Program, string[]>> = {
   kubelet: ['kubelet-start', '--dry-run'],
 };
 
+/** The scheduler sets up its election only after it has read the cluster. */
+const NEEDS: Partial<Record<Program, Program[]>> = {
+  'kube-apiserver': ['etcd'],
+  'kube-scheduler': ['etcd', 'kube-apiserver'],
+};
+
 /** What a program writes once its start-up checks are behind it. The others answer a probe. */
 const STARTED: Partial<Record<Program, RegExp>> = {
-  'kube-controller-manager': /attempting to acquire leader lease|"\/healthz": dial|\/healthz.*refused/i,
-  'kube-scheduler': /failed to list|Failed to watch/,
-  kubelet: /Started kubelet/,
+  'kube-controller-manager': /attempting to acquire leader lease/i,
+  'kube-scheduler': /attempting to acquire leader lease/i,
+  // The second comes from the kubelet's main loop, which needs root, and may be written first.
+  kubelet: /Started kubelet|Failed to initialize internal modules/,
   'kube-proxy': /Wrote configuration/,
 };
 /** Signs that a program will not do its work, although it has not exited yet. */
-const STUCK = /lenient decoding|createTransport failed to connect(?!.*cancel).*\n/;
+const STUCK =
+  /lenient decoding|(createTransport failed|failed to list).*(refused|unreachable|missing port|unknown port|lookup|x509|too many colons)/;
 const PATIENCE = 40_000;
 
 /** One control-plane host in namespaces, on which nothing runs with root's rights. */
@@ -66,7 +82,7 @@ export class Host {
     return host;
   }
 
-  private storage?: Started;
+  private readonly services = new Map<Program, Started>();
 
   private constructor(
     private readonly network: Network,
@@ -76,10 +92,12 @@ export class Host {
 
   /** Lets kubeadm turn the trial into a command line, and starts the program with it. */
   public async ask(trial: Trial): Promise<Verdict> {
-    await this.prepareStorage(trial);
+    await this.prepareServices(trial);
     this.write(trial);
     const phase = PHASES[trial.program];
-    const kubeadm = await this.kubeadm(...(phase ? ['init', 'phase', ...phase] : ['config', 'validate'])).ended;
+    const kubeadm = await this.kubeadm(
+      ...(phase ? ['init', 'phase', ...phase] : ['config', 'validate']),
+    ).ended;
     // Only `config validate` fails on an unknown field. The phases warn, and drop the setting.
     const understood = kubeadm.status === 0 && !/unknown field/.test(kubeadm.stderr);
     if (trial.program === 'kubeadm' || !understood) {
@@ -87,7 +105,11 @@ export class Host {
     }
     const { args, probe } = this.commandOf(trial);
     const started = this.start(trial.program, args);
-    const accepted = await this.comesUp(trial.program, started, probe);
+    const accepted = await this.comesUp(
+      started,
+      (args.includes('--leader-elect=false') ? /Serving securely/ : STARTED[trial.program]) ??
+        probe!,
+    );
     await started.stop();
     return { accepted, output: started.output.slice(-20_000) };
   }
@@ -105,7 +127,13 @@ export class Host {
       const environment = fs.readFileSync(path.join(folder, find('kubeadm-flags.env')), 'utf8');
       const flags: string = JSON.parse(environment.slice(environment.indexOf('=') + 1));
       const config = `--config=/run/work/dry/${find('config.yaml')}`;
-      return { args: [config, '--kubeconfig=/etc/kubernetes/kubelet.conf', ...flags.split(/\s+/).filter(Boolean)] };
+      return {
+        args: [
+          config,
+          '--kubeconfig=/etc/kubernetes/kubelet.conf',
+          ...flags.split(/\s+/).filter(Boolean),
+        ],
+      };
     }
     if (trial.program === 'kube-proxy') {
       const config = toYaml(trial.documents.KubeProxyConfiguration);
@@ -117,21 +145,22 @@ export class Host {
     const file = this.network.path(`${HOST_PATH.staticPods}/${trial.program}.yaml`);
     const [container] = (load(fs.readFileSync(file, 'utf8')) as any).spec.containers;
     const { scheme, host, port, path: route } = container.livenessProbe.httpGet;
-    const number = container.ports?.find((named: any) => named.name === port)?.containerPort ?? port;
+    const number =
+      container.ports?.find((named: any) => named.name === port)?.containerPort ?? port;
     const probe = `${scheme}://${host.includes(':') ? `[${host}]` : host}:${number}${route}`;
     return { args: container.command.slice(1), probe };
   }
 
-  private async comesUp(program: Program, started: Started, probe?: string): Promise<boolean> {
-    const sign = STARTED[program];
+  private async comesUp(started: Started, signOrProbe: RegExp | string): Promise<boolean> {
+    const sign = signOrProbe instanceof RegExp ? signOrProbe : undefined;
     const deadline = Date.now() + PATIENCE;
-    for (let ended = false; !ended && Date.now() < deadline && !STUCK.test(started.output); ) {
+    for (let ended = false; !ended && Date.now() < deadline && !STUCK.test(started.output);) {
       ended = !started.running;
       if (sign?.test(started.output)) {
         return true;
       }
       if (!sign && !ended) {
-        const status = await this.probe(probe!);
+        const status = await this.probe(signOrProbe as string);
         // 403 passes once the API server has created its default roles, and 401 never does.
         if (status === '200' || status === '401' || status === '400') {
           return status === '200';
@@ -148,26 +177,36 @@ export class Host {
     return (await this.network.start('curl', args).ended).stdout;
   }
 
-  /** The API server needs an etcd, and etcd under trial needs that one's ports. */
-  private async prepareStorage({ program, version }: Trial): Promise<void> {
-    if (program === 'etcd') {
-      await this.storage?.stop();
-      this.storage = undefined;
-    } else if (program === 'kube-apiserver' && !this.storage) {
-      const trial = validTrial('etcd', version);
+  /** Runs what the program needs beside it, and nothing whose ports it would want. */
+  private async prepareServices({ program, version }: Trial): Promise<void> {
+    const service = this.services.get(program);
+    if (service) {
+      await Promise.all([service.stop(), this.services.get('kube-apiserver')?.stop()]);
+      [program, 'kube-apiserver' as const].forEach((name) => this.services.delete(name));
+    }
+    for (const name of (NEEDS[program] ?? []).filter((one) => !this.services.has(one))) {
+      const trial = validTrial(name, version);
       this.write(trial);
-      await this.kubeadm('init', 'phase', 'etcd', 'local').ended;
+      await this.kubeadm('init', 'phase', ...PHASES[name]!).ended;
       const { args, probe } = this.commandOf(trial);
-      this.storage = this.start('etcd', [...args, '--data-dir=/run/storage', '--unsafe-no-fsync']);
-      if (!(await this.comesUp('etcd', this.storage, probe))) {
-        throw new Error(`etcd did not start: ${this.storage.output}`);
+      const storage = name === 'etcd' ? ['--data-dir=/run/storage', '--unsafe-no-fsync'] : [];
+      const started = this.start(name, [...args, ...storage]);
+      this.services.set(name, started);
+      if (!(await this.comesUp(started, probe!))) {
+        throw new Error(`${name} did not start: ${started.output}`);
       }
     }
   }
 
   /** Clears what the last trial left, and puts this one's files in place. */
   private write(trial: Trial): void {
-    for (const folder of ['/var/lib', '/var/log', '/run/work', HOST_PATH.staticPods, CONFIG_FOLDER]) {
+    for (const folder of [
+      '/var/lib',
+      '/var/log',
+      '/run/work',
+      HOST_PATH.staticPods,
+      CONFIG_FOLDER,
+    ]) {
       const outside = this.network.path(folder);
       for (const name of fs.existsSync(outside) ? fs.readdirSync(outside) : []) {
         fs.rmSync(path.join(outside, name), { recursive: true });

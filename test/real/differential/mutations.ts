@@ -12,7 +12,11 @@ export interface Mutation {
 }
 
 /** Changes to a valid cluster, drawn at random: so many for each program. */
-export function mutations(version: string, seed: number, counts: Record<Program, number>): Mutation[] {
+export function mutations(
+  version: string,
+  seed: number,
+  counts: Record<Program, number>,
+): Mutation[] {
   const dice = new Dice(seed);
   return (Object.entries(counts) as [Program, number][]).flatMap(([program, count]) => {
     const flags = flagSettings(program, version);
@@ -34,7 +38,8 @@ function mutateSettings(trial: Trial, settings: Setting[], dice: Dice): Mutation
   const unknown = dice.chance(0.08);
   // Settings whose names begin alike are the ones that depend on or exclude one another.
   const related = settings.filter(
-    ({ name, kind }) => name !== first.name && kind === first.kind && name.startsWith(first.name.slice(0, 6)),
+    ({ name, kind }) =>
+      name !== first.name && kind === first.kind && name.startsWith(first.name.slice(0, 6)),
   );
   const chosen = related.length > 0 && dice.chance(0.3) ? [first, dice.pick(related)] : [first];
   const changes = chosen.map((setting) => {
@@ -84,7 +89,14 @@ function mutateFile(trial: Trial, files: Record<string, any>, dice: Dice): Mutat
   let kind: Mutation['kind'] = 'well-formed value';
   let change: string;
   if (typeof old !== 'object' && dice.chance(0.7)) {
-    const type = typeof old === 'string' ? (/^\d+s$/.test(old) ? 'duration' : 'string') : typeof old === 'number' ? 'int' : 'bool';
+    const type =
+      typeof old === 'string'
+        ? /^\d+s$/.test(old)
+          ? 'duration'
+          : 'string'
+        : typeof old === 'number'
+          ? 'int'
+          : 'bool';
     const { value, malformed } = valueFor({ name: key, type, help: `"${old}"` }, dice);
     kind = malformed ? 'malformed value' : kind;
     change = `=${JSON.stringify((owner[key] = value))}`;

@@ -17,7 +17,8 @@ export interface Setting {
 }
 
 /** These replace the program's work with another, or the files under trial with others. */
-const NOT_SETTINGS = /^(help|version|write-config-to|cleanup|init-only|config|config-file|config-dir)$/;
+const NOT_SETTINGS =
+  /^(help|version|write-config-to|cleanup|init-only|config|config-file|config-dir)$/;
 
 const DOCUMENTS: Partial<Record<Program, string[]>> = {
   kubelet: ['KubeletConfiguration'],

@@ -60,7 +60,13 @@ export function validTrial(program: Program, version: string): Trial {
     { apiVersion: 'kubeproxy.config.k8s.io/v1alpha1', kind: 'KubeProxyConfiguration' },
   ];
   const byKind = Object.fromEntries(documents.map((document) => [document.kind, document]));
-  return { program, version, documents: JSON.parse(JSON.stringify(byKind)), files: {}, proxyArgs: [] };
+  return {
+    program,
+    version,
+    documents: JSON.parse(JSON.stringify(byKind)),
+    files: {},
+    proxyArgs: [],
+  };
 }
 
 export function joinDocument(trial: Trial): any {
@@ -120,7 +126,11 @@ function proxyDaemonSet({ proxyArgs, version }: Trial): object {
     command: ['/usr/local/bin/kube-proxy', ...proxyArgs],
     env: [{ name: 'KUBERNETES_SERVICE_HOST', value: NODE_ADDRESS }],
   };
-  const spec = { hostNetwork: true, tolerations: [{ operator: 'Exists' }], containers: [container] };
+  const spec = {
+    hostNetwork: true,
+    tolerations: [{ operator: 'Exists' }],
+    containers: [container],
+  };
   return {
     apiVersion: 'apps/v1',
     kind: 'DaemonSet',

@@ -78,10 +78,14 @@ export function valueFor(setting: Setting, dice: Dice): { value: unknown; malfor
     const key = known ? dice.pick(pairs).split(/[=<]/)[0] : dice.pick(MAP_KEYS);
     const item = /feature-?gates/i.test(setting.name) ? dice.chance(0.5) : dice.pick(MAP_VALUES);
     const separator = /eviction-(hard|soft)$/.test(setting.name) ? '<' : '=';
-    return { value: setting.path ? { [key]: item } : `${key}${separator}${item}`, malformed: false };
+    return {
+      value: setting.path ? { [key]: item } : `${key}${separator}${item}`,
+      malformed: false,
+    };
   }
   const word = words.length > 0 && dice.chance(0.6) ? dice.pick(words) : undefined;
-  const text = word === undefined ? dice.pick(TEXTS) : dice.chance(0.25) ? misspell(word, dice) : word;
+  const text =
+    word === undefined ? dice.pick(TEXTS) : dice.chance(0.25) ? misspell(word, dice) : word;
   return { value: text, malformed: false };
 }
 

@@ -10,8 +10,17 @@ const RULE = fields(
     userGroups: TEXTS,
     verbs: TEXTS,
     namespaces: TEXTS,
-    resources: each(fields({ group: orEmpty(DNS_NAME), resources: TEXTS, resourceNames: TEXTS }, needs('resourceNames', 'resources'))),
-    nonResourceURLs: each(format('a path that begins with "/" and has "*" only at its end', (text) => /^(\*|\/[^*]*\*?)$/.test(text))),
+    resources: each(
+      fields(
+        { group: orEmpty(DNS_NAME), resources: TEXTS, resourceNames: TEXTS },
+        needs('resourceNames', 'resources'),
+      ),
+    ),
+    nonResourceURLs: each(
+      format('a path that begins with "/" and has "*" only at its end', (text) =>
+        /^(\*|\/[^*]*\*?)$/.test(text),
+      ),
+    ),
     omitStages: STAGES,
     omitManagedFields: BOOLEAN,
   },

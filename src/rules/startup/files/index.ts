@@ -20,23 +20,35 @@ const FILES: Record<string, [string, Check]> = {
   'authentication-config': ['AuthenticationConfiguration', AUTHENTICATION],
   'authorization-config': ['AuthorizationConfiguration', AUTHORIZATION],
   'admission-control-config-file': ['AdmissionConfiguration', ADMISSION],
-  'tracing-config-file': ['TracingConfiguration', fields({ 'kind!': oneOf('TracingConfiguration'), ...TRACING })],
+  'tracing-config-file': [
+    'TracingConfiguration',
+    fields({ 'kind!': oneOf('TracingConfiguration'), ...TRACING }),
+  ],
 };
 
 /** The file on the host or, among plain files, those of the kind that the flag wants. */
 function documentsFor(program: Program, flag: string, cluster: ClusterModel): Document[] {
   const [onHost] = documentsOfFlag(program, flag);
-  const isWanted = ({ kind, group }: Document): boolean => kind === FILES[flag][0] && /^(audit|apiserver(\.config)?)\.k8s\.io$/.test(group);
-  const found = onHost ? [onHost] : cluster.files.filter(({ role }) => role === 'plain').flatMap(({ documents }) => documents.filter(isWanted));
+  const isWanted = ({ kind, group }: Document): boolean =>
+    kind === FILES[flag][0] && /^(audit|apiserver(\.config)?)\.k8s\.io$/.test(group);
+  const found = onHost
+    ? [onHost]
+    : cluster.files
+        .filter(({ role }) => role === 'plain')
+        .flatMap(({ documents }) => documents.filter(isWanted));
   if (found.length === 0) {
-    cluster.unchecked.add(`The file that --${flag} names is not among the files, so its content was not checked.`);
+    cluster.unchecked.add(
+      `The file that --${flag} names is not among the files, so its content was not checked.`,
+    );
   }
   return found;
 }
 
 function checkAdmissionPlugins(admission: Value, settings: Settings, scope: Scope): void {
   const enabled = ['PodSecurity', ...settings.list('enable-admission-plugins')];
-  for (const name of enabled.filter((one) => !settings.list('disable-admission-plugins').includes(one))) {
+  for (const name of enabled.filter(
+    (one) => !settings.list('disable-admission-plugins').includes(one),
+  )) {
     const entry = admission.get('plugins').items.find((item) => item.get('name').string === name);
     const [inline, path] = [entry?.get('configuration'), entry?.get('path').string];
     const config = inline?.exists ? inline : path ? pluginFile(settings, path) : undefined;
@@ -44,7 +56,11 @@ function checkAdmissionPlugins(admission: Value, settings: Settings, scope: Scop
       PLUGIN_CONFIGS.get(name)?.(config, scope);
     } else if (!path && PLUGINS_WITH_CONFIG.includes(name)) {
       const remedy = `Add an entry named ${name} with a configuration, or leave the plugin out.`;
-      scope.fail(entry ?? admission.get('plugins'), `plugins has no configuration for ${name}, which is enabled`, remedy);
+      scope.fail(
+        entry ?? admission.get('plugins'),
+        `plugins has no configuration for ${name}, which is enabled`,
+        remedy,
+      );
     }
   }
 }
@@ -57,22 +73,43 @@ function pluginFile(settings: Settings, path: string): Document | undefined {
   return program.hosts.find((host) => host.files.has(onHost))?.documents(onHost)[0];
 }
 
-function checkAgainstFlags(flag: string, document: Document, settings: Settings, scope: Scope): void {
+function checkAgainstFlags(
+  flag: string,
+  document: Document,
+  settings: Settings,
+  scope: Scope,
+): void {
   if (flag === 'admission-control-config-file') {
     checkAdmissionPlugins(document, settings, scope);
   } else if (flag === 'authentication-config' && document.get('anonymous').exists) {
     const anonymous = document.get('anonymous');
     const gate = 'AnonymousAuthConfigurableEndpoints';
     if (settings.get('anonymous-auth')) {
-      scope.fail(anonymous, 'anonymous is set in this file and --anonymous-auth is given too', 'Remove the flag.');
+      scope.fail(
+        anonymous,
+        'anonymous is set in this file and --anonymous-auth is given too',
+        'Remove the flag.',
+      );
     } else if (settings.gateIsOff(gate)) {
-      scope.fail(anonymous, `anonymous needs the feature gate ${gate}, which is off`, `Turn ${gate} on.`);
+      scope.fail(
+        anonymous,
+        `anonymous needs the feature gate ${gate}, which is off`,
+        `Turn ${gate} on.`,
+      );
     }
   } else if (flag === 'encryption-provider-config') {
-    const providers = document.get('resources').items.flatMap((item) => item.get('providers').items);
-    const old = providers.map((provider) => provider.get('kms')).find((kms) => kms.exists && kms.get('apiVersion').string !== 'v2');
+    const providers = document
+      .get('resources')
+      .items.flatMap((item) => item.get('providers').items);
+    const old = providers
+      .map((provider) => provider.get('kms'))
+      .find((kms) => kms.exists && kms.get('apiVersion').string !== 'v2');
     if (old && settings.gateIsOff('KMSv1')) {
-      scope.fail(old, `${old.field} uses version 1, whose feature gate KMSv1 is off`, 'Set its apiVersion to v2.');
+      scope.fail(
+        old,
+        `${old.field} uses version 1, whose feature gate KMSv1 is off`,
+        'Set its apiVersion to v2.',
+      );
     }
   }
 }
@@ -87,7 +124,9 @@ export const INVALID_CONFIG_FILE: Rule = {
     for (const settings of settingsOf(cluster, 'kube-apiserver')) {
       const scope = startupScope(cluster, report, 'kube-apiserver').with({ ownsTypes: true });
       for (const [flag, [, check]] of Object.entries(FILES)) {
-        for (const document of settings.has(flag) ? documentsFor(settings.program, flag, cluster) : []) {
+        for (const document of settings.has(flag)
+          ? documentsFor(settings.program, flag, cluster)
+          : []) {
           check(document, scope);
           checkAgainstFlags(flag, document, settings, scope);
         }

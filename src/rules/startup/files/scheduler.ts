@@ -6,10 +6,13 @@ const PLUGIN = oneOf(
   ...`* AzureDiskLimits CinderLimits DefaultBinder DefaultPreemption DynamicResources EBSLimits GangScheduling
     GCEPDLimits ImageLocality InterPodAffinity NodeAffinity NodeDeclaredFeatures NodeName NodePorts
     NodeResourcesBalancedAllocation NodeResourcesFit NodeUnschedulable NodeVolumeLimits PodTopologySpread
-    PrioritySort SchedulingGates SelectorSpread TaintToleration VolumeBinding VolumeRestrictions VolumeZone`.split(/\s+/),
+    PrioritySort SchedulingGates SelectorSpread TaintToleration VolumeBinding VolumeRestrictions VolumeZone`.split(
+    /\s+/,
+  ),
 );
 /** A scheduler from another image, or of a later minor, has other plugins. */
-const BUILT_IN_PLUGIN: Check = (name, scope) => PLUGIN(name, scope.with({ severity: 'warning' }, 'the stock kube-scheduler exits at start-up'));
+const BUILT_IN_PLUGIN: Check = (name, scope) =>
+  PLUGIN(name, scope.with({ severity: 'warning' }, 'the stock kube-scheduler exits at start-up'));
 const PLUGIN_SET = onlyFields({
   enabled: each(onlyFields({ 'name!': BUILT_IN_PLUGIN, weight: INTEGER })),
   disabled: each(onlyFields({ name: TEXT, weight: INTEGER })),
@@ -23,14 +26,19 @@ const FIT_ARGS = onlyFields({
   scoringStrategy: onlyFields({
     'type!': oneOf('LeastAllocated', 'MostAllocated', 'RequestedToCapacityRatio'),
     resources: each(onlyFields({ name: TEXT, weight: integer(0, 100) })),
-    requestedToCapacityRatio: onlyFields({ 'shape!': each(onlyFields({ utilization: PERCENT, score: integer(0, 10) })) }),
+    requestedToCapacityRatio: onlyFields({
+      'shape!': each(onlyFields({ utilization: PERCENT, score: integer(0, 10) })),
+    }),
   }),
 });
 
 const ARGS = new Map<string | undefined, Check>([
   ['NodeResourcesFit', FIT_ARGS],
   ['InterPodAffinity', fields({ hardPodAffinityWeight: PERCENT })],
-  ['DefaultPreemption', fields({ minCandidateNodesPercentage: PERCENT, minCandidateNodesAbsolute: integer(0) })],
+  [
+    'DefaultPreemption',
+    fields({ minCandidateNodesPercentage: PERCENT, minCandidateNodesAbsolute: integer(0) }),
+  ],
   ['PodTopologySpread', fields({ defaultingType: oneOf('', 'System', 'List') })],
   ['VolumeBinding', fields({ bindTimeoutSeconds: integer(0) })],
 ]);
@@ -44,24 +52,43 @@ const PLUGIN_CONFIG = onlyFields({ name: TEXT, args: ANYTHING }, (config, scope)
 const PROFILE = onlyFields({
   schedulerName: TEXT,
   percentageOfNodesToScore: PERCENT,
-  plugins: (points, scope) => points.entries.forEach((point) => point.exists && PLUGIN_SET(point, scope)),
+  plugins: (points, scope) =>
+    points.entries.forEach((point) => point.exists && PLUGIN_SET(point, scope)),
   pluginConfig: all(each(PLUGIN_CONFIG), distinct('name')),
 });
 
 const API_VERSION: Check = (value, scope) => {
-  const versions = ['v1', ...(scope.since(29) ? [] : ['v1beta3']), ...(scope.since(28) ? [] : ['v1beta2'])];
+  const versions = [
+    'v1',
+    ...(scope.since(29) ? [] : ['v1beta3']),
+    ...(scope.since(28) ? [] : ['v1beta2']),
+  ];
   oneOf(...versions.map((version) => `kubescheduler.config.k8s.io/${version}`))(value, scope);
 };
 
 export const SCHEDULER_CONFIG = onlyFields({
   'apiVersion!': API_VERSION,
   'kind!': oneOf('KubeSchedulerConfiguration'),
-  clientConnection: onlyFields({ kubeconfig: TEXT, acceptContentTypes: TEXT, contentType: TEXT, qps: NUMBER, burst: INTEGER }),
+  clientConnection: onlyFields({
+    kubeconfig: TEXT,
+    acceptContentTypes: TEXT,
+    contentType: TEXT,
+    qps: NUMBER,
+    burst: INTEGER,
+  }),
   delayCacheUntilActive: BOOLEAN,
   enableContentionProfiling: BOOLEAN,
   enableProfiling: BOOLEAN,
   extenders: each(fields({ urlPrefix: TEXT, httpTimeout: DURATION, weight: INTEGER })),
-  leaderElection: onlyFields({ leaderElect: BOOLEAN, leaseDuration: DURATION, renewDeadline: DURATION, retryPeriod: DURATION, resourceLock: TEXT, resourceName: TEXT, resourceNamespace: TEXT }),
+  leaderElection: onlyFields({
+    leaderElect: BOOLEAN,
+    leaseDuration: DURATION,
+    renewDeadline: DURATION,
+    retryPeriod: DURATION,
+    resourceLock: TEXT,
+    resourceName: TEXT,
+    resourceNamespace: TEXT,
+  }),
   parallelism: INTEGER,
   percentageOfNodesToScore: INTEGER,
   podInitialBackoffSeconds: INTEGER,

@@ -1,7 +1,13 @@
 import { causing, Check, each, FlagValue, oneOf, orEmpty, since } from '../check';
 import { duration, integer, NOT_EMPTY, PERIOD, POSITIVE } from '../formats';
 import { StartupChecks } from '../settings';
-import { checkLeader, CONTENT_TYPE, isLeaderSettingDormant, LEADER, LOGGING_SYNTAX } from './shared';
+import {
+  checkLeader,
+  CONTENT_TYPE,
+  isLeaderSettingDormant,
+  LEADER,
+  LOGGING_SYNTAX,
+} from './shared';
 
 /** The names that `--controllers` had before 1.28, and still takes. */
 const SHORT_NAMES = `attachdetach bootstrapsigner cloud-node-lifecycle clusterrole-aggregation cronjob
@@ -39,7 +45,11 @@ const CONTROLLER: Check = (item, scope) => {
     .flatMap(([, names]) => names.split(/\s+/).map((name) => `${name}-controller`));
   const name = (item as FlagValue).part(item.text?.replace(/^-/, '') ?? '');
   const mayBeNew = !scope.before(NEWEST_LISTED + 1);
-  oneOf('*', ...SHORT_NAMES.split(/\s+/), ...fullNames)(name, mayBeNew ? scope.with({ severity: 'warning' }) : scope);
+  oneOf(
+    '*',
+    ...SHORT_NAMES.split(/\s+/),
+    ...fullNames,
+  )(name, mayBeNew ? scope.with({ severity: 'warning' }) : scope);
 };
 
 const SIGNERS = ['kube-apiserver-client', 'kubelet-client', 'kubelet-serving', 'legacy-unknown'];
@@ -78,13 +88,26 @@ export const CONTROLLER_MANAGER: StartupChecks = {
       duration('above the 10s between heartbeats', (seconds) => seconds > 10),
       'warning',
     ),
-    'cidr-allocator-type': causing(EXITS_AS_LEADER, orEmpty(oneOf('RangeAllocator', 'CloudAllocator', 'MultiCIDRRangeAllocator', 'IPAMFromCluster', 'IPAMFromCloud'))),
+    'cidr-allocator-type': causing(
+      EXITS_AS_LEADER,
+      orEmpty(
+        oneOf(
+          'RangeAllocator',
+          'CloudAllocator',
+          'MultiCIDRRangeAllocator',
+          'IPAMFromCluster',
+          'IPAMFromCloud',
+        ),
+      ),
+    ),
   },
   dormant: isLeaderSettingDormant,
   combinations(settings) {
     checkLeader(settings);
     for (const signer of SIGNERS) {
-      const [certificate, key] = ['cert', 'key'].map((part) => `cluster-signing-${signer}-${part}-file`);
+      const [certificate, key] = ['cert', 'key'].map(
+        (part) => `cluster-signing-${signer}-${part}-file`,
+      );
       settings.together(certificate, key);
       settings.excludes(certificate, 'cluster-signing-cert-file', 'cluster-signing-key-file');
     }

@@ -22,11 +22,19 @@ const CHECKS: Record<ProgramName, StartupChecks> = {
 };
 
 /** Kubelet flags that differ from node to node, and that no other setting depends on. */
-const PER_NODE = new Set(['node-ip', 'node-labels', 'provider-id', 'hostname-override', 'register-with-taints']);
+const PER_NODE = new Set([
+  'node-ip',
+  'node-labels',
+  'provider-id',
+  'hostname-override',
+  'register-with-taints',
+]);
 
 /** The settings of each program of a kind, or of every kind. */
 export function settingsOf(cluster: ClusterModel, name?: ProgramName): Settings[] {
-  const settings = cluster.once(settingsOf, () => cluster.programs.map((program) => new Settings(program, CHECKS[program.name], cluster)));
+  const settings = cluster.once(settingsOf, () =>
+    cluster.programs.map((program) => new Settings(program, CHECKS[program.name], cluster)),
+  );
   return name ? settings.filter(({ program }) => program.name === name) : settings;
 }
 
@@ -49,6 +57,37 @@ function checkValues(cluster: ClusterModel, report: Report, table: 'values' | 'l
       if (check && value.exists && !checks.dormant?.(name, settings)) {
         check(value, scope);
       }
+    }
+  }
+}
+
+function checkCombinations(
+  cluster: ClusterModel,
+  report: Report,
+  which: 'combinations' | 'laterCombinations',
+): void {
+  // Most kubelets are alike. Those with a conflict are each reported, and the others skipped.
+  const sound = new Map<Value | undefined, Set<string>>();
+  for (const program of cluster.programs) {
+    const shared = program.flags.all.filter(({ name }) => !PER_NODE.has(name));
+    const signature = [
+      program.name,
+      program.startedBy,
+      ...shared.map(({ name, value }) => `${name}=${value}`),
+    ].join('\0');
+    const known = sound.get(program.config) ?? new Set();
+    if (!known.has(signature)) {
+      sound.set(program.config, known.add(signature));
+      const note: Report = (...finding) => {
+        known.delete(signature);
+        report(...finding);
+      };
+      const checks = CHECKS[program.name];
+      const scope =
+        which === 'combinations'
+          ? startupScope(cluster, note, program.name)
+          : new Scope(cluster, note, `${program.name} fails once it runs`);
+      checks[which]?.(new Combination(program, checks, scope));
     }
   }
 }
@@ -95,23 +134,11 @@ export const CONFLICTING_SETTINGS: Rule = {
     "Settings that are valid alone do not fit together, or do not fit a default or what kubeadm sets: they exclude each other, one needs another or a feature gate, or one must be smaller than another. etcd's heartbeat against its election timeout is one case, and the static CPU policy with no CPU reserved is another. The program exits as it starts. When the missing half may be in a file that was not given, this is a warning.",
   fix: 'Change or remove one of the settings that the finding names.',
   check(cluster, report) {
-    // Most kubelets are alike. Those with a conflict are each reported, and the others skipped.
-    const sound = new Map<Value | undefined, Set<string>>();
-    for (const program of cluster.programs) {
-      const shared = program.flags.all.filter(({ name }) => !PER_NODE.has(name));
-      const signature = [program.name, program.startedBy, ...shared.map(({ name, value }) => `${name}=${value}`)].join('\0');
-      const known = sound.get(program.config) ?? new Set();
-      if (!known.has(signature)) {
-        sound.set(program.config, known.add(signature));
-        const note: Report = (...finding) => {
-          known.delete(signature);
-          report(...finding);
-        };
-        const checks = CHECKS[program.name];
-        checks.combinations(new Combination(program, checks, startupScope(cluster, note, program.name)));
-      }
-    }
+    checkCombinations(cluster, report, 'combinations');
   },
 };
 
-export const checkLaterValues: Rule['check'] = (cluster, report) => checkValues(cluster, report, 'later');
+export function checkLaterValues(cluster: ClusterModel, report: Report): void {
+  checkValues(cluster, report, 'later');
+  checkCombinations(cluster, report, 'laterCombinations');
+}

@@ -1,15 +1,40 @@
 import { all, before, causing, each, format, oneOf, orEmpty, since } from '../check';
 import { CIDR, COUNT, DELAY, integer, IP, IP_AND_PORT, isCidr, PERIOD } from '../formats';
 import { Settings, StartupChecks } from '../settings';
-import { checkLogging, CONTENT_TYPE, HIDDEN_METRICS_VERSION, LOGGING_FIELDS, LOGGING_SYNTAX, LOGGING_VALUES } from './shared';
+import {
+  checkLogging,
+  CONTENT_TYPE,
+  HIDDEN_METRICS_VERSION,
+  LOGGING_FIELDS,
+  LOGGING_SYNTAX,
+  LOGGING_VALUES,
+} from './shared';
 
 const MARK_BIT = integer(0, 31);
-const IPVS_SCHEDULERS = ['rr', 'wrr', 'lc', 'wlc', 'lblc', 'lblcr', 'sh', 'dh', 'sed', 'nq', 'mh', 'fo', 'ovf', 'twos'];
+const IPVS_SCHEDULERS = [
+  'rr',
+  'wrr',
+  'lc',
+  'wlc',
+  'lblc',
+  'lblcr',
+  'sh',
+  'dh',
+  'sed',
+  'nq',
+  'mh',
+  'fo',
+  'ovf',
+  'twos',
+];
 
 const CLUSTER_CIDR = orEmpty(
   format('one CIDR, or one of each family with a comma between them', (text) => {
     const ranges = text.split(',');
-    return ranges.every(isCidr) && new Set(ranges.map((range) => range.includes(':'))).size === ranges.length;
+    return (
+      ranges.every(isCidr) &&
+      new Set(ranges.map((range) => range.includes(':'))).size === ranges.length
+    );
   }),
 );
 
@@ -80,7 +105,10 @@ export const KUBE_PROXY: StartupChecks = {
     'conntrack.tcpEstablishedTimeout': DELAY,
     'conntrack.udpStreamTimeout': DELAY,
     'conntrack.udpTimeout': DELAY,
-    detectLocalMode: since(29, oneOf('', 'ClusterCIDR', 'NodeCIDR', 'BridgeInterface', 'InterfaceNamePrefix')),
+    detectLocalMode: since(
+      29,
+      oneOf('', 'ClusterCIDR', 'NodeCIDR', 'BridgeInterface', 'InterfaceNamePrefix'),
+    ),
     healthzBindAddress: orEmpty(IP_AND_PORT),
     'iptables.masqueradeBit': MARK_BIT,
     'iptables.minSyncPeriod': DELAY,
@@ -125,5 +153,9 @@ function dormant(name: string, settings: Settings): boolean {
     return !['ClusterCIDR', '', undefined].includes(settings.text('detectLocalMode'));
   }
   const mode = settings.text('mode') || 'iptables';
-  return /^(iptables|ipvs|nftables)$/.test(section) && section !== mode && name !== 'iptables.masqueradeBit';
+  return (
+    /^(iptables|ipvs|nftables)$/.test(section) &&
+    section !== mode &&
+    name !== 'iptables.masqueradeBit'
+  );
 }

@@ -1,10 +1,32 @@
 // The kubelet checks most of these only after it has reached the container runtime.
-import { all, Check, distinct, each, fields, FlagValue, format, oneOf, orEmpty, pairs, since } from '../check';
+import {
+  all,
+  Check,
+  distinct,
+  each,
+  fields,
+  FlagValue,
+  format,
+  oneOf,
+  orEmpty,
+  pairs,
+  since,
+} from '../check';
 import { AMOUNT, ANYTHING, BOOLEAN_TEXT, DELAY, matching } from '../formats';
 import { parseNumber, parseQuantity } from '../go';
 import { Combination } from '../settings';
 
-const SIGNAL = oneOf('memory.available', 'nodefs.available', 'nodefs.inodesFree', 'imagefs.available', 'imagefs.inodesFree', 'containerfs.available', 'containerfs.inodesFree', 'pid.available', 'allocatableMemory.available');
+const SIGNAL = oneOf(
+  'memory.available',
+  'nodefs.available',
+  'nodefs.inodesFree',
+  'imagefs.available',
+  'imagefs.inodesFree',
+  'containerfs.available',
+  'containerfs.inodesFree',
+  'pid.available',
+  'allocatableMemory.available',
+);
 
 function percentOf(text: string): number {
   return text.endsWith('%') ? (parseNumber(text.replace(/%+$/, '')) ?? NaN) : NaN;
@@ -12,16 +34,28 @@ function percentOf(text: string): number {
 
 const THRESHOLDS = pairs(
   SIGNAL,
-  format('a quantity above 0 such as 200Mi, or a percentage from 0% to 100%', (text) => (percentOf(text) >= 0 && percentOf(text) <= 100) || (parseQuantity(text) ?? 0) > 0),
+  format(
+    'a quantity above 0 such as 200Mi, or a percentage from 0% to 100%',
+    (text) => (percentOf(text) >= 0 && percentOf(text) <= 100) || (parseQuantity(text) ?? 0) > 0,
+  ),
 );
-const RECLAIM = format('a quantity such as 500Mi, or a percentage above 0%', (text) => percentOf(text) > 0 || (parseQuantity(text) ?? -1) >= 0);
+const RECLAIM = format(
+  'a quantity such as 500Mi, or a percentage above 0%',
+  (text) => percentOf(text) > 0 || (parseQuantity(text) ?? -1) >= 0,
+);
 const RESERVED = pairs(oneOf('cpu', 'memory', 'ephemeral-storage', 'pid'), AMOUNT);
-const MEMORY_KIND = matching(/^(memory$|hugepages-)/, 'memory, or a size of huge pages such as hugepages-1Gi');
+const MEMORY_KIND = matching(
+  /^(memory$|hugepages-)/,
+  'memory, or a size of huge pages such as hugepages-1Gi',
+);
 const NOT_ZERO = format('a quantity above 0, such as 1Gi', (text) => parseQuantity(text));
 
 const ENFORCEMENTS = ['none', 'pods', 'system-reserved', 'kube-reserved'];
 const ENFORCEMENT: Check = (item, scope) =>
-  oneOf(...ENFORCEMENTS, ...(scope.before(32) ? [] : ['system-reserved-compressible', 'kube-reserved-compressible']))(item, scope);
+  oneOf(
+    ...ENFORCEMENTS,
+    ...(scope.before(32) ? [] : ['system-reserved-compressible', 'kube-reserved-compressible']),
+  )(item, scope);
 
 /** The CPU manager's options: the minor that brought each, and the one from which it needs no gate. */
 const CPU_OPTIONS: Record<string, [number, number]> = {
@@ -34,18 +68,31 @@ const CPU_OPTIONS: Record<string, [number, number]> = {
 };
 
 const CPU_OPTION: Check = (key, scope) =>
-  oneOf(...Object.keys(CPU_OPTIONS).filter((name) => !scope.before(CPU_OPTIONS[name][0])))(key, scope);
+  oneOf(...Object.keys(CPU_OPTIONS).filter((name) => !scope.before(CPU_OPTIONS[name][0])))(
+    key,
+    scope,
+  );
 
-const TOPOLOGY_OPTIONS: Check = all(pairs(oneOf('prefer-closest-numa-nodes', 'max-allowable-numa-nodes'), ANYTHING), (options, scope) => {
-  const nodes = format('a number of 8 or more', (text) => /^\d+$/.test(text) && Number(text) >= 8);
-  options.entries.forEach((entry) => (entry.key === 'max-allowable-numa-nodes' ? nodes : BOOLEAN_TEXT)(entry, scope));
-});
+const TOPOLOGY_OPTIONS: Check = all(
+  pairs(oneOf('prefer-closest-numa-nodes', 'max-allowable-numa-nodes'), ANYTHING),
+  (options, scope) => {
+    const nodes = format(
+      'a number of 8 or more',
+      (text) => /^\d+$/.test(text) && Number(text) >= 8,
+    );
+    options.entries.forEach((entry) =>
+      (entry.key === 'max-allowable-numa-nodes' ? nodes : BOOLEAN_TEXT)(entry, scope),
+    );
+  },
+);
 
 export const RESERVED_MEMORY_FLAG = orEmpty(
   format('NUMA nodes and their limits, such as 0:memory=1Gi;1:memory=1Gi', (text) =>
     text.split(';').every((node) => {
       const limits = /^\d+:(.+)$/.exec(node.trim())?.[1].split(',') ?? [''];
-      return limits.every((limit) => parseQuantity(/^(?:memory|hugepages-\w+)=(.*)$/.exec(limit)?.[1] ?? ''));
+      return limits.every((limit) =>
+        parseQuantity(/^(?:memory|hugepages-\w+)=(.*)$/.exec(limit)?.[1] ?? ''),
+      );
     }),
   ),
 );
@@ -60,7 +107,10 @@ export const RESOURCE_VALUES: Record<string, Check> = {
   evictionSoftGracePeriod: pairs(SIGNAL, DELAY),
   kubeReserved: RESERVED,
   memoryManagerPolicy: oneOf('None', 'Static'),
-  qosReserved: pairs(oneOf('memory'), format('a percentage from 0% to 100%', (text) => /^\d+%$/.test(text) && percentOf(text) <= 100)),
+  qosReserved: pairs(
+    oneOf('memory'),
+    format('a percentage from 0% to 100%', (text) => /^\d+%$/.test(text) && percentOf(text) <= 100),
+  ),
   reservedMemory: each(fields({ limits: pairs(MEMORY_KIND, NOT_ZERO) })),
   reservedSystemCPUs: orEmpty(
     format('a list of CPU numbers, such as 0,1 or 0-3', (text) =>
@@ -85,7 +135,11 @@ export function checkResources(settings: Combination): void {
   for (const { key } of settings.get('evictionSoft')?.entries ?? []) {
     if (entryOf(settings, 'evictionSoftGracePeriod', String(key)) === undefined) {
       const problem = `${settings.label('evictionSoft')} has ${key}, but ${settings.label('evictionSoftGracePeriod')} does not`;
-      settings.conflict(['evictionSoft', 'evictionSoftGracePeriod'], problem, `Give ${key} a grace period, such as 1m30s.`);
+      settings.conflict(
+        ['evictionSoft', 'evictionSoftGracePeriod'],
+        problem,
+        `Give ${key} a grace period, such as 1m30s.`,
+      );
     }
   }
 }
@@ -95,7 +149,9 @@ function entryOf(settings: Combination, name: string, key: string): string | und
 }
 
 function reserved(settings: Combination, resource: string): number {
-  const [kube, system] = ['kubeReserved', 'systemReserved'].map((name) => parseQuantity(entryOf(settings, name, resource) ?? '0') ?? NaN);
+  const [kube, system] = ['kubeReserved', 'systemReserved'].map(
+    (name) => parseQuantity(entryOf(settings, name, resource) ?? '0') ?? NaN,
+  );
   return kube + system;
 }
 
@@ -107,16 +163,28 @@ function checkEnforcement(settings: Combination): void {
     const kinds = new Set(enforced.filter((item) => item.startsWith(`${owner}-reserved`)));
     const cgroup = `${owner}ReservedCgroup`;
     if (kinds.size > 1) {
-      settings.conflict([name], `${label} has both ${[...kinds].join(' and ')}`, 'Keep one of them.');
+      settings.conflict(
+        [name],
+        `${label} has both ${[...kinds].join(' and ')}`,
+        'Keep one of them.',
+      );
     } else if (kinds.size === 1 && !settings.has(cgroup)) {
-      settings.conflict([name, cgroup], `${label} has ${[...kinds]} without ${cgroup}`, `Set ${cgroup} to a cgroup that exists, such as /${owner}.slice.`);
+      settings.conflict(
+        [name, cgroup],
+        `${label} has ${[...kinds]} without ${cgroup}`,
+        `Set ${cgroup} to a cgroup that exists, such as /${owner}.slice.`,
+      );
     }
   }
   if (enforced.includes('none') && enforced.length > 1) {
     settings.conflict([name], `${label} has none beside other items`, 'Use none alone.');
   } else if (!settings.has('cgroupsPerQOS') && enforced.some((item) => item !== 'none')) {
     const problem = `${settings.label('cgroupsPerQOS')} is false, while ${label} has ${enforced[0]}`;
-    settings.conflict(['cgroupsPerQOS', name], problem, `Set ${name} to an empty list, or leave cgroupsPerQOS on.`);
+    settings.conflict(
+      ['cgroupsPerQOS', name],
+      problem,
+      `Set ${name} to an empty list, or leave cgroupsPerQOS on.`,
+    );
   }
 }
 
@@ -124,18 +192,35 @@ function checkCpuManager(settings: Combination): void {
   const [policy, options] = ['cpuManagerPolicy', 'cpuManagerPolicyOptions'];
   if (settings.text(policy) !== 'static') {
     if (settings.has(options)) {
-      settings.conflict([options, policy], `${settings.label(options)} is set, but ${policy} is not static`, `Set ${policy} to static, or leave the options out.`);
+      settings.conflict(
+        [options, policy],
+        `${settings.label(options)} is set, but ${policy} is not static`,
+        `Set ${policy} to static, or leave the options out.`,
+      );
     }
     return;
   }
   if (reserved(settings, 'cpu') === 0 && !settings.has('reservedSystemCPUs')) {
-    const remedy = 'Reserve CPU in kubeReserved or systemReserved, such as "cpu: 500m", or set reservedSystemCPUs.';
-    settings.conflict([policy, 'kubeReserved'], `${settings.label(policy)} is static, but no CPU is reserved`, remedy);
+    const remedy =
+      'Reserve CPU in kubeReserved or systemReserved, such as "cpu: 500m", or set reservedSystemCPUs.';
+    settings.conflict(
+      [policy, 'kubeReserved'],
+      `${settings.label(policy)} is static, but no CPU is reserved`,
+      remedy,
+    );
   }
   for (const { key } of settings.get(options)?.entries ?? []) {
     const gate = 'CPUManagerPolicyAlphaOptions';
-    if (Object.hasOwn(CPU_OPTIONS, key) && settings.scope.before(CPU_OPTIONS[key][1]) && settings.gateIsOff(gate)) {
-      settings.conflict([options, 'featureGates'], `${key} in ${settings.label(options)} needs the feature gate ${gate}, which is off`, `Turn ${gate} on.`);
+    if (
+      Object.hasOwn(CPU_OPTIONS, key) &&
+      settings.scope.before(CPU_OPTIONS[key][1]) &&
+      settings.gateIsOff(gate)
+    ) {
+      settings.conflict(
+        [options, 'featureGates'],
+        `${key} in ${settings.label(options)} needs the feature gate ${gate}, which is off`,
+        `Turn ${gate} on.`,
+      );
     }
   }
 }
@@ -151,12 +236,21 @@ function checkMemoryManager(settings: Combination): void {
       ? (given.text?.match(/(?<=\bmemory=)[^,;]*/g) ?? [])
       : (given?.items ?? []).map((item) => item.get('limits', 'memory').text ?? '0');
   const total = limits.reduce((sum, limit) => sum + (parseQuantity(limit) ?? NaN), 0);
-  const threshold = settings.get('evictionHard') ? entryOf(settings, 'evictionHard', 'memory.available') : '100Mi';
+  const threshold = settings.get('evictionHard')
+    ? entryOf(settings, 'evictionHard', 'memory.available')
+    : '100Mi';
   // A threshold in percent depends on the machine, and makes this NaN.
   const wanted = reserved(settings, 'memory') + (parseQuantity(threshold ?? '0') ?? NaN);
-  if (total === 0 || (Math.abs(total - wanted) >= 1 && !settings.has('mergeDefaultEvictionSettings'))) {
+  if (
+    total === 0 ||
+    (Math.abs(total - wanted) >= 1 && !settings.has('mergeDefaultEvictionSettings'))
+  ) {
     const size = Number.isNaN(wanted) ? '' : `, ${wanted / 2 ** 20}Mi`;
     const remedy = `Make its memory limits add up to the reserved memory plus the hard eviction threshold${size}.`;
-    settings.conflict([name, policy, 'kubeReserved'], `${settings.label(policy)} is Static, but ${settings.label(name)} is not what the node holds back`, remedy);
+    settings.conflict(
+      [name, policy, 'kubeReserved'],
+      `${settings.label(policy)} is Static, but ${settings.label(name)} is not what the node holds back`,
+      remedy,
+    );
   }
 }

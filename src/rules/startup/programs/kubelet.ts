@@ -1,24 +1,76 @@
 import { goBoolean } from '../../model';
-import { all, causing, Check, each, fields, FlagValue, format, labelOf, oneOf, orEmpty, secret, since } from '../check';
-import { ANYTHING, COUNT, DELAY, duration, integer, IP, isIp, isSubdomain, LABEL_KEY, LABEL_VALUE, matching, NOT_EMPTY, number, PERCENT, PERIOD, PORT, PORT_OR_OFF, POSITIVE, QUANTITY, TAINT_EFFECT, TAINT_EFFECTS } from '../formats';
+import {
+  all,
+  causing,
+  Check,
+  each,
+  fields,
+  FlagValue,
+  format,
+  labelOf,
+  oneOf,
+  orEmpty,
+  secret,
+  since,
+} from '../check';
+import {
+  ANYTHING,
+  COUNT,
+  DELAY,
+  duration,
+  integer,
+  IP,
+  isIp,
+  isSubdomain,
+  LABEL_KEY,
+  LABEL_VALUE,
+  matching,
+  NOT_EMPTY,
+  number,
+  PERCENT,
+  PERIOD,
+  PORT,
+  PORT_OR_OFF,
+  POSITIVE,
+  QUANTITY,
+  TAINT_EFFECT,
+  TAINT_EFFECTS,
+} from '../formats';
 import { parseUrl } from '../go';
 import { Combination, StartupChecks } from '../settings';
 import { checkResources, RESERVED_MEMORY_FLAG, RESOURCE_VALUES } from './kubelet-resources';
-import { checkLogging, CIPHER_SUITE, checkHttp2Suites, CONTENT_TYPE, HIDDEN_METRICS_VERSION, LOGGING_FIELDS, LOGGING_SYNTAX, LOGGING_VALUES, TLS_VERSION, TRACING } from './shared';
+import {
+  checkLogging,
+  CIPHER_SUITE,
+  checkHttp2Suites,
+  CONTENT_TYPE,
+  HIDDEN_METRICS_VERSION,
+  LOGGING_FIELDS,
+  LOGGING_SYNTAX,
+  LOGGING_VALUES,
+  TLS_VERSION,
+  TRACING,
+} from './shared';
 
 /** Flags whose field has the same name in camel case. */
-const SAME_NAME = `address allowed-unsafe-sysctls cgroup-driver cgroup-root cluster-domain container-log-max-files
+const SAME_NAME =
+  `address allowed-unsafe-sysctls cgroup-driver cgroup-root cluster-domain container-log-max-files
   container-log-max-size container-runtime-endpoint cpu-manager-policy cpu-manager-policy-options
   enforce-node-allocatable event-burst eviction-hard eviction-minimum-reclaim eviction-soft
   eviction-soft-grace-period hairpin-mode healthz-bind-address healthz-port image-service-endpoint kube-reserved
   kube-reserved-cgroup kubelet-cgroups max-open-files max-pods memory-manager-policy node-status-max-images
-  node-status-update-frequency oom-score-adj pods-per-core port qos-reserved read-only-port register-with-taints registry-burst
+  node-status-update-frequency oom-score-adj pods-per-core port qos-reserved read-only-port register-with-taints registry-burst runtime-request-timeout
   reserved-memory seccomp-default serialize-image-pulls sync-frequency system-cgroups system-reserved system-reserved-cgroup
   tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file topology-manager-policy
   topology-manager-policy-options topology-manager-scope`.split(/\s+/);
 
 const FIELDS: Record<string, string> = {
-  ...Object.fromEntries(SAME_NAME.map((flag) => [flag, flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())])),
+  ...Object.fromEntries(
+    SAME_NAME.map((flag) => [
+      flag,
+      flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase()),
+    ]),
+  ),
   ...LOGGING_FIELDS,
   'authorization-mode': 'authorization.mode',
   'cgroups-per-qos': 'cgroupsPerQOS',
@@ -38,10 +90,15 @@ const FIELDS: Record<string, string> = {
   runonce: 'runOnce',
 };
 
-export const TAINT = fields({ 'key!': LABEL_KEY, value: LABEL_VALUE, effect: orEmpty(TAINT_EFFECT) });
+export const TAINT = fields({
+  'key!': LABEL_KEY,
+  value: LABEL_VALUE,
+  effect: orEmpty(TAINT_EFFECT),
+});
 
 const TAINT_FLAG = each((item, scope) => {
-  const [, key, value = '', effect] = /^([^=:]*)(?:=([^=:]*))?:([^:]*)$/.exec(item.text ?? '') ?? [];
+  const [, key, value = '', effect] =
+    /^([^=:]*)(?:=([^=:]*))?:([^:]*)$/.exec(item.text ?? '') ?? [];
   if (effect !== undefined && TAINT_EFFECTS.includes(effect)) {
     LABEL_KEY((item as FlagValue).part(key), scope);
     LABEL_VALUE((item as FlagValue).part(value), scope);
@@ -54,24 +111,50 @@ const TAINT_FLAG = each((item, scope) => {
 
 const NODE_IP = orEmpty(
   format('one IP address, or one of each family with a comma between them', (text) => {
-    const addresses = text.split(',').map((address) => address.trim()).filter(isIp);
+    const addresses = text
+      .split(',')
+      .map((address) => address.trim())
+      .filter(isIp);
     const families = new Set(addresses.map((address) => address.includes(':')));
-    return families.size === addresses.length && !(addresses.length === 2 && addresses.some((address) => /^(0\.0\.0\.0|::)$/.test(address)));
+    return (
+      families.size === addresses.length &&
+      !(addresses.length === 2 && addresses.some((address) => /^(0\.0\.0\.0|::)$/.test(address)))
+    );
   }),
 );
 
-const SOCKET = format('a socket such as unix:///run/containerd/containerd.sock', (text) => /^(unix|npipe|)$/.test(parseUrl(text)?.scheme ?? 'none'));
+const SOCKET = format('a socket such as unix:///run/containerd/containerd.sock', (text) =>
+  /^(unix|npipe|)$/.test(parseUrl(text)?.scheme ?? 'none'),
+);
 const SYSCTL = matching(
   /^(kernel[./](shm|msg|sem|domainname|hostname)[a-z_]*\*?|(net|fs[./]mqueue|user)[./]([a-z0-9][\w./-]*)?\*?)$/,
   'a sysctl that each pod has to itself: kernel.shm*, kernel.msg*, kernel.sem, fs.mqueue.* or net.*',
 );
-const GRACE_PERIOD = duration('of 0s, or of 1s or more', (seconds) => seconds === 0 || seconds >= 1);
+const GRACE_PERIOD = duration(
+  'of 0s, or of 1s or more',
+  (seconds) => seconds === 0 || seconds >= 1,
+);
 const SWAP_BEHAVIOR: Check = (value, scope) =>
-  oneOf('LimitedSwap', ...(scope.before(30) ? [] : ['NoSwap']), ...(scope.since(30) ? [] : ['UnlimitedSwap']))(value, scope);
+  oneOf(
+    'LimitedSwap',
+    ...(scope.before(30) ? [] : ['NoSwap']),
+    ...(scope.since(30) ? [] : ['UnlimitedSwap']),
+  )(value, scope);
 
 export const KUBELET: StartupChecks = {
   fields: FIELDS,
-  keepsZero: ['containerLogMaxFiles', 'containerLogMaxWorkers', 'containerLogMonitorInterval', 'cpuCFSQuotaPeriod', 'crashLoopBackOff.maxContainerRestartPeriod', 'imageGCHighThresholdPercent', 'imageGCLowThresholdPercent', 'maxParallelImagePulls', 'memoryThrottlingFactor', 'userNamespaces.idsPerPod'],
+  keepsZero: [
+    'containerLogMaxFiles',
+    'containerLogMaxWorkers',
+    'containerLogMonitorInterval',
+    'cpuCFSQuotaPeriod',
+    'crashLoopBackOff.maxContainerRestartPeriod',
+    'imageGCHighThresholdPercent',
+    'imageGCLowThresholdPercent',
+    'maxParallelImagePulls',
+    'memoryThrottlingFactor',
+    'userNamespaces.idsPerPod',
+  ],
   defaults: {
     cgroupsPerQOS: 'true',
     enableSystemLogHandler: 'true',
@@ -93,7 +176,6 @@ export const KUBELET: StartupChecks = {
     ...RESOURCE_VALUES,
     allowedUnsafeSysctls: each(SYSCTL),
     'authorization.mode': oneOf('Webhook', 'AlwaysAllow'),
-    cgroupDriver: oneOf('systemd', 'cgroupfs'),
     configMapAndSecretChangeDetectionStrategy: oneOf('Watch', 'Cache', 'Get'),
     containerLogMaxFiles: integer(2),
     containerLogMaxSize: QUANTITY,
@@ -101,7 +183,10 @@ export const KUBELET: StartupChecks = {
     containerLogMonitorInterval: duration('of 3s or more', (seconds) => seconds >= 3),
     containerRuntimeEndpoint: all(NOT_EMPTY, SOCKET),
     cpuCFSQuotaPeriod: duration('from 1ms to 1s', (seconds) => seconds >= 0.001 && seconds <= 1),
-    'crashLoopBackOff.maxContainerRestartPeriod': duration('from 1s to 300s', (seconds) => seconds >= 1 && seconds <= 300),
+    'crashLoopBackOff.maxContainerRestartPeriod': duration(
+      'from 1s to 300s',
+      (seconds) => seconds >= 1 && seconds <= 300,
+    ),
     eventBurst: COUNT,
     eventRecordQPS: COUNT,
     hairpinMode: oneOf('promiscuous-bridge', 'hairpin-veth', 'none'),
@@ -110,7 +195,12 @@ export const KUBELET: StartupChecks = {
     imageGCLowThresholdPercent: PERCENT,
     imageMaximumGCAge: DELAY,
     imageMinimumGCAge: since(35, DELAY),
-    imagePullCredentialsVerificationPolicy: oneOf('NeverVerify', 'NeverVerifyPreloadedImages', 'NeverVerifyAllowlistedImages', 'AlwaysVerify'),
+    imagePullCredentialsVerificationPolicy: oneOf(
+      'NeverVerify',
+      'NeverVerifyPreloadedImages',
+      'NeverVerifyAllowlistedImages',
+      'AlwaysVerify',
+    ),
     imageServiceEndpoint: SOCKET,
     iptablesDropBit: integer(0, 31),
     iptablesMasqueradeBit: integer(0, 31),
@@ -120,21 +210,33 @@ export const KUBELET: StartupChecks = {
     maxParallelImagePulls: POSITIVE,
     maxPods: COUNT,
     'memorySwap.swapBehavior': SWAP_BEHAVIOR,
-    memoryThrottlingFactor: number('a number above 0 and up to 1', (factor) => factor > 0 && factor <= 1),
+    memoryThrottlingFactor: number(
+      'a number above 0 and up to 1',
+      (factor) => factor > 0 && factor <= 1,
+    ),
     'minimum-container-ttl-duration': DELAY,
     'node-ip': NODE_IP,
     nodeLeaseDurationSeconds: POSITIVE,
     nodeStatusMaxImages: integer(-1),
     oomScoreAdj: integer(-1000, 1000),
-    podLogsDir: matching(/^(\/(?!\.\.?(\/|$))[ -.0-~]+)+\/?$/, 'an absolute path in ASCII, with no "." or ".." parts'),
+    podLogsDir: matching(
+      /^[ -.0-~][ -~]*$|^(\/(?!\.\.?(\/|$))[ -.0-~]+)+\/?$/,
+      'a path in ASCII, with no "." or ".." parts',
+    ),
     podsPerCore: COUNT,
     port: PORT,
     readOnlyPort: PORT_OR_OFF,
-    registerWithTaints: each(all(TAINT, fields({ timeAdded: format('no timeAdded', () => false) }))),
+    registerWithTaints: each(
+      all(TAINT, fields({ timeAdded: format('no timeAdded', () => false) })),
+    ),
     registryBurst: COUNT,
     registryPullQPS: COUNT,
     'root-dir': NOT_EMPTY,
-    runOnce: since(32, format('false: this mode has been removed', (text) => !goBoolean(text), 'boolean')),
+    runtimeRequestTimeout: PERIOD,
+    runOnce: since(
+      32,
+      format('false: this mode has been removed', (text) => !goBoolean(text), 'boolean'),
+    ),
     showHiddenMetricsForVersion: HIDDEN_METRICS_VERSION,
     shutdownGracePeriod: GRACE_PERIOD,
     shutdownGracePeriodCriticalPods: GRACE_PERIOD,
@@ -142,19 +244,40 @@ export const KUBELET: StartupChecks = {
     tlsCipherSuites: each(CIPHER_SUITE),
     tlsMinVersion: TLS_VERSION,
     tracing: fields(TRACING),
-    'userNamespaces.idsPerPod': number('a multiple of 65536 below 2^32', (ids) => ids > 0 && ids % 65536 === 0 && ids < 2 ** 32),
+    'userNamespaces.idsPerPod': number(
+      'a multiple of 65536 below 2^32',
+      (ids) => ids > 0 && ids % 65536 === 0 && ids < 2 ** 32,
+    ),
   },
   later: {
     address: causing('the kubelet cannot serve logs and exec', orEmpty(IP)),
+    cgroupDriver: causing('the kubelet falls back on cgroupfs', oneOf('systemd', 'cgroupfs')),
     clusterDNS: causing('pods are not given that DNS server', each(IP)),
     contentType: causing('its requests to the API server fail', CONTENT_TYPE),
-    'hostname-override': causing('the API server refuses the node', orEmpty(format('a DNS name', (text) => isSubdomain(text.trim().toLowerCase())))),
-    'node-ip': causing('the kubelet ignores it and picks another address', each(format('an IP address, with no port or prefix length', (text) => isIp(text.trim())))),
-    registerWithTaints: causing('the API server refuses the node', each((taint, scope) => {
-      if (taint instanceof FlagValue ? !taint.text?.includes(':') : taint.data && !taint.get('effect').raw) {
-        scope.fail(taint, `a taint in ${labelOf(taint)} has no effect`, `Give it one of ${TAINT_EFFECTS.join(', ')}.`);
-      }
-    })),
+    'hostname-override': causing(
+      'the API server refuses the node',
+      orEmpty(format('a DNS name', (text) => isSubdomain(text.trim().toLowerCase()))),
+    ),
+    'node-ip': causing(
+      'the kubelet ignores it and picks another address',
+      each(format('an IP address, with no port or prefix length', (text) => isIp(text.trim()))),
+    ),
+    registerWithTaints: causing(
+      'the API server refuses the node',
+      each((taint, scope) => {
+        if (
+          taint instanceof FlagValue
+            ? !taint.text?.includes(':')
+            : taint.data && !taint.get('effect').raw
+        ) {
+          scope.fail(
+            taint,
+            `a taint in ${labelOf(taint)} has no effect`,
+            `Give it one of ${TAINT_EFFECTS.join(', ')}.`,
+          );
+        }
+      }),
+    ),
   },
   dormant(name, settings) {
     const noTopology = (settings.text('topologyManagerPolicy') ?? 'none') === 'none';
@@ -165,23 +288,39 @@ export const KUBELET: StartupChecks = {
     checkResources(settings);
     checkGates(settings);
     checkImages(settings);
-    checkHttp2Suites(settings, 'tlsCipherSuites', 'tlsMinVersion');
-    settings.together('tlsCertFile', 'tlsPrivateKeyFile');
     settings.needs('systemCgroups', 'cgroupRoot');
     settings.needs('exit-on-lock-contention', 'lock-file');
     settings.needs('enableSystemLogQuery', 'enableSystemLogHandler');
     settings.needs('image-credential-provider-config', 'image-credential-provider-bin-dir');
     settings.atMost('shutdownGracePeriodCriticalPods', 'shutdownGracePeriod');
-    settings.excludes('shutdownGracePeriodByPodPriority', 'shutdownGracePeriod', 'shutdownGracePeriodCriticalPods');
+    settings.excludes(
+      'shutdownGracePeriodByPodPriority',
+      'shutdownGracePeriod',
+      'shutdownGracePeriodCriticalPods',
+    );
+  },
+  laterCombinations(settings) {
+    checkHttp2Suites(settings, 'tlsCipherSuites', 'tlsMinVersion');
+    if (!settings.has('serverTLSBootstrap')) {
+      settings.together('tlsCertFile', 'tlsPrivateKeyFile');
+    }
   },
 };
 
 function checkGates(settings: Combination): void {
-  settings.needsGate('GracefulNodeShutdown', 'shutdownGracePeriod', 'shutdownGracePeriodCriticalPods');
+  settings.needsGate(
+    'GracefulNodeShutdown',
+    'shutdownGracePeriod',
+    'shutdownGracePeriodCriticalPods',
+  );
   settings.needsGate('GracefulNodeShutdownBasedOnPodPriority', 'shutdownGracePeriodByPodPriority');
   settings.needsGate('ImageMaximumGCAge', 'imageMaximumGCAge');
   settings.needsGate('KubeletCrashLoopBackOffMax', 'crashLoopBackOff.maxContainerRestartPeriod');
-  settings.needsGate('KubeletEnsureSecretPulledImages', 'imagePullCredentialsVerificationPolicy', 'preloadedImagesVerificationAllowlist');
+  settings.needsGate(
+    'KubeletEnsureSecretPulledImages',
+    'imagePullCredentialsVerificationPolicy',
+    'preloadedImagesVerificationAllowlist',
+  );
   settings.needsGate('KubeletTracing', 'tracing');
   settings.needsGate('NodeLogQuery', 'enableSystemLogQuery');
   settings.needsGate('NodeSwap', 'memorySwap.swapBehavior');
@@ -193,13 +332,25 @@ function checkGates(settings: Combination): void {
 
 function checkImages(settings: Combination): void {
   settings.below('imageGCLowThresholdPercent', 'imageGCHighThresholdPercent');
-  settings.compare('imageMaximumGCAge', 'more than', 'imageMinimumGCAge', (most, least) => most <= 0 || most > least);
+  settings.compare(
+    'imageMaximumGCAge',
+    'more than',
+    'imageMinimumGCAge',
+    (most, least) => most <= 0 || most > least,
+  );
   if ((settings.number('maxParallelImagePulls') ?? 1) > 1 && settings.has('serializeImagePulls')) {
     const problem = `maxParallelImagePulls is above 1, while ${settings.label('serializeImagePulls')} is true`;
     settings.conflict(['maxParallelImagePulls'], problem, 'Set serializeImagePulls to false.');
   }
-  const [allowlist, policy] = ['preloadedImagesVerificationAllowlist', 'imagePullCredentialsVerificationPolicy'];
+  const [allowlist, policy] = [
+    'preloadedImagesVerificationAllowlist',
+    'imagePullCredentialsVerificationPolicy',
+  ];
   if (settings.has(allowlist) && settings.text(policy) !== 'NeverVerifyAllowlistedImages') {
-    settings.conflict([allowlist], `${allowlist} is set for a policy that has no list`, `Set ${policy} to NeverVerifyAllowlistedImages.`);
+    settings.conflict(
+      [allowlist],
+      `${allowlist} is set for a policy that has no list`,
+      `Set ${policy} to NeverVerifyAllowlistedImages.`,
+    );
   }
 }

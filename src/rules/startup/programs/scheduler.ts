@@ -1,7 +1,13 @@
 import { causing } from '../check';
 import { COUNT, NOT_EMPTY, PERCENT, POSITIVE } from '../formats';
 import { StartupChecks } from '../settings';
-import { checkLeader, CONTENT_TYPE, isLeaderSettingDormant, LEADER, LOGGING_SYNTAX } from './shared';
+import {
+  checkLeader,
+  CONTENT_TYPE,
+  isLeaderSettingDormant,
+  LEADER,
+  LOGGING_SYNTAX,
+} from './shared';
 
 export const SCHEDULER: StartupChecks = {
   fields: LEADER.fields,
@@ -17,15 +23,27 @@ export const SCHEDULER: StartupChecks = {
     percentageOfNodesToScore: PERCENT,
     podInitialBackoffSeconds: POSITIVE,
   },
-  later: { 'clientConnection.contentType': causing('its requests to the API server fail', CONTENT_TYPE) },
+  later: {
+    'clientConnection.contentType': causing('its requests to the API server fail', CONTENT_TYPE),
+  },
   dormant: isLeaderSettingDormant,
   combinations(settings) {
     checkLeader(settings);
     settings.atMost('podInitialBackoffSeconds', 'podMaxBackoffSeconds');
     const { config, flags } = settings.program;
-    if (config && flags.has('config') && !settings.has('clientConnection.kubeconfig') && !settings.has('master')) {
-      const problem = 'clientConnection.kubeconfig is missing, and --kubeconfig does not count beside --config';
-      settings.scope.fail(config.get('clientConnection', 'kubeconfig'), problem, 'Set it to /etc/kubernetes/scheduler.conf.');
+    if (
+      config &&
+      flags.has('config') &&
+      !settings.has('clientConnection.kubeconfig') &&
+      !settings.has('master')
+    ) {
+      const problem =
+        'clientConnection.kubeconfig is missing, and --kubeconfig does not count beside --config';
+      settings.scope.fail(
+        config.get('clientConnection', 'kubeconfig'),
+        problem,
+        'Set it to /etc/kubernetes/scheduler.conf.',
+      );
     }
   },
 };

@@ -62,7 +62,9 @@ const STARTED: Partial<Record<Program, RegExp>> = {
 /** Signs that a program will not do its work, although it has not exited yet. */
 const STUCK =
   /lenient decoding|(createTransport failed|failed to list).*(refused|unreachable|missing port|unknown port|lookup|x509|too many colons)/;
-const PATIENCE = 40_000;
+const PATIENCE = 150_000;
+/** Asking before this would only take processor time from the program. */
+const LISTENS = /Serving securely|serving metrics/;
 
 /** One control-plane host in namespaces, on which nothing runs with root's rights. */
 export class Host {
@@ -153,20 +155,21 @@ export class Host {
 
   private async comesUp(started: Started, signOrProbe: RegExp | string): Promise<boolean> {
     const sign = signOrProbe instanceof RegExp ? signOrProbe : undefined;
+    let idle = 0;
     const deadline = Date.now() + PATIENCE;
     for (let ended = false; !ended && Date.now() < deadline && !STUCK.test(started.output);) {
       ended = !started.running;
       if (sign?.test(started.output)) {
         return true;
       }
-      if (!sign && !ended) {
+      if (!sign && !ended && (LISTENS.test(started.output) || ++idle % 20 === 0)) {
         const status = await this.probe(signOrProbe as string);
         // 403 passes once the API server has created its default roles, and 401 never does.
         if (status === '200' || status === '401' || status === '400') {
           return status === '200';
         }
       }
-      await Promise.race([delay(sign ? 20 : 100), started.ended]);
+      await Promise.race([delay(sign ? 30 : 150), started.ended]);
     }
     return false;
   }
@@ -193,7 +196,7 @@ export class Host {
       const started = this.start(name, [...args, ...storage]);
       this.services.set(name, started);
       if (!(await this.comesUp(started, probe!))) {
-        throw new Error(`${name} did not start: ${started.output}`);
+        throw new Error(`${name} did not start: ${started.output.slice(-2000)}`);
       }
     }
   }

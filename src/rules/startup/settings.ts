@@ -84,10 +84,12 @@ export class Settings {
         given instanceof FlagValue || (given !== undefined && isSet(given) && !isEmptyMap(given))
       );
     }
-    const type = given instanceof FlagValue ? this.typeOf(given) : undefined;
-    return (
-      text !== '' && (type === 'string' || (goBoolean(text) !== false && this.number(name) !== 0))
-    );
+    // "0" is a value like any other in a list of CPUs or a client's ID.
+    const isText =
+      given instanceof FlagValue
+        ? /^(string|list)$/.test(this.typeOf(given) ?? '')
+        : typeof given?.raw === 'string' && !/(Period\w*|Age|Size)$/.test(name);
+    return text !== '' && (isText || (goBoolean(text) !== false && this.number(name) !== 0));
   }
 
   /** A duration counts in seconds. */

@@ -300,7 +300,7 @@ function checkAuthentication(settings: Combination): void {
       const wanted = missing.map((name) => `--${name}`).join(' and ');
       settings.conflict(
         [given],
-        `the --oidc flags lack ${wanted}`,
+        `--${given} is given without a value for ${wanted}`,
         `Set ${wanted}, or remove every --oidc flag.`,
       );
     }

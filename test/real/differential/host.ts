@@ -61,7 +61,7 @@ const STARTED: Partial<Record<Program, RegExp>> = {
 };
 /** Signs that a program will not do its work, although it has not exited yet. */
 const STUCK =
-  /lenient decoding|(createTransport failed|failed to list).*(refused|unreachable|missing port|unknown port|lookup|x509|too many colons)/;
+  /lenient decoding|(createTransport failed|failed to list \*v1\.StatefulSet).*(refused|unreachable|missing port|unknown port|lookup|x509|too many colons)/;
 const PATIENCE = 150_000;
 /** Asking before this would only take processor time from the program. */
 const LISTENS = /Serving securely|serving metrics/;

@@ -110,9 +110,9 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--peer-advertise-ip=192.0.2.10',
       '--service-account-signing-endpoint=@signer',
       '--service-account-signing-key-file=',
-      '--kubelet-client-key=',
+
       '--tls-private-key-file=',
-      '--proxy-client-key-file=',
+
       '--emulation-forward-compatible=true',
       '--coordinated-leadership-lease-duration=5s',
       '--log-json-split-stream=true',
@@ -123,6 +123,8 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--kubelet-preferred-address-types=InternalIp',
       '--authorization-mode=RBAC',
       '--allow-privileged=false',
+      '--kubelet-client-key=',
+      '--proxy-client-key-file=',
     ],
     sound: [
       `${OIDC} --oidc-required-claim=a=b,c --oidc-username-prefix=- --event-ttl=1h30m --profiling=False --max-requests-inflight=0x100 --audit-log-maxage=-1`,
@@ -239,6 +241,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       { enforceNodeAllocatable: ['pods', 'kube-reserved'] },
       { enforceNodeAllocatable: ['pods', 'none'] },
       { cgroupsPerQOS: false },
+      { cgroupsPerQOS: false, enforceNodeAllocatable: [] },
       { shutdownGracePeriodCriticalPods: '10s' },
       { maxParallelImagePulls: 5, serializeImagePulls: true },
       {
@@ -285,7 +288,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
         memoryManagerPolicy: 'Static',
         kubeReserved: { memory: '1Gi' },
       },
-      { cgroupsPerQOS: false, enforceNodeAllocatable: [] },
+      { cgroupsPerQOS: false, enforceNodeAllocatable: ['none'] },
       { cpuCFSQuotaPeriod: '10ms', featureGates: { CustomCPUCFSQuotaPeriod: true } },
       {
         cpuCFSQuotaPeriod: '100ms',

@@ -243,8 +243,7 @@ export const API_SERVER: StartupChecks = {
     checkAuthentication(settings);
     checkAuthorization(settings);
     checkAdmission(settings);
-    settings.together('kubelet-client-certificate', 'kubelet-client-key');
-    settings.together('proxy-client-cert-file', 'proxy-client-key-file');
+
     settings.needs('encryption-provider-config-automatic-reload', 'encryption-provider-config');
     settings.needsGate(
       'UnknownVersionInteroperabilityProxy',
@@ -270,6 +269,10 @@ export const API_SERVER: StartupChecks = {
     }
     checkNodePort(settings);
     checkFairness(settings);
+  },
+  laterCombinations(settings) {
+    settings.together('kubelet-client-certificate', 'kubelet-client-key');
+    settings.together('proxy-client-cert-file', 'proxy-client-key-file');
   },
 };
 

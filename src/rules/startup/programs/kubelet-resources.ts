@@ -157,7 +157,13 @@ function reserved(settings: Combination, resource: string): number {
 
 function checkEnforcement(settings: Combination): void {
   const name = 'enforceNodeAllocatable';
-  const enforced = settings.list(name);
+  const { cluster, program } = settings;
+  // kubeadm drops an empty list as it rewrites the config, and the default comes back.
+  const isRewritten =
+    cluster.clusterConfig &&
+    program.config === cluster.kubeletConfig &&
+    !(settings.get(name) instanceof FlagValue);
+  const enforced = isRewritten && !settings.has(name) ? ['pods'] : settings.list(name);
   const label = settings.label(name);
   for (const owner of ['system', 'kube']) {
     const kinds = new Set(enforced.filter((item) => item.startsWith(`${owner}-reserved`)));
@@ -179,11 +185,11 @@ function checkEnforcement(settings: Combination): void {
   if (enforced.includes('none') && enforced.length > 1) {
     settings.conflict([name], `${label} has none beside other items`, 'Use none alone.');
   } else if (!settings.has('cgroupsPerQOS') && enforced.some((item) => item !== 'none')) {
-    const problem = `${settings.label('cgroupsPerQOS')} is false, while ${label} has ${enforced[0]}`;
+    const problem = `${settings.label('cgroupsPerQOS')} is false, while ${label} comes to ${enforced.join(',')}`;
     settings.conflict(
       ['cgroupsPerQOS', name],
       problem,
-      `Set ${name} to an empty list, or leave cgroupsPerQOS on.`,
+      `Set ${name} to [none], or leave cgroupsPerQOS on.`,
     );
   }
 }

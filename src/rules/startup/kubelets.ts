@@ -52,7 +52,10 @@ const KUBELET_SERVING_CERTIFICATE: Rule = {
     for (const server of settingsOf(cluster, 'kube-apiserver')) {
       const flag = server.get('kubelet-certificate-authority');
       if (flag && flag.text !== '') {
-        const kubelets = settingsOf(cluster, 'kubelet');
+        // A kubelet that only runs static pods, as on an etcd host, is no node.
+        const kubelets = settingsOf(cluster, 'kubelet').filter(
+          ({ program }) => program.startedBy === 'kubeadm',
+        );
         const kubelet = kubelets.find(isSelfSigned);
         const message = `--kubelet-certificate-authority is set, but the kubelet${kubelet?.program.node ? ` of ${kubelet.program.node.title}` : ''} signs its own certificate without serverTLSBootstrap, so logs, exec and port-forward fail.`;
         if (kubelet || kubelets.length === 0) {

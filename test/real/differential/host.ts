@@ -146,7 +146,7 @@ export class Host {
     }
     const file = this.network.path(`${HOST_PATH.staticPods}/${trial.program}.yaml`);
     const [container] = (load(fs.readFileSync(file, 'utf8')) as any).spec.containers;
-    const { scheme, host, port, path: route } = container.livenessProbe.httpGet;
+    const { scheme, host = NODE_ADDRESS, port, path: route } = container.livenessProbe.httpGet;
     const number =
       container.ports?.find((named: any) => named.name === port)?.containerPort ?? port;
     const probe = `${scheme}://${host.includes(':') ? `[${host}]` : host}:${number}${route}`;

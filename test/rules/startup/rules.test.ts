@@ -300,7 +300,13 @@ testRules(STARTUP_RULES, {
       [[init(), apiServer(KUBELET_CA)], /^error .*kubelet of cp-1/],
       [[apiServer(KUBELET_CA)], /^warning /],
     ],
-    passes: [[init(), apiServer(KUBELET_CA), kubelet({ serverTLSBootstrap: true }), join()]],
+    passes: [
+      [init(), apiServer(KUBELET_CA), kubelet({ serverTLSBootstrap: true }), join()],
+      {
+        'kubeadm.yaml': [init(), apiServer(KUBELET_CA), kubelet({ serverTLSBootstrap: true })],
+        'etcd-1/etc/kubernetes/standalone.yaml': [kubelet()],
+      },
+    ],
   },
   'cgroup-driver': {
     fails: [

@@ -24,7 +24,8 @@ export function defineTasks(project: cdk.JsiiProject): void {
   for (const [name, description] of Object.entries(suites)) {
     project.addTask(`test:${name}`, {
       description,
-      exec: `jest --ci test/${name}/`,
+      // On two cores jest would use one worker.
+      exec: `jest --ci --maxWorkers=2 test/${name}/`,
     });
   }
   project.addTask('test:cluster', {

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import type { kubeadm } from '../../imports';
+import type { kubeadm, kubeproxy } from '../../imports';
 import { Bundle } from '../output/bundle';
 import { ConfigDocument } from '../output/document';
 import { ClusterDocuments } from './cluster-documents';
@@ -27,6 +27,12 @@ export interface KubeadmInitProps extends SharedClusterOptions {
    * @default false
    */
   readonly externalCloudProvider?: boolean;
+  /**
+   * Settings of the kube-proxy that kubeadm installs, when the chart has none of its own.
+   *
+   * @default - kubeadm's defaults
+   */
+  readonly kubeProxyConfig?: kubeproxy.KubeProxyConfiguration;
 }
 
 /** The file with which `kubeadm init` founds a cluster: its Init, Cluster and Kubelet documents. */
@@ -52,8 +58,13 @@ export class KubeadmInit extends Construct {
     };
     const hostName = props.node ? props.node.name : id;
     const node = new KubeadmNode(context, 'node.', hostName, 'control-plane', props.node ?? {});
+    const proxy = props.kubeProxyConfig && {
+      apiVersion: 'kubeproxy.config.k8s.io/v1alpha1',
+      kind: 'KubeProxyConfiguration',
+      ...props.kubeProxyConfig,
+    };
 
-    this.initConfiguration = node.init(shared);
+    this.initConfiguration = node.init(shared, proxy ? [proxy] : []);
     this.clusterConfiguration = shared.cluster;
     this.kubeletConfiguration = shared.kubelet;
   }

@@ -79,7 +79,7 @@ export class KubeadmNode {
   }
 
   /** Makes this the node that founds the cluster, and gives its InitConfiguration. */
-  public init(shared: ClusterDocuments): ConfigDocument {
+  public init(shared: ClusterDocuments, others: Data[] = []): ConfigDocument {
     const { place, version } = this.context;
     const document = new LazyDocument(place, () => {
       const skipPhases = unique([
@@ -89,7 +89,7 @@ export class KubeadmNode {
       const body = { ...this.initSettings(), skipPhases: nonEmpty(skipPhases) };
       return kubeadmDocument(version, 'InitConfiguration', extend(body, this.options.initConfig));
     });
-    this.addConfig(() => [document.toJson(), ...shared.toJson()]);
+    this.addConfig(() => [document.toJson(), ...shared.toJson(), ...others]);
     // kubeadm signs with a CA that it finds, so the joining nodes can know its hash in advance.
     for (const part of ['crt', 'key'] as const) {
       const path = `${HOST_PATH.pki}/ca.${part}`;

@@ -79,7 +79,7 @@ export interface KubeadmOptions {
    */
   readonly imagePullPolicy?: 'Always' | 'IfNotPresent' | 'Never';
   /**
-   * The socket of the container runtime.
+   * The socket of the container runtime. With an empty string, kubeadm looks for one on the host.
    *
    * @default "unix:///run/containerd/containerd.sock"
    */

@@ -54,7 +54,7 @@ export function nodeRegistration(place: Place, at: string, input: RegistrationIn
   }
   return {
     name: node.name,
-    criSocket: kubeadm.criSocket ?? CONTAINERD_SOCKET,
+    criSocket: (kubeadm.criSocket ?? CONTAINERD_SOCKET) || undefined,
     imagePullPolicy: kubeadm.imagePullPolicy,
     taints: node.taints,
     kubeletExtraArgs: argList(flags),

@@ -109,3 +109,18 @@ test.each([
     dnsDomain: 'cluster.local',
   });
 });
+
+test("kubeProxyConfig goes beside the other documents, for kubeadm's own kube-proxy", () => {
+  const documents = outputOf(init({ kubeProxyConfig: { mode: 'ipvs' } })).kubeadm('cp-1');
+  expect(documents.KubeProxy).toEqual({
+    apiVersion: 'kubeproxy.config.k8s.io/v1alpha1',
+    kind: 'KubeProxyConfiguration',
+    mode: 'ipvs',
+  });
+  expect(documents.Init.skipPhases).toBeUndefined();
+});
+
+test('an empty criSocket leaves the runtime for kubeadm to find', () => {
+  const { nodeRegistration } = init({ kubeadm: { criSocket: '' } }).initConfiguration.toJson();
+  expect(nodeRegistration).not.toHaveProperty('criSocket');
+});

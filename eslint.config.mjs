@@ -8,6 +8,7 @@ const LAYERS = [
   ['output'],
   ['kubeadm', 'etcd', 'kube-proxy', 'cloud', 'network', 'host', 'security', 'argocd'],
   ['cluster'],
+  ['adopt'],
   ['cli'],
 ];
 

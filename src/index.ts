@@ -25,3 +25,5 @@ export * from './security/options';
 
 export * from './cluster/cluster';
 export * from './cluster/props';
+
+export * from './adopt/kubeadm-import';

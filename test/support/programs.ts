@@ -69,7 +69,7 @@ export function installDebian(packages: string[]): void {
  * Unpacks Debian packages, without their dependencies, and returns the root of the tree.
  * Nothing is installed, so no service starts and /etc stays as it is.
  */
-export function unpackedDebian(packages: string[], suite = debianSource().suite): string {
+export function unpackedDebian(packages: string[], suite = debianSuite()): string {
   return cached([suite, ...packages].join('+'), 'apt', (folder) => {
     const downloads = path.join(folder, '.downloads');
     fs.mkdirSync(downloads, { recursive: true });
@@ -88,7 +88,7 @@ function privateAptLists(suite: string): string[] {
     fs.mkdirSync(path.join(folder, part), { recursive: true });
   }
   const keyring = '[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]';
-  const source = `deb ${keyring} ${debianSource().uri} ${suite} main\n`;
+  const source = `deb ${keyring} ${debianMirror()} ${suite} main\n`;
   fs.writeFileSync(path.join(folder, 'sources.list'), source);
   const options = [
     `Dir::Etc::sourcelist=${folder}/sources.list`,
@@ -100,16 +100,19 @@ function privateAptLists(suite: string): string[] {
   return options;
 }
 
-/** The machine's own Debian release and the mirror that it takes it from. */
-function debianSource(): { uri: string; suite: string } {
-  const suite = /^VERSION_CODENAME=(\w+)/m.exec(fs.readFileSync('/etc/os-release', 'utf8'))?.[1];
+function debianSuite(): string {
+  return /^VERSION_CODENAME=(\w+)/m.exec(fs.readFileSync('/etc/os-release', 'utf8'))?.[1] ?? '';
+}
+
+/** The mirror that the machine takes its own release from. Asking apt takes about a second. */
+function debianMirror(): string {
   const format = ['--no-release-info', '--format', '$(RELEASE) $(REPO_URI)'];
   const targets = spawnSync('apt-get', ['indextargets', ...format], { encoding: 'utf8' }).stdout;
-  const uri = new RegExp(`^${suite} (\\S*debian\\S*)$`, 'm').exec(targets ?? '')?.[1];
-  if (!suite || !uri) {
+  const uri = new RegExp(`^${debianSuite()} (\\S*debian\\S*)$`, 'm').exec(targets ?? '')?.[1];
+  if (!uri) {
     throw new Error('This needs Debian, with a Debian mirror among the apt sources.');
   }
-  return { uri, suite };
+  return uri;
 }
 
 function isInstalled(name: string): boolean {

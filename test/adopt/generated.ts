@@ -112,7 +112,7 @@ function documentsFor(version: string, api: 'v1beta3' | 'v1beta4'): fc.Arbitrary
         dnsDomain: oneOf('cluster.local', 'k8s.example'),
       }),
       apiServer: some({
-        ...component({ 'oidc-username-prefix': AWKWARD, 'event-ttl': constant('2h') }),
+        ...component({ 'external-hostname': AWKWARD, 'event-ttl': constant('2h') }),
         certSANs: few('api.example.org', '192.0.2.99'),
         ...v3({ timeoutForControlPlane: oneOf('4m0s', '10m0s') }),
       }),

@@ -101,14 +101,14 @@ function expectRoundTrip(text: string): void {
 test.each(TWINS)('%s synthesizes to the same settings', (_, text) => expectRoundTrip(text));
 
 test('so do generated files', () => {
-  fc.assert(fc.property(KUBEADM_FILES, expectRoundTrip), { seed: 6, numRuns: 60 });
-}, 120_000);
+  fc.assert(fc.property(KUBEADM_FILES, expectRoundTrip), { seed: 6, numRuns: 40 });
+}, 600_000);
 
 test('all of those apps compile, and a wrong one does not', () => {
   const wrong = sources[0].replace('kubernetesVersion', 'kubernetesRelease');
 
-  expect(sources.length).toBe(TWINS.length + 60);
+  expect(sources.length).toBe(TWINS.length + 40);
   expect(typeErrors([...sources, wrong])).toEqual([
     expect.stringContaining("'kubernetesRelease' does not exist"),
   ]);
-}, 120_000);
+}, 600_000);

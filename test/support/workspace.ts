@@ -13,6 +13,8 @@ export class Workspace {
   public readonly rendered: string;
   /** All that `secrets`, `render` and the like have printed. */
   public output = '';
+  /** The secrets file as each `render` found it. */
+  public readonly renderedSecrets: any[] = [];
 
   constructor(
     public readonly root: string,
@@ -49,6 +51,7 @@ export class Workspace {
       const filled = { ...secrets, values: { ...secrets.values, ...values } };
       fs.writeFileSync(this.secretsFile, toYaml(filled));
     }
+    this.renderedSecrets.push(this.secrets());
     await this.cli('render', this.dist, '--secrets', this.secretsFile, '--out', this.rendered);
   }
 

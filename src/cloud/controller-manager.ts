@@ -1,5 +1,4 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
-import { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
 import { Cidr, Ip, parseIp, requireCidrs, requireEndpoint } from '../core/address';
 import { isData, nonEmpty } from '../core/data';
@@ -10,6 +9,7 @@ import { markdownText } from '../core/markdown';
 import { requireKubernetesVersion } from '../core/version';
 import { Bundle } from '../output/bundle';
 import { checksumAnnotation } from '../output/checksum';
+import { k8s } from '../output/k8s';
 import { addCriticalObject, SYSTEM_NAMESPACE } from '../output/objects';
 import { addControllerAccess } from './access';
 import { addBootstrapSecret, askForSecret } from './credentials';

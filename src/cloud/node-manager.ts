@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
-import { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
 import { Endpoint } from '../core/address';
+import { k8s } from '../output/k8s';
 import { addCriticalObject, SYSTEM_NAMESPACE } from '../output/objects';
 import { apiServerEnv, containerEnv, podField } from '../output/pod-env';
 import { addClusterAccess, allow } from '../output/rbac';

@@ -1,8 +1,8 @@
-import { k8s } from 'cdk8s-plus-27';
 import { Endpoint } from '../core/address';
 import { isData, nonEmpty } from '../core/data';
 import { invalid, Place, requireInteger, requireMatch, requireOneOf } from '../core/errors';
 import { containerArgs } from '../core/flags';
+import { k8s } from '../output/k8s';
 import { apiServerEnv, containerEnv, requireEnv } from '../output/pod-env';
 import { accountOf } from './access';
 import { CloudControllerManagerOptions } from './options';

@@ -1,4 +1,4 @@
-import { isIP } from 'node:net';
+import { isIPv6 } from 'node:net';
 import * as ipaddr from 'ipaddr.js';
 import { invalid, Place, requireList } from './errors';
 
@@ -31,18 +31,28 @@ export const ADDRESS_BITS: Record<Family, number> = { IPv4: 32, IPv6: 128 };
 
 const HOST_LABEL = '[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?';
 const HOST_NAME = new RegExp(`^${HOST_LABEL}(\\.${HOST_LABEL})*$`, 'i');
+const OCTET = '(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)';
+const IPV4 = new RegExp(`^${OCTET}\\.${OCTET}\\.${OCTET}\\.${OCTET}$`);
 
 export function parseIp(text: unknown): Ip | undefined {
-  // ipaddr.js alone would also take octal, short and zoned forms, which Kubernetes does not.
-  if (typeof text !== 'string' || !isIP(text) || text.includes('%')) {
+  return typeof text === 'string' ? (parseIpv4(text) ?? parseIpv6(text)) : undefined;
+}
+
+/** ipaddr.js is many times slower here, and takes octal and short forms that Kubernetes does not. */
+function parseIpv4(text: string): Ip | undefined {
+  const octets = IPV4.exec(text)?.slice(1);
+  const value = octets?.reduce((sum, octet) => sum * 256 + Number(octet), 0);
+  return value === undefined ? undefined : { family: 'IPv4', value: BigInt(value), text };
+}
+
+function parseIpv6(text: string): Ip | undefined {
+  // ipaddr.js alone would also take zoned forms, which Kubernetes does not.
+  if (!text.includes(':') || !isIPv6(text) || text.includes('%')) {
     return undefined;
   }
   const parsed = ipaddr.parse(text);
-  return {
-    family: parsed.kind() === 'ipv4' ? 'IPv4' : 'IPv6',
-    value: BigInt(`0x${Buffer.from(parsed.toByteArray()).toString('hex')}`),
-    text: parsed.toString(),
-  };
+  const value = BigInt(`0x${Buffer.from(parsed.toByteArray()).toString('hex')}`);
+  return { family: 'IPv6', value, text: parsed.toString() };
 }
 
 export function parseCidr(text: unknown): Cidr | undefined {

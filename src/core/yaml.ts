@@ -1,4 +1,14 @@
-import { DEFAULT_SCALAR_STYLE_RULES, dump, DumpOptions, SCALAR_STYLE, ScalarLayout } from 'js-yaml';
+import {
+  DEFAULT_SCALAR_STYLE_RULES,
+  DUMP_SCHEMA,
+  jsToAst,
+  present,
+  PresenterOptions,
+  SCALAR_STYLE,
+  ScalarLayout,
+} from 'js-yaml';
+import { isData, isJson } from './data';
+import { remembered } from './remembered';
 
 /** Text that Go's YAML parser would take for a number, although YAML itself does not. */
 const GO_NUMBER = /^[-+]?_*(0_*[xXoObB][\da-fA-F_+-]*|[\d_]*\.?[\d_]*([eE]_*[-+]?[\d_]*)?)$/;
@@ -12,17 +22,40 @@ function quoteForGo(layout: ScalarLayout): void {
   }
 }
 
-const OPTIONS: DumpOptions = {
+const STYLE: PresenterOptions = {
+  schema: DUMP_SCHEMA,
   lineWidth: -1,
-  noRefs: true,
-  skipInvalid: true,
   quoteStyle: 'double',
   scalarStyleRules: [quoteForGo, ...Object.values(DEFAULT_SCALAR_STYLE_RULES)],
 };
 
+/** js-yaml's `dump`, less the merging of options, which takes as long as a small document does. */
+export function dump(document: unknown): string {
+  return present(jsToAst(document, DUMP_SCHEMA, { noRefs: true, skipInvalid: true }), STYLE);
+}
+
+/** Takes off the `...` that follows a last value which keeps its blank lines, so more can follow. */
+export function leftOpen(yaml: string): string {
+  return yaml.endsWith('\n...\n') ? yaml.slice(0, -'...\n'.length) : yaml;
+}
+
+const dumpField = remembered(
+  ([key, value]: [string, unknown]) => dump({ [key]: value }),
+  (field) => JSON.stringify(field),
+);
+
+/** Documents of one kind differ in few of their fields, so the others are written only once. */
+function dumpByField(document: unknown): string {
+  const fields = isData(document) && isJson(document) ? Object.entries(document) : [];
+  const texts = fields.filter(([, value]) => value !== undefined).map(dumpField);
+  return texts.length > 0
+    ? texts.slice(0, -1).map(leftOpen).join('') + texts.at(-1)
+    : dump(document);
+}
+
 /** YAML that Go, Python and JavaScript all read back as the same documents. */
 export function toYaml(...documents: unknown[]): string {
-  return documents.map((document) => dump(document, OPTIONS)).join('---\n');
+  return documents.map(dumpByField).join('---\n');
 }
 
 /**

@@ -1,5 +1,4 @@
 import { ApiObject, Lazy } from 'cdk8s';
-import { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
 import { copy, nonEmpty } from '../core/data';
 import { invalid, requireMatch, requireOneOf } from '../core/errors';
@@ -12,6 +11,7 @@ import { toYaml } from '../core/yaml';
 import { Bundle } from '../output/bundle';
 import { checksumAnnotation } from '../output/checksum';
 import { ConfigDocument, LazyDocument } from '../output/document';
+import { k8s } from '../output/k8s';
 import { addCriticalObject, SYSTEM_NAMESPACE } from '../output/objects';
 import { containerEnv, podField } from '../output/pod-env';
 import { kubeconfigFor, kubeProxyConfig, modeOf } from './config';

@@ -1,11 +1,11 @@
 import { ApiObject } from 'cdk8s';
-import { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
 import { requireInteger, requireOneOf } from '../core/errors';
 import { containerArgs, requireFlags } from '../core/flags';
 import { mirrored, requireImage } from '../core/images';
 import { Bundle } from '../output/bundle';
 import { checksumAnnotation } from '../output/checksum';
+import { k8s } from '../output/k8s';
 import { addCriticalObject } from '../output/objects';
 import { apiServerEnv, containerEnv, podField } from '../output/pod-env';
 import { addClusterAccess, allow } from '../output/rbac';

@@ -1,4 +1,3 @@
-import { k8s } from 'cdk8s-plus-27';
 import { Construct } from 'constructs';
 import { ADDRESS_BITS, requireIp } from '../core/address';
 import { requireMatch } from '../core/errors';
@@ -9,6 +8,7 @@ import { HOST_PATH } from '../core/paths';
 import { Version } from '../core/version';
 import { Bundle } from '../output/bundle';
 import { ConfigDocument, LazyDocument } from '../output/document';
+import { k8s } from '../output/k8s';
 import { SYSTEM_NAMESPACE } from '../output/objects';
 import { containerEnv, podField, requireEnv } from '../output/pod-env';
 

@@ -7,7 +7,7 @@ import { ClusterRecord, HostRecord, RECORD_FILE, RECORD_FORMAT } from '../core/r
 import { SourceFile, SourceGroup } from '../core/source';
 import { toYaml } from '../core/yaml';
 import type { Bundle } from './bundle';
-import { UserDataWriter } from './cloud-init';
+import { readableUserData } from './cloud-init';
 import { Host, RenderedHostFile, renderFile } from './host';
 import { bootstrapScript, ownerSteps } from './script';
 import { requireUserDataFits } from './user-data-size';
@@ -23,7 +23,7 @@ export interface RenderedBundle {
   readonly sources: SourceGroup;
 }
 
-export function renderBundle(bundle: Bundle, userData = new UserDataWriter()): RenderedBundle {
+export function renderBundle(bundle: Bundle): RenderedBundle {
   const folder = bundle.name;
   const manifests = bundle.ownsManifests ? renderManifests(bundle.chart) : [];
   const files: OutputFile[] = manifests.map((file) => ({
@@ -45,8 +45,8 @@ export function renderBundle(bundle: Bundle, userData = new UserDataWriter()): R
       });
     }
     if (bundle.writesCloudInit && host.steps.length > 0) {
-      requireUserDataFits(bundle, host, hostFiles, userData);
-      const text = userData.readable(hostFiles);
+      requireUserDataFits(bundle, host, hostFiles);
+      const text = readableUserData(hostFiles);
       files.push({ path: `${folder}/cloud-init/${host.name}.yaml`, text });
     }
   }

@@ -4,9 +4,9 @@ import { App, Chart } from 'cdk8s';
 import { InputError } from '../core/errors';
 import { Finding } from '../core/finding';
 import { RECORD_FILE } from '../core/record';
+import { SourceGroup } from '../core/source';
 import { checkClusters } from '../rules';
 import type { Bundle } from './bundle';
-import { UserDataWriter } from './cloud-init';
 import { OutputFile, renderBundle } from './render';
 
 const OWN_ENTRIES = ['manifests', 'hosts', 'cloud-init', 'helm', 'argocd', 'README.md'];
@@ -18,14 +18,23 @@ export function hookIntoSynth(app: App, currentBundles: () => Bundle[]): void {
 
   app.synth = (): void => {
     const bundles = currentBundles();
-    const userData = new UserDataWriter();
-    const rendered = bundles.map((bundle) => renderBundle(bundle, userData));
-    report(checkClusters(rendered.map(({ sources }) => sources)), warned);
+    const outputs: OutputFile[][] = [];
+    report(checkClusters(renderEach(bundles, outputs)), warned);
 
     withoutClusterCharts(app, bundles, stockSynth);
     bundles.forEach((bundle) => removeEarlierOutput(path.join(app.outdir, bundle.name)));
-    rendered.forEach(({ files }) => writeFiles(app.outdir, files));
+    // Writing makes V8 copy the text that files shared, so each cluster's is let go afterwards.
+    outputs.forEach((files) => writeFiles(app.outdir, files.splice(0)));
   };
+}
+
+/** Gives the rules one cluster at a time, and keeps only the text of its files. */
+function* renderEach(bundles: Bundle[], outputs: OutputFile[][]): Iterable<SourceGroup> {
+  for (const bundle of bundles) {
+    const { files, sources } = renderBundle(bundle);
+    outputs.push(files.map((file) => ({ ...file, documents: undefined })));
+    yield sources;
+  }
 }
 
 function report(findings: Finding[], warned: Set<string>): void {
@@ -73,15 +82,18 @@ function removeEarlierOutput(folder: string): void {
 }
 
 function writeFiles(outdir: string, files: readonly OutputFile[]): void {
-  const folders = new Set<string>();
-  for (const file of files) {
-    const target = `${outdir}/${file.path}`;
-    const folder = path.dirname(target);
+  const folders = new Set<string>(['.']);
+  // Parents first: mkdir would find each missing one by failing.
+  const makeFolder = (folder: string): void => {
     if (!folders.has(folder)) {
+      makeFolder(path.posix.dirname(folder));
+      fs.mkdirSync(`${outdir}/${folder}`, { recursive: true });
       folders.add(folder);
-      fs.mkdirSync(folder, { recursive: true });
     }
-    fs.writeFileSync(target, file.text, {
+  };
+  for (const file of files) {
+    makeFolder(path.posix.dirname(file.path));
+    fs.writeFileSync(`${outdir}/${file.path}`, file.text, {
       mode: file.executable ? 0o755 : 0o644,
     });
   }

@@ -1,6 +1,6 @@
 import { errorAt } from '../core/errors';
 import type { Bundle } from './bundle';
-import { UserDataWriter } from './cloud-init';
+import { fittedUserData, userDataFits } from './cloud-init';
 import { Host, RenderedHostFile } from './host';
 
 /** Room for what `render` fills in. `render` checks the real size again. */
@@ -10,15 +10,14 @@ export function requireUserDataFits(
   bundle: Bundle,
   host: Host,
   files: readonly RenderedHostFile[],
-  writer: UserDataWriter,
 ): void {
   const limit = bundle.facts.userDataLimit;
   if (limit === undefined) {
     return;
   }
   const secrets = files.reduce((sum, file) => sum + (file.fill ? ALLOWANCE[file.fill] : 0), 0);
-  const size = Buffer.byteLength(writer.fitted(files, limit - secrets)) + secrets;
-  if (size > limit) {
+  if (!userDataFits(files, limit - secrets)) {
+    const size = Buffer.byteLength(fittedUserData(files, limit - secrets)) + secrets;
     const largest = files.reduce((a, b) => (a.text.length >= b.text.length ? a : b));
     throw errorAt(
       bundle.chart,

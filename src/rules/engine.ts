@@ -33,7 +33,7 @@ export interface CheckResult {
 
 export function runRules(
   rules: readonly (Rule | FleetRule)[],
-  groups: readonly SourceGroup[],
+  groups: Iterable<SourceGroup>,
   options: CheckOptions = {},
 ): CheckResult {
   const result: CheckResult = { findings: [], waived: [], unchecked: [] };

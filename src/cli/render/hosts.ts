@@ -1,4 +1,4 @@
-import { UserDataFile, UserDataWriter } from '../../output/cloud-init';
+import { fittedUserData, UserDataFile } from '../../output/cloud-init';
 import { ClusterFolder } from '../files/dist';
 import { Need, readTemplate } from '../secrets/template';
 import { RenderedFile } from './output';
@@ -6,7 +6,6 @@ import { Remarks, Supply } from './supply';
 
 /** Fills in the files of one cluster's hosts, in memory. */
 export class HostRenderer {
-  private readonly userData = new UserDataWriter();
   private readonly withUserData: Set<string>;
 
   constructor(
@@ -53,7 +52,7 @@ export class HostRenderer {
   private userDataOf(host: string, files: readonly UserDataFile[]): RenderedFile {
     const path = `cloud-init/${host}.yaml`;
     const limit = this.cluster.record.userDataLimit;
-    const text = this.userData.fitted(files, limit);
+    const text = fittedUserData(files, limit);
     if (limit !== undefined && Buffer.byteLength(text) > limit) {
       const largest = files.reduce((a, b) => (a.text.length >= b.text.length ? a : b));
       this.remarks.problems.add(

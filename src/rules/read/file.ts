@@ -1,3 +1,4 @@
+import { remembered } from '../../core/remembered';
 import { SourceFile } from '../../core/source';
 import { DecodedFile } from './decode';
 import { mentionsConfig } from './kinds';
@@ -32,11 +33,14 @@ export function readFile(source: DecodedFile): ReadFile {
   return file;
 }
 
+// The clusters of a fleet hold the same few configs.
+const parseEmbedded = remembered(parseText, String);
+
 /** The documents in a text value, such as a key of a ConfigMap, located in the outer file. */
 export function readEmbedded(text: Value, container: Document): ReadFile {
   const source = { path: container.file, text: text.string ?? '' };
   const locate = (line: number): ReturnType<Value['locate']> => text.locate([INTO_TEXT, line]);
-  const { documents, problems } = parseText(source.text);
+  const { documents, problems } = parseEmbedded(source.text);
   return {
     source,
     documents: documents.map(

@@ -5,18 +5,23 @@ import * as path from 'node:path';
 
 export const ROOT = path.join(__dirname, '../..');
 export const SCRATCH = fs.mkdtempSync(path.join(os.tmpdir(), 'bench-'));
-export const OUT = path.join(SCRATCH, 'out');
 process.on('exit', () => fs.rmSync(SCRATCH, { recursive: true, force: true }));
 
 export type Command = string[];
 
-/** Runs a whole process that writes to an empty `OUT`. */
+let outputs = 0;
+
+/**
+ * Runs a whole process, which writes to a new folder. No run pays for the one before it: its files
+ * are on disk by then, and are not deleted until the benchmark ends.
+ */
 export function run([program, ...args]: Command) {
-  fs.rmSync(OUT, { recursive: true, force: true });
+  const outdir = path.join(SCRATCH, `out-${outputs++}`);
+  spawnSync('sync');
   const env = {
     PATH: process.env.PATH,
     HOME: process.env.HOME,
-    CDK8S_OUTDIR: OUT,
+    CDK8S_OUTDIR: outdir,
     CDK8S_CHECK_UPGRADE: 'false',
   };
   const start = performance.now();
@@ -25,7 +30,7 @@ export function run([program, ...args]: Command) {
   if (result.status !== 0) {
     throw new Error(`${program} ${args.join(' ')} failed:\n${result.stdout}${result.stderr}`);
   }
-  return { ms, stdout: result.stdout, stderr: result.stderr };
+  return { ms, outdir, stdout: result.stdout };
 }
 
 /** The median time of each command. They take turns, after one round that warms the caches. */
@@ -38,8 +43,10 @@ export function medians(rounds: number, commands: Command[]): number[] {
   );
 }
 
-export function peakMegabytes([node, ...args]: Command): number {
+/** Runs a Node command, and tells the most memory that it held. */
+export function runWithPeak([node, ...args]: Command) {
   const report =
     "data:text/javascript,process.on('exit', () => console.log(process.resourceUsage().maxRSS))";
-  return (Number(run([node, '--import', report, ...args]).stdout) * 1024) / 1e6;
+  const { outdir, stdout } = run([node, '--import', report, ...args]);
+  return { outdir, megabytes: (Number(stdout) * 1024) / 1e6 };
 }

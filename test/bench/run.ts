@@ -1,5 +1,5 @@
 // `npm run bench [-- WORD]` prints the table of docs/performance.md, or the rows that WORD names.
-import { deepStrictEqual } from 'node:assert';
+import { deepStrictEqual, match } from 'node:assert';
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
@@ -7,7 +7,7 @@ import * as v8 from 'node:v8';
 import { load, loadAll } from 'js-yaml';
 import { condaBin, kubernetesBin, NEWEST_TESTED_VERSION } from '../support/programs';
 import { treeOf } from '../support/tree';
-import { Command, medians, OUT, peakMegabytes, ROOT, run, SCRATCH } from './measure';
+import { Command, medians, ROOT, run, runWithPeak, SCRATCH } from './measure';
 
 const CLI = [process.execPath, 'lib/src/cli/bin.js'];
 const app = (name: string, ...args: unknown[]): Command => [
@@ -27,9 +27,9 @@ function row(work: string, baseline: string, [ours, theirs]: number[], most: num
   );
 }
 
-function atScale(work: string, whole: Command, tenth: Command) {
-  const megabytes = peakMegabytes(whole);
-  const tree = Object.entries(treeOf(OUT));
+/** A command that only writes the files of a folder, and how many those are. */
+function writingAlone(folder: string): [Command, string] {
+  const tree = Object.entries(treeOf(folder));
   const contents = new Map(
     [...new Set(tree.map(([, text]) => text))].map((text, index) => [text, index]),
   );
@@ -41,31 +41,28 @@ function atScale(work: string, whole: Command, tenth: Command) {
       files: tree.map(([name, text]) => [name, contents.get(text)]),
     }),
   );
-  const [ours, writing, small] = medians(3, [whole, app('write-files', pack), tenth]);
+  const count = tree.length.toLocaleString('en');
+  return [app('write-files', pack), `node writing the same ${count} files`];
+}
+
+function atScale(work: string, whole: Command, tenth: Command) {
+  const { outdir, megabytes } = runWithPeak(whole);
+  const [write, baseline] = writingAlone(outdir);
+  const [ours, writing, small] = medians(3, [whole, write, tenth]);
   const memory = `${megabytes.toFixed(0)} MB of 500${megabytes < 500 ? '' : ', **missed**'}`;
-  row(
-    `${work} (${memory})`,
-    `node writing the same ${tree.length.toLocaleString('en')} files`,
-    [ours, writing],
-    4,
-  );
+  row(`${work} (${memory})`, baseline, [ours, writing], 4);
   row(work, 'a tenth of the size', [ours, small], 12);
 }
 
-/** Kubeadm files of different clusters, each in a folder of its own. */
+/** The kubeadm files of different clusters, each in a folder of its own. */
 function unrelatedFiles(count: number): string[] {
-  const twins = path.join(ROOT, 'test/fixtures/mistakes');
-  const text = fs.readFileSync(
-    path.join(twins, 'cluster-dns-outside-service-subnet.ok.yaml'),
-    'utf8',
-  );
+  const template = fs.readFileSync(path.join(ROOT, 'test/bench/kubeadm.yaml'), 'utf8');
   return Array.from({ length: count }, (_, index) => {
-    const file = path.join(SCRATCH, `files-${count}`, `cluster-${index}`, 'kubeadm.yaml');
+    const name = `cluster-${index}`;
+    const file = path.join(SCRATCH, `files-${count}`, name, 'kubeadm.yaml');
+    const net = `${index >> 8}.${index & 255}`;
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(
-      file,
-      text.replace('kind: ClusterConfiguration\n', `$&clusterName: cluster-${index}\n`),
-    );
+    fs.writeFileSync(file, template.replaceAll('$NAME', name).replaceAll('$NET', net));
     return file;
   });
 }
@@ -86,7 +83,7 @@ const BENCHMARKS: Record<string, () => void> = {
       '--app',
       'node test/bench/apps/empty.js',
       '--output',
-      OUT,
+      path.join(SCRATCH, 'empty'),
     ];
     row(
       '`npm start`, warm',
@@ -104,9 +101,11 @@ const BENCHMARKS: Record<string, () => void> = {
       'count=5000',
     ];
     const expected = loadAll(run(helm).stdout);
-    run(app('joins', 5000));
+    const { outdir } = run(app('joins', 5000));
     const written = expected.map((_, index) =>
-      load(fs.readFileSync(`${OUT}/joins/hosts/node-${index}/etc/kubernetes/kubeadm.yaml`, 'utf8')),
+      load(
+        fs.readFileSync(`${outdir}/joins/hosts/node-${index}/etc/kubernetes/kubeadm.yaml`, 'utf8'),
+      ),
     );
     deepStrictEqual([written.length, written], [5000, expected]);
     row('5,000 Join files', '`helm template`', medians(7, [app('joins', 5000), helm]), 1.5);
@@ -125,12 +124,11 @@ const BENCHMARKS: Record<string, () => void> = {
       kubeadm,
       ...files,
     ];
-    row(
-      '`check` on 1,000 files',
-      '`kubeadm config validate` on each',
-      medians(1, [[...CLI, 'check', ...files], each]),
-      1 / 20,
-    );
+    const check = [...CLI, 'check', ...files];
+    match(run(check).stdout, /^0 errors, 0 warnings in 1,?000 files of 1,?000 clusters/m);
+    // A loop of 1,000 processes is its own average.
+    const times = [...medians(7, [check]), run(each).ms];
+    row('`check` on 1,000 files', '`kubeadm config validate` on each', times, 1 / 20);
   },
   'check-one'() {
     const commands = [

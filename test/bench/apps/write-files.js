@@ -4,13 +4,17 @@ const path = require('node:path');
 const v8 = require('node:v8');
 
 const { contents, files } = v8.deserialize(fs.readFileSync(process.argv[2]));
-const folders = new Set();
-for (const [name, index] of files) {
-  const file = `${process.env.CDK8S_OUTDIR}/${name}`;
-  const folder = path.dirname(file);
+const outdir = process.env.CDK8S_OUTDIR;
+const folders = new Set([path.dirname(outdir)]);
+function makeFolder(folder) {
   if (!folders.has(folder)) {
+    makeFolder(path.dirname(folder));
+    fs.mkdirSync(folder);
     folders.add(folder);
-    fs.mkdirSync(folder, { recursive: true });
   }
+}
+for (const [name, index] of files) {
+  const file = `${outdir}/${name}`;
+  makeFolder(path.dirname(file));
   fs.writeFileSync(file, contents[index]);
 }

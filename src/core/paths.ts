@@ -24,11 +24,14 @@ export const HOST_PATH = {
   etcdCare: '/usr/local/sbin/etcd-care',
   /** What the bootstrap script remembers between runs. */
   state: '/var/lib/cdk8s-kubeadm',
+  firewallRules: '/etc/kubernetes/firewall.nft',
+  firewallLoader: '/usr/local/sbin/load-cluster-firewall.sh',
   containerdConfig: '/etc/containerd/config.toml',
   /** On an etcd host: the config of the kubelet that runs without an API server. */
   standaloneKubeletConfig: '/etc/kubernetes/kubelet-standalone.yaml',
 };
 
+export const FIREWALL_TABLE = 'inet cdk8s_kubeadm';
 export const CONTAINERD_SOCKET = 'unix:///run/containerd/containerd.sock';
 
 const FOLDER_NAME = /^[A-Za-z0-9]([\w.-]{0,238}[A-Za-z0-9])?$/;

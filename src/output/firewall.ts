@@ -1,6 +1,7 @@
 import { Family, isHostName, parseCidr, parseIp } from '../core/address';
 import { unique } from '../core/data';
 import { invalid, Place, requireList } from '../core/errors';
+import { FIREWALL_TABLE, HOST_PATH } from '../core/paths';
 import { Host } from './host';
 import { hostScript } from './script';
 import { addUnit, AT_BOOT } from './systemd';
@@ -14,9 +15,9 @@ export interface Restriction {
   readonly sources: readonly string[];
 }
 
-const TABLE = 'inet cdk8s_kubeadm';
-const RULES = '/etc/kubernetes/firewall.nft';
-const LOADER = '/usr/local/sbin/load-cluster-firewall.sh';
+const TABLE = FIREWALL_TABLE;
+const RULES = HOST_PATH.firewallRules;
+const LOADER = HOST_PATH.firewallLoader;
 const FAMILIES = [
   { family: 'IPv4', set: 'v4', type: 'ipv4_addr', match: 'ip' },
   { family: 'IPv6', set: 'v6', type: 'ipv6_addr', match: 'ip6' },

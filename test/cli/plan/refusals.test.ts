@@ -1,0 +1,99 @@
+import { AwsCloud, HetznerCloud } from '../../../src';
+import { cp, Description, members, planOf } from './support';
+
+const held = { kubeProxy: { version: '1.33.4' } };
+const upgrade = { kubernetesVersion: '1.34.3', ...held };
+const keys = (...names: string[]) => ({ security: { encryption: { keys: names } } });
+const decryptOnly = { security: { encryption: { decryptOnly: true } } };
+const etcd = (version: string) => ({ etcd: { ...members(1, 2, 3).etcd, version } });
+const external = members(1, 2, 3);
+
+test.each<[string, Description, Description, RegExp]>([
+  ['skipped-minor', held, { kubernetesVersion: '1.35.0' }, /1\.34 first/],
+  ['downgrade', {}, { kubernetesVersion: '1.32.3' }, /snapshot/],
+  ['downgrade', {}, { kubernetesVersion: '1.33.3' }, /Stay on 1\.33\.4/],
+  ['kube-proxy-ahead', {}, { kubernetesVersion: '1.34.3' }, /kubeProxy\.version to "1\.33\.4"/],
+  ['kube-proxy-ahead', {}, { kubeProxy: { version: '1.34.3' } }, /kubeProxy\.version/],
+  ['cloud-controller-ahead', { cloud: new AwsCloud() }, upgrade, /cloudControllerManager\.version/],
+  [
+    'cloud-controller-ahead',
+    { kubernetesVersion: '1.32.3', kubeProxy: { version: '1.32.3' }, cloud: new HetznerCloud() },
+    { kubernetesVersion: '1.33.4' },
+    /cloudControllerManager\.version to "1\.32\.3"/,
+  ],
+  [
+    'upgrade-with-new-control-plane',
+    {},
+    { ...upgrade, controlPlane: [cp(1), cp(2), cp(4)] },
+    /one after/,
+  ],
+  [
+    'kubeadm-takes-kube-proxy',
+    { kubernetesVersion: '1.31.3', kubeProxy: { configMapName: 'kube-proxy' } },
+    { kubernetesVersion: '1.31.4' },
+    /configMapName/,
+  ],
+  ['cidr', {}, { podCidrs: ['10.245.0.0/16'] }, /new cluster/],
+  ['cidr', {}, { serviceCidrs: ['10.112.0.0/12'] }, /ServiceCIDR/],
+  [
+    'cidr',
+    {},
+    { apiServer: { extraArgs: { 'service-cluster-ip-range': '10.112.0.0/12' } } },
+    /Keep/,
+  ],
+  ['dns-domain', {}, { dnsDomain: 'example.local' }, /CoreDNS/],
+  ['endpoint', {}, { controlPlaneEndpoint: 'other.example.com:6443' }, /certSans/],
+  ['certificates-dir', {}, { clusterConfig: { certificatesDir: '/srv/pki' } }, /Keep/],
+  ['selector', {}, { kubeProxy: { selector: { app: 'proxy' } } }, /orphan/],
+  [
+    'second-founder',
+    { initialized: false },
+    { controlPlane: [cp(4), cp(2), cp(3)] },
+    /initialized: true/,
+  ],
+  ['second-founder', {}, { initialized: false }, /initialized: true/],
+  ['etcd-topology', {}, external, /restore/],
+  ['etcd-topology', external, { etcd: undefined }, /restore/],
+  ['etcd-skipped-minor', etcd('3.5.21'), etcd('3.7.0'), /3\.6/],
+  ['etcd-downgrade', etcd('3.6.5'), etcd('3.5.21'), /etcd\.version/],
+  ['etcd-data-dir', {}, { etcd: { dataDir: '/srv/etcd' } }, /mount/],
+  ['etcd-data-dir', external, { etcd: { ...external.etcd, dataDir: '/srv/etcd' } }, /mount/],
+  ['quorum', external, members(1), /one in each change/],
+  ['quorum', external, members(1, 4, 5), /one in each change/],
+  ['quorum', members(1), members(2), /Add the new hosts/],
+  ['quorum', {}, { controlPlane: [cp(1)] }, /one in each change/],
+  ['no-control-plane', external, { controlPlane: [cp(4)] }, /Add the new hosts/],
+  ['cgroup-driver', {}, { kubelet: { config: { cgroupDriver: 'cgroupfs' } } }, /new nodes/],
+  ['encryption-key-unknown', keys('key1'), keys('key2', 'key1'), /new key last/],
+  ['encryption-key-unknown', {}, keys('key1'), /decryptOnly/],
+  ['encryption-key-dropped', keys('key1'), keys('key2'), /three changes/],
+  ['encryption-key-dropped', keys('key1'), { security: {} }, /decryptOnly/],
+])('refuses: %s (%#)', (id, before, change, safeRoute) => {
+  const plan = planOf(before, change);
+  expect(plan.refusals).toMatchObject([{ id, safeRoute: expect.stringMatching(safeRoute) }]);
+  expect(plan.steps).toEqual([]);
+  expect(plan.changes).not.toEqual([]);
+});
+
+const heldCloud = { cloudControllerManager: { version: '1.33.4' } };
+
+test.each<[string, Description, Description[]]>([
+  [
+    'an upgrade with the add-ons held back',
+    { cloud: new AwsCloud() },
+    [
+      { ...upgrade, ...heldCloud },
+      { kubeProxy: {}, cloudControllerManager: {} },
+    ],
+  ],
+  ['from three members to one', external, [members(1, 2), members(1)]],
+  ['from one member to another', members(1), [members(1, 2), members(2)]],
+  ['two of five members replaced', members(1, 2, 3, 4, 5), [members(1, 2, 3, 6, 7)]],
+  ['encryption on and off', {}, [decryptOnly, keys('key1'), decryptOnly, { security: {} }]],
+  ['encryption on at once, with one API server', { controlPlane: [cp(1)] }, [keys('key1')]],
+])('accepts each stage of a safe route: %s', (_, start, stages) => {
+  stages.reduce((before, change) => {
+    expect(planOf(before, change)).toMatchObject({ status: 'changed', refusals: [] });
+    return { ...before, ...change };
+  }, start);
+});

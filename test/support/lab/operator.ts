@@ -25,6 +25,7 @@ export class Operator extends Shell {
     fs.symlinkSync(kubectl(), path.join(bin, 'kubectl'));
     fs.symlinkSync(path.join(__dirname, 'ssh.sh'), path.join(bin, 'ssh'));
     writeWrapper(path.join(bin, 'cdk8s-kubeadm'), cli);
+    writeWrapper(path.join(bin, 'npx'), ['env']);
   }
 
   /** Lets `ssh` and `rsync` reach a host by these names, or with no `entry` no longer. */

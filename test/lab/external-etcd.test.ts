@@ -1,3 +1,4 @@
+import * as fs from 'node:fs';
 import { HOST_PATH } from '../../src/core/paths';
 import {
   Deployment,
@@ -150,6 +151,29 @@ step('the stated source reads the metrics of etcd without a client certificate',
 
 step('a second run of every bootstrap script changes nothing', expectSecondRunToChangeNothing);
 
+step('a member restarts by itself with renewed certificates', async (lab) => {
+  const [member] = MEMBERS;
+  const served = `{ openssl s_client -connect ${member.address}:2379 </dev/null || true; } | openssl x509`;
+  const before = await lab.host(member.name).sh('pgrep -x etcd');
+  const { dist, secretsFile } = deployment;
+  await deployment.cli('secrets', dist, '--out', secretsFile, '--renew-certificates');
+  await deployment.render();
+  await lab.host(member.name).updateTree(deployment.tree(member.name));
+
+  await until(
+    'etcd has restarted',
+    async () => (await lab.host(member.name).sh('pgrep -x etcd')) !== before,
+  );
+  await until('it is healthy', () =>
+    lab.host(member.name).sh('curl -sSf http://127.0.0.1:2381/health'),
+  );
+  const renewed = fs.readFileSync(
+    `${deployment.tree(member.name)}${HOST_PATH.pki}/etcd/server.crt`,
+    'utf8',
+  );
+  expect(await lab.host('cp-1').sh(served)).toBe(renewed.trim());
+});
+
 step('no secret shows in dist, output or logs', (lab) => expectNoSecretToShow(lab, deployment));
 
 step(
@@ -164,7 +188,8 @@ step(
       }
       return false;
     });
-    await lab.kubectl(['create', 'configmap', 'before']);
+    const before = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'before' } };
+    await until('the API takes a write', () => lab.apply(before));
     await lab.killHost(`${leader}`);
 
     let written = 0;
@@ -177,7 +202,9 @@ step(
         }
       });
     }
-    const { items } = await lab.get('configmaps', 'before', `after-${written}`);
+    const { items } = await until('old and new writes can be read', () =>
+      lab.get('configmaps', 'before', `after-${written}`),
+    );
     expect(items).toHaveLength(2);
   },
 );

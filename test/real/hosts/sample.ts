@@ -41,6 +41,7 @@ const EVERYTHING: ClusterProps = {
   cni: new Flannel(),
   security: { profile: 'cis' },
   monitoring: { sources: ['10.0.0.0/24'] },
+  waivers: [{ rule: 'cis-departure', reason: 'The sample needs the files of both options.' }],
   hosts: {
     registryMirrors: { 'registry.invalid': 'http://127.0.0.1:5000' },
     containerdConfig: {

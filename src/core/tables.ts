@@ -96,16 +96,17 @@ const schemas = new Map<string, Schema>();
 
 /** The fields of a config document, or undefined if this minor does not read such a document. */
 export function schemaOf(apiVersion: string, kind: string, minor: number): Schema | undefined {
+  const key = `${apiVersion} ${kind} ${minor}`;
+  if (schemas.has(key)) {
+    return schemas.get(key);
+  }
   const owner = API_OWNERS.get(apiVersion.split('/')[0]);
   const api = owner && own(FILES[owner]().schemas!, apiVersion);
   if (!api || !valueAt(own(api.kinds.entries, kind), nearest(api.kinds, minor))) {
     return undefined;
   }
-  const key = `${apiVersion} ${kind} ${minor}`;
-  if (!schemas.has(key)) {
-    const struct = structAt(api, kind, nearest(api.kinds, minor));
-    schemas.set(key, { ...struct, complete: isComplete(api.kinds, minor) });
-  }
+  const struct = structAt(api, kind, nearest(api.kinds, minor));
+  schemas.set(key, { ...struct, complete: isComplete(api.kinds, minor) });
   return schemas.get(key);
 }
 

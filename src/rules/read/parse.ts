@@ -140,7 +140,8 @@ function syntaxRemedy(text: string): string {
     [/^<{7} /m, 'Resolve the merge conflict.'],
     [/\{\{|\{%/, 'This looks like a template: render it, then check the result.'],
     [/^ *\t/m, 'Indent with spaces, not tabs.'],
-    [/^ *\u00a0/m, 'Indent with plain spaces: this file has non-breaking ones.'],
+    [/\u00a0/, 'Use plain spaces: this file has non-breaking ones, as text from a web page does.'],
+    [/^```/m, 'Remove the Markdown fences around it.'],
   ];
   const found = causes.find(([pattern]) => pattern.test(text));
   return found?.[1] ?? 'Correct the indentation or quoting at or just above this line.';

@@ -1,5 +1,6 @@
 import { ClusterModel, Node, Workload } from '../model';
 import { cloudControllersOf, isWhole, objectsOf, proxyReplacementOf } from '../model/pieces';
+import { Value } from '../read';
 import { Rule } from '../rule';
 import {
   hasKubeProxy,
@@ -90,6 +91,14 @@ function blockingTaint(cluster: ClusterModel, { pod }: Workload): Taint | undefi
   return nodes.length > 0 && nodes.every(blocker) ? blocker(nodes[0]) : undefined;
 }
 
+/** Wherever a node or the kubelet's config has a taint with that key. */
+function givenTaints(cluster: ClusterModel, key: string): Value[] {
+  return [
+    ...cluster.nodes.map(({ registration }) => registration.get('taints')),
+    ...cluster.configsFor('kubelet').map((config) => config.get('registerWithTaints')),
+  ].flatMap(({ items }) => items.filter((taint) => taint.get('key').string === key));
+}
+
 export const BOOTSTRAP_RULES: Rule[] = [
   {
     id: 'bootstrap-deadlock',
@@ -122,6 +131,18 @@ export const BOOTSTRAP_RULES: Rule[] = [
       'The cloud controller, the CNI or kube-proxy fits no node: it selects the master label, which kubeadm no longer sets, or every node that it may use has a taint that it does not tolerate.',
     fix: `Select and tolerate ${CONTROL_PLANE}.`,
     check(cluster, report) {
+      for (const taint of cluster.minors.length > 0
+        ? givenTaints(cluster, OLD_CONTROL_PLANE)
+        : []) {
+        report(
+          taint,
+          `CoreDNS no longer tolerates the taint ${OLD_CONTROL_PLANE}, so it cannot run on this node.`,
+          {
+            remedy: `Use the key ${CONTROL_PLANE}.`,
+            severity: 'warning',
+          },
+        );
+      }
       for (const { workload, title, gives } of piecesOf(cluster)) {
         if (!workload || workload.isStatic || gives.includes('dns')) {
           continue;
@@ -163,6 +184,17 @@ export const BOOTSTRAP_RULES: Rule[] = [
             `The kubelet of ${node?.title} lacks cloud-provider=external, so the cloud controller never initializes it.`,
           );
         }
+      }
+      for (const taint of external.length > 0 || hasController
+        ? []
+        : givenTaints(cluster, UNINITIALIZED.key)) {
+        report(
+          taint,
+          `The taint ${UNINITIALIZED.key} is set without cloud-provider=external, and only a cloud controller removes it.`,
+          {
+            remedy: 'Remove the taint. With cloud-provider=external the kubelet sets it by itself.',
+          },
+        );
       }
       if (external.length > 0 && !hasController) {
         if (isWhole(cluster)) {

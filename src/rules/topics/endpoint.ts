@@ -96,6 +96,10 @@ export const ENDPOINT_RULES: Rule[] = [
           at,
           `There is no controlPlaneEndpoint, so ${joining.title} cannot join as a control plane.`,
         );
+      } else if (at && isLoopback(host) && cluster.nodes.length > 1) {
+        const message =
+          'The shared endpoint is a loopback address, so every node needs a proxy of its own there.';
+        report(at, message, { severity: 'warning' });
       } else if (at && owner && cluster.controlPlanes.length > 1) {
         const message = `The shared endpoint is the address of ${owner.title}, so the API is lost with that one machine.`;
         report(at, message, { severity: 'warning' });

@@ -97,6 +97,14 @@ function checkUse(report: Report, program: Program, { name, path, at, writes }: 
     report(at, `${name} is ${path}, but ${volume} is readOnly.`, {
       remedy: 'Mount it with readOnly: false.',
     });
+  } else if (
+    !isWhole &&
+    posix.basename(mount.hostPath ?? '') === posix.basename(path) &&
+    /\.\w+$/.test(path)
+  ) {
+    report(at, `${name} is ${path}, but ${volume} puts that file in the place of its folder.`, {
+      remedy: 'Make hostPath and mountPath both the file, or both its folder.',
+    });
   } else if (mount.pathType?.startsWith(isWhole ? 'Directory' : 'File') && !name.endsWith('-dir')) {
     report(at, `${name} is the file ${path}, but ${volume} has pathType ${mount.pathType}.`, {
       remedy: 'Mount the folder that holds the file, with the type DirectoryOrCreate.',

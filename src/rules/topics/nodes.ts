@@ -1,36 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
-import { parseIp } from '../../core/address';
 import { HOST_PATH } from '../../core/paths';
-import { ClusterModel, commaList, Node, ProgramName } from '../model';
+import { ClusterFile, ClusterModel, Node } from '../model';
 import { Setting, settingOf } from '../model/settings';
-import { isLoopback, isWildcard, parseUrl } from '../model/urls';
-import { Value } from '../read';
+import { Document, Value } from '../read';
 import { Report, Rule } from '../rule';
-
-/** Flags whose value can be right for one machine only. */
-const OWN_ADDRESS_FLAGS: [ProgramName, string[]][] = [
-  ['kube-apiserver', ['advertise-address', 'bind-address']],
-  ['kube-controller-manager', ['bind-address']],
-  ['kube-scheduler', ['bind-address']],
-  [
-    'etcd',
-    [
-      'listen-client-urls',
-      'listen-peer-urls',
-      'listen-metrics-urls',
-      'advertise-client-urls',
-      'initial-advertise-peer-urls',
-    ],
-  ],
-];
-const OWN_ADDRESS_FIELDS: [string, string[]][] = [
-  ['KubeletConfiguration', ['address', 'healthzBindAddress']],
-  ['KubeProxyConfiguration', ['bindAddress', 'metricsBindAddress', 'healthzBindAddress']],
-];
-
-function isOneMachines(host: string | undefined): host is string {
-  return host !== undefined && !isLoopback(host) && !isWildcard(host);
-}
+import { kubeadmInstallsProxy } from './bootstrap-pieces';
 
 function reportShared(
   report: Report,
@@ -54,69 +27,6 @@ function reportShared(
 function flagSetting(node: Node, name: string): Setting[] {
   const flag = node.kubeletFlags.get(name);
   return flag?.value ? [{ text: flag.value, at: flag.at }] : [];
-}
-
-function checkSharedFlags(cluster: ClusterModel, report: Report): void {
-  for (const [name, flagNames] of OWN_ADDRESS_FLAGS) {
-    for (const { flags, startedBy } of cluster.programsNamed(name)) {
-      for (const flag of startedBy === 'kubeadm' ? flags.all : []) {
-        const hosts = commaList(flag.value).map(
-          (item) => parseUrl(item)?.host ?? parseIp(item)?.text,
-        );
-        const host = flagNames.includes(flag.name) ? hosts.find(isOneMachines) : undefined;
-        const isMemberName = name === 'etcd' && ['name', 'initial-cluster'].includes(flag.name);
-        // Every API server may advertise a load balancer, though none can bind its address.
-        const isShared =
-          flag.name === 'advertise-address' &&
-          !cluster.controlPlanes.some((node) => node.advertised?.ip.text === host);
-        if ((host && !isShared) || isMemberName) {
-          report(
-            flag.at,
-            `${flag.name} of ${name} has ${host ?? flag.value}, which fits one machine, but all control planes share these arguments.`,
-          );
-        }
-      }
-    }
-  }
-}
-
-function checkSharedFields(cluster: ClusterModel, report: Report): void {
-  for (const [kind, fields] of OWN_ADDRESS_FIELDS) {
-    const shared = cluster
-      .configsOf(kind)
-      .filter((config) =>
-        kind === 'KubeletConfiguration'
-          ? config === cluster.kubeletConfig
-          : cluster
-              .programsNamed('kube-proxy')
-              .some((proxy) => proxy.config === config && proxy.startedBy !== 'host'),
-      );
-    for (const config of shared) {
-      const addresses = fields
-        .map((field) => config.get(field))
-        .filter(({ string = '' }) =>
-          isOneMachines(parseIp(string)?.text ?? parseUrl(`http://${string}`)?.host),
-        );
-      const names = ['providerID', 'hostnameOverride'].map((field) => config.get(field));
-      // kubeadm's DaemonSet overrides the name with a flag.
-      const isOverridden = (at: Value): boolean =>
-        at.key === 'hostnameOverride' &&
-        cluster
-          .programsNamed('kube-proxy')
-          .every(
-            ({ startedBy, flags }) => startedBy === 'kubeadm' || flags.has('hostname-override'),
-          );
-      for (const at of [
-        ...addresses,
-        ...names.filter((name) => name.string && !isOverridden(name)),
-      ]) {
-        report(
-          at,
-          `${at.field} is ${at.string}, which fits one machine, but all nodes share this ${kind}.`,
-        );
-      }
-    }
-  }
 }
 
 function checkToken(report: Report, init: Node, join: Node): void {
@@ -158,11 +68,24 @@ function checkToken(report: Report, init: Node, join: Node): void {
   }
 }
 
-/** The first place at which two documents differ. */
-function difference(a: Value, b: Value): Value {
-  const keys = [...b.entries, ...a.entries].map(({ key }) => key);
-  const key = keys.find((each) => !isDeepStrictEqual(a.get(each).raw, b.get(each).raw));
-  return key === undefined ? b : difference(a.get(key), b.get(key));
+/** The kubelet's and kube-proxy's documents count only when `kubeadm init` applies them. */
+function checkNeighbours(cluster: ClusterModel, report: Report, { documents }: ClusterFile): void {
+  const find = (kind: string): Document | undefined => documents.find((each) => each.kind === kind);
+  const [init, proxy] = [find('InitConfiguration'), find('KubeProxyConfiguration')];
+  if (init && proxy && !kubeadmInstallsProxy(cluster)) {
+    const message =
+      'kubeadm does not install kube-proxy here, so it ignores this KubeProxyConfiguration.';
+    report(proxy.get('kind'), message, {
+      remedy: 'Remove the document, or stop skipping addon/kube-proxy.',
+    });
+  } else if (!init && find('JoinConfiguration') && !find('ClusterConfiguration')) {
+    for (const ignored of [find('KubeletConfiguration') ?? [], proxy ?? []].flat()) {
+      report(
+        ignored.get('kind'),
+        `\`kubeadm join\` ignores this ${ignored.kind}, and takes the cluster's.`,
+      );
+    }
+  }
 }
 
 export const NODE_RULES: Rule[] = [
@@ -227,21 +150,6 @@ export const NODE_RULES: Rule[] = [
     },
   },
   {
-    id: 'node-value-in-shared-config',
-    severity: 'error',
-    breaks:
-      "One machine's address or name is in settings that several machines share. The others cannot bind it, or pose as the first.",
-    fix: "Remove it and kubeadm fills in each machine's own. Or use 0.0.0.0, or a patch for each node.",
-    check(cluster, report) {
-      if (cluster.controlPlanes.length > 1) {
-        checkSharedFlags(cluster, report);
-      }
-      if (cluster.nodes.length > 1) {
-        checkSharedFields(cluster, report);
-      }
-    },
-  },
-  {
     id: 'join-credentials',
     severity: 'error',
     breaks:
@@ -284,21 +192,11 @@ export const NODE_RULES: Rule[] = [
     id: 'ignored-config',
     severity: 'warning',
     breaks:
-      'Settings are where kubeadm does not read them: a kubelet or kube-proxy document beside a Join, or patch files with no patches.directory.',
+      "Settings are where kubeadm does not read them: a kubelet or kube-proxy document beside a Join, kube-proxy's while its phase is skipped, or patch files with no patches.directory.",
     fix: 'Put settings for one node in a kubeletconfiguration patch, and name its folder in patches.directory.',
     check(cluster, report) {
-      for (const { isInit, document, host, title } of cluster.nodes) {
-        const { documents } = cluster.fileOf(document);
-        if (!isInit && !documents.some(({ kind }) => /^(Init|Cluster)Configuration$/.test(kind))) {
-          for (const other of documents.filter(({ kind }) =>
-            /^Kube(let|Proxy)Configuration$/.test(kind),
-          )) {
-            report(
-              other.get('kind'),
-              `\`kubeadm join\` ignores this ${other.kind}, and takes the cluster's.`,
-            );
-          }
-        }
+      cluster.files.forEach((file) => checkNeighbours(cluster, report, file));
+      for (const { document, host, title } of cluster.nodes) {
         const at = document.get('patches', 'directory');
         if (
           host &&
@@ -306,22 +204,6 @@ export const NODE_RULES: Rule[] = [
           [...host.files.keys()].some((path) => path.startsWith(`${HOST_PATH.patches}/`))
         ) {
           report(at, `${title} has files in ${HOST_PATH.patches}, but no patches.directory.`);
-        }
-      }
-    },
-  },
-  {
-    id: 'cluster-config-differs',
-    severity: 'warning',
-    breaks:
-      'Two control planes have different copies of the ClusterConfiguration. A join or an upgrade uses the one in the cluster.',
-    fix: 'Keep one ClusterConfiguration, and put what differs by node in patches.',
-    check(cluster, report) {
-      const [first, ...others] = cluster.clusterConfigs;
-      for (const other of others) {
-        if (other.file !== first.file && !isDeepStrictEqual(first.raw, other.raw)) {
-          const at = difference(first, other);
-          report(at, `${at.field} differs from the ClusterConfiguration in ${first.file}.`);
         }
       }
     },

@@ -1,6 +1,8 @@
 import { Data } from '../../../src/core/data';
 import { checkClusters } from '../../../src/rules';
-import { AGREEMENT_RULES, CONNECTED_RANGES } from '../../../src/rules/topics/agreement';
+import { AGREEMENT_RULES } from '../../../src/rules/topics/agreement';
+import { CONNECTED_RANGES } from '../../../src/rules/topics/connected';
+import { NODE_BLOCK_RULES } from '../../../src/rules/topics/node-blocks';
 import { RANGE_RULES } from '../../../src/rules/topics/ranges';
 import { cloudController, cni, dist, env, KUBEADM_FILE, object } from '../manifests';
 import { args, cluster, groupOf, init, join, kubelet, proxy, summary, testRules } from '../support';
@@ -29,7 +31,7 @@ const chart = (name: string, values: Data) => dist({ [`helm/${name}.values.yaml`
 const calicoPool = (cidr: string) =>
   chart('calico', { installation: { calicoNetwork: { ipPools: [{ cidr }] } } });
 
-testRules([...RANGE_RULES, ...AGREEMENT_RULES], {
+testRules([...RANGE_RULES, ...NODE_BLOCK_RULES, ...AGREEMENT_RULES], {
   'range-syntax': {
     fails: [
       [[ranges('10.244.0.0')], /not a CIDR/],
@@ -116,6 +118,10 @@ testRules([...RANGE_RULES, ...AGREEMENT_RULES], {
   },
   'address-family': {
     fails: [
+      [
+        [cluster({ apiServer: { extraArgs: args({ 'advertise-address': 'fd00::1' }) } })],
+        /^error.*advertise-address/,
+      ],
       [
         [init({ localAPIEndpoint: { advertiseAddress: 'fd00::1' } }), ranges(null, null)],
         /^error.*advertiseAddress/,

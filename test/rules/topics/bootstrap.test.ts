@@ -33,6 +33,9 @@ const cilium = (values: Data, first: Data = NO_PROXY) =>
       { ipam: { mode: 'kubernetes' }, kubeProxyReplacement: true, ...values },
     ],
   });
+const tainted = (key: string) => [
+  init({ nodeRegistration: { taints: [{ key, effect: 'NoSchedule' }] } }),
+];
 const API = { k8sServiceHost: 'api.example.com', k8sServicePort: 6443 };
 
 function proxyDialing(server: string): Data[] {
@@ -91,6 +94,7 @@ testRules(BOOTSTRAP_RULES, {
   },
   'bootstrap-unschedulable': {
     fails: [
+      [tainted('node-role.kubernetes.io/master'), /^warning.*CoreDNS/],
       [
         inCloud(cloudController({}, tolerating(UNINITIALIZED, NOT_READY))),
         /does not tolerate node-role/,
@@ -109,6 +113,7 @@ testRules(BOOTSTRAP_RULES, {
   },
   'external-cloud-provider': {
     fails: [
+      [tainted(UNINITIALIZED), /only a cloud controller removes it/],
       [[init({ nodeRegistration: EXTERNAL }), join()], /worker-1 lacks/],
       [dist({ 'manifests/a.yaml': [cloudController()] }), /cp-1 lacks/],
       [inCloud(cni()), /no cloud controller/],

@@ -14,6 +14,8 @@ testRules(FILE_RULES, {
   'yaml-syntax': {
     fails: [
       [`${CLEAN}apiServer:\n\tcertSANs: []\n`, /not valid YAML.*spaces, not tabs/],
+      [`\`\`\`yaml\n${CLEAN}\`\`\`\n`, /Markdown fences/],
+      [CLEAN.replace('kind: ', 'kind:\u00a0'), /non-breaking/],
       [`${CLEAN}clusterName: {{ name }}\n`, /looks like a template/],
       [`${CLEAN}<<<<<<< HEAD\na: 1\n=======\n`, /merge conflict/],
     ],

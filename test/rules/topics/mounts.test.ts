@@ -25,6 +25,7 @@ const pod = (volumeMounts: Data[], volumes: Data[]) => [
 testRules(MOUNT_RULES, {
   'file-not-mounted': {
     fails: [
+      [api(TRACING, volume({ hostPath: '/etc/api/tracing.yaml' })), /in the place of its folder/],
       [api(TRACING), /^error.*Add \/etc\/api to extraVolumes of apiServer/],
       [api(TRACING, volume({ mountPath: '/etc/ap' })), /not mounted/],
       [api(TRACING, volume({ pathType: 'File' })), /pathType File/],
@@ -63,7 +64,11 @@ testRules(MOUNT_RULES, {
   'file-not-written': {
     fails: [[onHost(api(TRACING, volume())), /which cp-1 does not have/]],
     passes: [
-      onHost(api(TRACING, volume({ hostPath: '/srv' })), { 'hosts/cp-1/srv/tracing.yaml': [{}] }),
+      onHost(api(TRACING, volume({ hostPath: '/srv' })), {
+        'hosts/cp-1/srv/tracing.yaml': [
+          { apiVersion: 'apiserver.config.k8s.io/v1beta1', kind: 'TracingConfiguration' },
+        ],
+      }),
       api(TRACING, volume()),
     ],
   },

@@ -2,6 +2,7 @@ import { Data, merge } from '../../../src/core/data';
 import { ENDPOINT_RULES } from '../../../src/rules/topics/endpoint';
 import { NODE_RULES } from '../../../src/rules/topics/nodes';
 import { PORT_RULES } from '../../../src/rules/topics/ports';
+import { SHARED_CONFIG_RULES } from '../../../src/rules/topics/shared-config';
 import { cni, dist, env, KUBEADM_FILE } from '../manifests';
 import { args, cluster, init, join, kubelet, proxy, testRules, TOKEN } from '../support';
 
@@ -26,7 +27,7 @@ const containerd = (systemd: boolean) =>
   dist({ 'hosts/cp-1/etc/containerd/config.toml': `SystemdCgroup = ${systemd}\n` });
 const PATCH = { 'hosts/cp-1/etc/kubernetes/patches/kubeletconfiguration.yaml': [{ maxPods: 9 }] };
 
-testRules([...NODE_RULES, ...ENDPOINT_RULES, ...PORT_RULES], {
+testRules([...NODE_RULES, ...SHARED_CONFIG_RULES, ...ENDPOINT_RULES, ...PORT_RULES], {
   'duplicate-node': {
     fails: [
       [
@@ -125,6 +126,7 @@ testRules([...NODE_RULES, ...ENDPOINT_RULES, ...PORT_RULES], {
   },
   'ignored-config': {
     fails: [
+      [[init({ skipPhases: ['addon'] }), proxy()], /ignores this KubeProxyConfiguration/],
       [[join(), kubelet()], /ignores this KubeletConfiguration/],
       [dist(PATCH), /no patches.directory/],
     ],
@@ -156,6 +158,7 @@ testRules([...NODE_RULES, ...ENDPOINT_RULES, ...PORT_RULES], {
   },
   'control-plane-endpoint': {
     fails: [
+      [[init(), cluster({ controlPlaneEndpoint: 'localhost:6443' }), join()], /^warning.*loopback/],
       [[init(), cluster({ controlPlaneEndpoint: '' }), second()], /^error.*cp-2 cannot join/],
       [
         [init(), cluster({ controlPlaneEndpoint: '192.0.2.10' }), second()],

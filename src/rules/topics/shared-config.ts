@@ -1,0 +1,136 @@
+import { isDeepStrictEqual } from 'node:util';
+import { parseIp } from '../../core/address';
+import { ClusterModel, commaList, ProgramName } from '../model';
+import { isLoopback, isWildcard, parseUrl } from '../model/urls';
+import { Value } from '../read';
+import { Report, Rule } from '../rule';
+
+/** Flags whose value can be right for one machine only. */
+const OWN_ADDRESS_FLAGS: [ProgramName, string[]][] = [
+  ['kube-apiserver', ['advertise-address', 'bind-address']],
+  ['kube-controller-manager', ['bind-address']],
+  ['kube-scheduler', ['bind-address']],
+  [
+    'etcd',
+    [
+      'listen-client-urls',
+      'listen-peer-urls',
+      'listen-metrics-urls',
+      'advertise-client-urls',
+      'initial-advertise-peer-urls',
+    ],
+  ],
+];
+
+const OWN_ADDRESS_FIELDS: [string, string[]][] = [
+  ['KubeletConfiguration', ['address', 'healthzBindAddress']],
+  ['KubeProxyConfiguration', ['bindAddress', 'metricsBindAddress', 'healthzBindAddress']],
+];
+
+function isOneMachines(host: string | undefined): host is string {
+  return host !== undefined && !isLoopback(host) && !isWildcard(host);
+}
+
+function checkSharedFlags(cluster: ClusterModel, report: Report): void {
+  for (const [name, flagNames] of OWN_ADDRESS_FLAGS) {
+    for (const { flags, startedBy } of cluster.programsNamed(name)) {
+      for (const flag of startedBy === 'kubeadm' ? flags.all : []) {
+        const hosts = commaList(flag.value).map(
+          (item) => parseUrl(item)?.host ?? parseIp(item)?.text,
+        );
+        const host = flagNames.includes(flag.name) ? hosts.find(isOneMachines) : undefined;
+        const isMemberName = name === 'etcd' && ['name', 'initial-cluster'].includes(flag.name);
+        // Every API server may advertise a load balancer, though none can bind its address.
+        const isShared =
+          flag.name === 'advertise-address' &&
+          !cluster.controlPlanes.some((node) => node.advertised?.ip.text === host);
+        if ((host && !isShared) || isMemberName) {
+          report(
+            flag.at,
+            `${flag.name} of ${name} has ${host ?? flag.value}, which fits one machine, but all control planes share these arguments.`,
+          );
+        }
+      }
+    }
+  }
+}
+
+function checkSharedFields(cluster: ClusterModel, report: Report): void {
+  for (const [kind, fields] of OWN_ADDRESS_FIELDS) {
+    const shared = cluster
+      .configsOf(kind)
+      .filter((config) =>
+        kind === 'KubeletConfiguration'
+          ? config === cluster.kubeletConfig
+          : cluster
+              .programsNamed('kube-proxy')
+              .some((proxy) => proxy.config === config && proxy.startedBy !== 'host'),
+      );
+    for (const config of shared) {
+      const addresses = fields
+        .map((field) => config.get(field))
+        .filter(({ string = '' }) =>
+          isOneMachines(parseIp(string)?.text ?? parseUrl(`http://${string}`)?.host),
+        );
+      const names = ['providerID', 'hostnameOverride'].map((field) => config.get(field));
+      // kubeadm's DaemonSet overrides the name with a flag.
+      const isOverridden = (at: Value): boolean =>
+        at.key === 'hostnameOverride' &&
+        cluster
+          .programsNamed('kube-proxy')
+          .every(
+            ({ startedBy, flags }) => startedBy === 'kubeadm' || flags.has('hostname-override'),
+          );
+      for (const at of [
+        ...addresses,
+        ...names.filter((name) => name.string && !isOverridden(name)),
+      ]) {
+        report(
+          at,
+          `${at.field} is ${at.string}, which fits one machine, but all nodes share this ${kind}.`,
+        );
+      }
+    }
+  }
+}
+
+/** The first place at which two documents differ. */
+function difference(a: Value, b: Value): Value {
+  const keys = [...b.entries, ...a.entries].map(({ key }) => key);
+  const key = keys.find((each) => !isDeepStrictEqual(a.get(each).raw, b.get(each).raw));
+  return key === undefined ? b : difference(a.get(key), b.get(key));
+}
+
+export const SHARED_CONFIG_RULES: Rule[] = [
+  {
+    id: 'node-value-in-shared-config',
+    severity: 'error',
+    breaks:
+      "One machine's address or name is in settings that several machines share. The others cannot bind it, or pose as the first.",
+    fix: "Remove it and kubeadm fills in each machine's own. Or use 0.0.0.0, or a patch for each node.",
+    check(cluster, report) {
+      if (cluster.controlPlanes.length > 1) {
+        checkSharedFlags(cluster, report);
+      }
+      if (cluster.nodes.length > 1) {
+        checkSharedFields(cluster, report);
+      }
+    },
+  },
+  {
+    id: 'cluster-config-differs',
+    severity: 'warning',
+    breaks:
+      'Two control planes have different copies of the ClusterConfiguration. A join or an upgrade uses the one in the cluster.',
+    fix: 'Keep one ClusterConfiguration, and put what differs by node in patches.',
+    check(cluster, report) {
+      const [first, ...others] = cluster.clusterConfigs;
+      for (const other of others) {
+        if (other.file !== first.file && !isDeepStrictEqual(first.raw, other.raw)) {
+          const at = difference(first, other);
+          report(at, `${at.field} differs from the ClusterConfiguration in ${first.file}.`);
+        }
+      }
+    },
+  },
+];

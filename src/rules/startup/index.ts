@@ -1,6 +1,7 @@
 import { Rule } from '../rule';
 import { INVALID_CONFIG_FILE } from './files';
-import { checkLaterKubeadmValues, KUBEADM_VALUE } from './kubeadm';
+import { KUBEADM_VALUE } from './kubeadm';
+import { checkLaterKubeadmValues } from './kubeadm-later';
 import { KUBELET_RULES } from './kubelets';
 import { FAILING_PROBE } from './probes';
 import { checkLaterValues, CONFLICTING_SETTINGS, INVALID_VALUE } from './programs';

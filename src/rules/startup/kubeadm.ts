@@ -3,7 +3,6 @@ import { parseIp } from '../../core/address';
 import { Rule } from '../rule';
 import {
   atMostOne,
-  causing,
   Check,
   each,
   exactlyOne,
@@ -25,10 +24,7 @@ import {
   isIp,
   isPort,
   isSubdomain,
-  LABEL_KEY,
-  LABEL_VALUE,
   matching,
-  TAINT_EFFECT,
 } from './formats';
 import { parseUrl, splitHostPort } from './go';
 import { checkParsedFields } from './types';
@@ -95,17 +91,6 @@ const API_ENDPOINT = fields({
   bindPort: integer(0, 65535),
 });
 
-const IGNORED_CHECKS: Check = (list, scope) => {
-  const names = new Set(list.items.map(({ text }) => text?.toLowerCase()));
-  if (names.has('all') && names.size > 1) {
-    scope.fail(
-      list,
-      `${list.field} has "all" beside other names`,
-      'Keep "all" alone, or name each check.',
-    );
-  }
-};
-
 const REGISTRATION = fields({
   name: orEmpty(DNS_NAME),
   criSocket: SOCKET,
@@ -114,7 +99,7 @@ const REGISTRATION = fields({
 
 const BOOTSTRAP_TOKEN = fields(
   {
-    token: orEmpty(TOKEN),
+    token: TOKEN,
     usages: each(oneOf('signing', 'authentication')),
     groups: each(
       matching(
@@ -274,100 +259,4 @@ export const KUBEADM_VALUE: Rule = {
       checkParsedFields(document, scope);
     }
   },
-};
-
-/** Each phase, with the phases below it in any supported minor. */
-const PHASES: Record<string, Record<string, string>> = {
-  InitConfiguration: {
-    preflight: '',
-    certs:
-      'ca apiserver apiserver-kubelet-client front-proxy-ca front-proxy-client etcd-ca etcd-server etcd-peer etcd-healthcheck-client apiserver-etcd-client sa',
-    kubeconfig: 'admin super-admin kubelet controller-manager scheduler',
-    etcd: 'local',
-    'control-plane': 'apiserver controller-manager scheduler',
-    'kubelet-start': '',
-    'wait-control-plane': '',
-    'upload-config': 'kubeadm kubelet',
-    'upload-certs': '',
-    'mark-control-plane': '',
-    'bootstrap-token': '',
-    'kubelet-finalize': 'enable-client-cert-rotation experimental-cert-rotation',
-    addon: 'coredns kube-proxy',
-    'show-join-command': '',
-  },
-  JoinConfiguration: {
-    preflight: '',
-    'control-plane-prepare': 'download-certs certs kubeconfig control-plane',
-    'check-etcd': '',
-    'kubelet-start': '',
-    'etcd-join': '',
-    'kubelet-wait-bootstrap': '',
-    'control-plane-join': 'etcd update-status mark-control-plane',
-    'wait-control-plane': '',
-  },
-};
-
-function phasesOf(kind: string): Check {
-  const names = Object.entries(PHASES[kind]).flatMap(([phase, below]) => [
-    phase,
-    ...(below ? ['all', ...below.split(' ')] : []).map((name) => `${phase}/${name}`),
-  ]);
-  return causing('kubeadm stops before its first phase', each(oneOf(...names)));
-}
-
-const NODE_LATER = {
-  nodeRegistration: fields({
-    ignorePreflightErrors: causing('kubeadm stops before its first phase', IGNORED_CHECKS),
-    taints: causing(
-      'the API server refuses the node',
-      each(fields({ 'key!': LABEL_KEY, value: LABEL_VALUE, 'effect!': TAINT_EFFECT })),
-    ),
-  }),
-};
-const IMAGE = {
-  imageTag: causing(
-    'the image cannot be pulled',
-    orEmpty(matching(/^\w[\w.-]{0,127}(@sha256:[\da-f]{64})?$/, 'a tag such as 3.5.21-0')),
-  ),
-};
-const VALIDITY = causing(
-  'the certificates have expired as they are issued',
-  duration('of 0s or more', (seconds) => seconds >= 0),
-);
-const HASH = matching(
-  /^sha256:[\da-f]{64}$/i,
-  '"sha256:" and the 64 hexadecimal digits that "kubeadm token create --print-join-command" shows',
-);
-
-const LATER: Record<string, Check> = {
-  InitConfiguration: fields({ ...NODE_LATER, skipPhases: phasesOf('InitConfiguration') }),
-  JoinConfiguration: fields({
-    ...NODE_LATER,
-    skipPhases: phasesOf('JoinConfiguration'),
-    discovery: causing(
-      'the node cannot join',
-      fields({
-        bootstrapToken: fields({
-          caCertHashes: each(HASH),
-          apiServerEndpoint: format('a host and a port with no scheme', (text) =>
-            isPort(splitHostPort(text)?.port ?? '1'),
-          ),
-        }),
-      }),
-    ),
-  }),
-  ClusterConfiguration: fields({
-    caCertificateValidityPeriod: VALIDITY,
-    certificateValidityPeriod: VALIDITY,
-    dns: fields(IMAGE),
-    etcd: fields({ local: fields(IMAGE) }),
-  }),
-};
-
-/** Values that pass `kubeadm config validate`, and fail once kubeadm uses them. */
-export const checkLaterKubeadmValues: Rule['check'] = (cluster, report) => {
-  const scope = new Scope(cluster, report, 'kubeadm fails');
-  for (const document of cluster.configs.filter(({ kind }) => Object.hasOwn(LATER, kind))) {
-    LATER[document.kind](document, scope);
-  }
 };

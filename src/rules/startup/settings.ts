@@ -1,5 +1,6 @@
 import { featureGatesOf } from '../../core/tables';
 import { isData } from '../../core/data';
+import { Severity } from '../../core/finding';
 import { ClusterModel, Flag, goBoolean, Program } from '../model';
 import { Value } from '../read';
 import { Check, FlagValue, isSet, labelOf, Scope } from './check';
@@ -41,7 +42,9 @@ export class Settings {
     public readonly cluster: ClusterModel,
   ) {
     const { config, flags, name } = program;
-    this.fromConfig = config ? cluster.once(config, () => flatten(config, checks)) : new Map();
+    const flattened = cluster.once(flatten, () => new Map<unknown, Map<string, Value>>());
+    this.fromConfig = flattened.get(config) ?? flatten(config, checks);
+    flattened.set(config, this.fromConfig);
     // Beside a config file, kube-proxy discards these flags, and the scheduler most of them.
     const hasFile = name !== 'kubelet' && (config !== undefined || flags.has('config'));
     for (const flag of flags.all) {
@@ -154,10 +157,10 @@ function isEmptyMap({ raw }: Value): boolean {
   return isData(raw) && Object.keys(raw).length === 0;
 }
 
-function flatten(config: Value, { keepsZero = [] }: StartupChecks): Map<string, Value> {
+function flatten(config: Value | undefined, { keepsZero = [] }: StartupChecks): Map<string, Value> {
   const byPath = new Map<string, Value>();
-  const add = (owner: Value, prefix: string): void => {
-    for (const entry of owner.entries) {
+  const add = (owner: Value | undefined, prefix: string): void => {
+    for (const entry of owner?.entries ?? []) {
       const path = `${prefix}${entry.key}`;
       const isZero = entry.raw === 0 || entry.raw === '' || entry.raw === '0s';
       if (entry.exists && (!isZero || keepsZero.includes(path))) {
@@ -198,6 +201,20 @@ export class Combination extends Settings {
         problem,
         remedy,
       );
+    }
+  }
+
+  /** Reports a setting that the files give, with what it breaks in place of the usual consequence. */
+  public breaks(
+    name: string,
+    state: string,
+    consequence: string,
+    remedy: string,
+    severity: Severity = 'error',
+  ): void {
+    const given = this.get(name);
+    if (given) {
+      this.scope.with({ severity }, consequence).fail(given, `${labelOf(given)} ${state}`, remedy);
     }
   }
 

@@ -51,6 +51,8 @@ function checkOwnEntry(cluster: ClusterModel, report: Report, etcd: Program): vo
     !at ||
     name === undefined ||
     peers.length === 0 ||
+    // etcd takes its default for "not given", and works the list out by itself.
+    list?.value === 'default=http://localhost:2380' ||
     etcd.flags.all.some(({ value }) => value === undefined)
   ) {
     return;

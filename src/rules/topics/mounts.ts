@@ -7,7 +7,7 @@ import { Value } from '../read';
 import { Report, Rule } from '../rule';
 
 const FILE_FLAG =
-  /(-file|file$|(^|-)kubeconfig|^config|-filepath-\w+|^(authentication|authorization|cloud|leader-migration)-config|^kubelet-(certificate-authority|client-certificate|client-key)|^tls-sni-cert-key)$/;
+  /(-file|file$|(^|-)kubeconfig|^config|-filepath-\w+|^(authentication|authorization|cloud|leader-migration|encryption-provider)-config|^allow-metric-labels-manifest|^kubelet-(certificate-authority|client-certificate|client-key)|^tls-sni-cert-key)$/;
 /** The program creates these, so without a mount they work but vanish with the container. */
 const WRITTEN = ['audit-log-path', 'data-dir', 'wal-dir'];
 /** Keys and kubeconfigs are made by kubeadm or brought by the user, and never synthesized. */
@@ -21,9 +21,16 @@ interface Use {
   readonly writes?: boolean;
 }
 
+/** Flags that are parsed, and whose file is never opened. */
+function isIgnored({ flags }: Program, name: string): boolean {
+  const hasBuiltInCloud = (flags.value('cloud-provider') || 'external') !== 'external';
+  return name === 'cloud-config' ? !hasBuiltInCloud : /^(boot|machine)-id-file$/.test(name);
+}
+
 function usesOf(program: Program): Use[] {
   const fromFlags = program.flags.all
     .filter(({ name }) => FILE_FLAG.test(name) || WRITTEN.includes(name))
+    .filter(({ name }) => !isIgnored(program, name))
     .flatMap(({ name, value, at }) =>
       (name === 'tls-sni-cert-key' ? commaList(value?.split(':')[0]) : [value ?? '']).map(
         (path) => ({ name, path, at, writes: WRITTEN.includes(name) }),

@@ -125,7 +125,8 @@ export const VERSION_RULES: Rule[] = [
         }
         judge(cluster, report, at, (minor) => {
           const { nftablesProxy } = factsOf({ minor });
-          if (!PROXY_MODES.includes(mode) || (mode === 'nftables' && nftablesProxy === 'absent')) {
+          const isKnown = mode === '' || PROXY_MODES.includes(mode);
+          if (!isKnown || (mode === 'nftables' && nftablesProxy === 'absent')) {
             const remedy = mode === 'nftables' ? undefined : didYouMean(mode, PROXY_MODES);
             return { message: `kube-proxy 1.${minor} has no mode "${mode}" on Linux.`, remedy };
           }

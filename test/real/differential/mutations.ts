@@ -11,12 +11,19 @@ export interface Mutation {
   readonly description: string;
 }
 
-/** Changes to a valid cluster, drawn at random: so many for each program. */
-export function mutations(
-  version: string,
-  seed: number,
-  counts: Record<Program, number>,
-): Mutation[] {
+/** An API server takes seconds to start, and the others a fraction of one. */
+const COUNTS: Record<Program, number> = {
+  'kube-apiserver': 36,
+  'kube-scheduler': 30,
+  'kube-controller-manager': 50,
+  kubelet: 90,
+  'kube-proxy': 50,
+  etcd: 44,
+  kubeadm: 40,
+};
+
+/** Changes to a valid cluster, drawn at random. */
+export function mutations(version: string, seed: number, counts = COUNTS): Mutation[] {
   const dice = new Dice(seed);
   return (Object.entries(counts) as [Program, number][]).flatMap(([program, count]) => {
     const flags = flagSettings(program, version);

@@ -50,13 +50,17 @@ export function fieldSettings(program: Program, version: string, flags: Setting[
   const squeezed = (name: string) => name.replace(/[-.]/g, '').toLowerCase();
   return (DOCUMENTS[program] ?? []).flatMap((kind) => {
     const schema = schemaOf(documents[kind].apiVersion, kind, parseVersion(version)!.minor)!;
-    return leaves(schema, [])
-      .filter(([[first]]) => first !== 'apiVersion' && first !== 'kind')
-      .map(([steps, type]) => {
-        const name = steps.filter((step) => step !== 0).join('.');
-        const help = flags.find((flag) => squeezed(flag.name) === squeezed(name))?.help ?? '';
-        return { name, type, help, kind, path: steps };
-      });
+    return (
+      leaves(schema, [])
+        .filter(([[first]]) => first !== 'apiVersion' && first !== 'kind')
+        // What kubeadm only hands on is for the program that gets it to judge.
+        .filter(([steps]) => !steps.some((step) => /[eE]xtra(Args|Envs|Volumes)$/.test(`${step}`)))
+        .map(([steps, type]) => {
+          const name = steps.filter((step) => step !== 0).join('.');
+          const help = flags.find((flag) => squeezed(flag.name) === squeezed(name))?.help ?? '';
+          return { name, type, help, kind, path: steps };
+        })
+    );
   });
 }
 

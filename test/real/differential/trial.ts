@@ -124,7 +124,10 @@ function proxyDaemonSet({ proxyArgs, version }: Trial): object {
     name: 'kube-proxy',
     image: `registry.k8s.io/kube-proxy:v${version}`,
     command: ['/usr/local/bin/kube-proxy', ...proxyArgs],
-    env: [{ name: 'KUBERNETES_SERVICE_HOST', value: NODE_ADDRESS }],
+    env: [
+      { name: 'KUBERNETES_SERVICE_HOST', value: NODE_ADDRESS },
+      { name: 'KUBERNETES_SERVICE_PORT', value: '6443' },
+    ],
   };
   const spec = {
     hostNetwork: true,

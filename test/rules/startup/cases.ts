@@ -1,4 +1,4 @@
-// What each program does with a setting. `test/real/differential/measure.ts cases` asks the programs.
+// What each program does with a setting. test/real/differential/measure.ts can ask the programs.
 import { merge } from '../../../src/core/data';
 import { Program, setFlag, Trial, validTrial } from '../../real/differential/trial';
 
@@ -67,6 +67,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       `--tls-cipher-suites=${AES_128}, ${AES_256}`,
       '--runtime-config=settings.k8s.io/v1alpha1=true',
       '--runtime-config=apps',
+      '--runtime-config=api/all',
       '--runtime-config=api/all=false',
       '--runtime-config=apps/v1=yes',
       '--cors-allowed-origins=*',
@@ -123,12 +124,14 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--kubelet-preferred-address-types=InternalIp',
       '--authorization-mode=RBAC',
       '--allow-privileged=false',
+      '--enable-bootstrap-token-auth=false',
+      AUDIT,
       '--kubelet-client-key=',
       '--proxy-client-key-file=',
     ],
     sound: [
       `${OIDC} --oidc-required-claim=a=b,c --oidc-username-prefix=- --event-ttl=1h30m --profiling=False --max-requests-inflight=0x100 --audit-log-maxage=-1`,
-      `--tls-cipher-suites=${AES_256} --tls-min-version=VersionTLS13 --runtime-config=api/all,resource.k8s.io/v1beta1=true,v1=true --service-node-port-range=30000+100`,
+      `--tls-cipher-suites=${AES_256} --tls-min-version=VersionTLS13 --runtime-config=api/ga=true,apps/v1,resource.k8s.io/v1beta1=true,v1=true --service-node-port-range=30000+100`,
       '--cors-allowed-origins=//localhost(:|$),^https://a\\.example$ --watch-cache-sizes=pods#0 --emulated-version=1.33 --show-hidden-metrics-for-version=1.33 --allow-metric-labels=a,b=c,d',
       '--disable-admission-plugins=NodeRestriction --enable-admission-plugins=AlwaysPullImages --etcd-servers-overrides=/events#https://127.0.0.1:2379',
     ],
@@ -156,7 +159,11 @@ export const CASES: Partial<Record<Program, Cases>> = {
       `--tls-cert-file=${PKI}/apiserver.crt`,
       `--cluster-signing-kubelet-serving-cert-file=${PKI}/ca.crt --cluster-signing-kubelet-serving-key-file=${PKI}/ca.key`,
     ],
-    unusable: ['--node-monitor-grace-period=5s'],
+    unusable: [
+      '--node-monitor-grace-period=5s',
+      '--controllers=*',
+      '--use-service-account-credentials=false',
+    ],
     sound: [
       '--controllers=*,-ttl,token-cleaner-controller',
       '--leader-elect=false --leader-elect-renew-deadline=20s',
@@ -181,6 +188,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--kube-reserved=cpu:1',
       '--register-with-taints=a=b:Never',
       '--register-with-taints=a=b',
+      '--register-with-taints=dedicated',
       '--node-ip=10.0.0.1,10.0.0.2',
       '--reserved-memory=1Gi',
       '--system-reserved=cpu=1, memory=1Gi',
@@ -264,7 +272,11 @@ export const CASES: Partial<Record<Program, Cases>> = {
     unusable: [
       '--node-ip=10.0.0.1/24',
       '--hostname-override=a_b',
-      '--register-with-taints=dedicated',
+      { registerWithTaints: [{ key: 'a' }] },
+      { staticPodPath: '/etc/pods' },
+      { registerNode: false },
+      { protectKernelDefaults: true },
+      { memorySwap: { swapBehavior: 'LimitedSwap' }, failSwapOn: true },
       { cgroupDriver: 'Systemd' },
       { clusterDNS: ['dns.example.com'] },
       { tlsCertFile: `${PKI}/apiserver.crt` },
@@ -329,6 +341,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
         nodePortAddresses: ['primary'],
         conntrack: { maxPerCore: 0 },
       },
+      '--proxy-mode= --boot-id-file=/proc/sys/kernel/random/boot_id',
       { ipvs: { syncPeriod: '-1s' }, iptables: { syncPeriod: '0s' } },
     ],
   },

@@ -1,6 +1,6 @@
 import { CASES, Change, trialOf } from './cases';
 import { checkClusters } from '../../../src/rules';
-import { STARTUP_RULES } from '../../../src/rules/startup';
+
 import { Program, sourcesOf } from '../../real/differential/trial';
 import { summary } from '../support';
 
@@ -9,11 +9,10 @@ const RULE_OF = {
   conflicting: 'conflicting-settings',
   unusable: 'unusable-value',
 };
-const IDS = STARTUP_RULES.map(({ id }) => id);
 
 function findings(program: string, change: Change, version = '1.34.3') {
   const sources = sourcesOf(trialOf(program as Program, version, change));
-  return checkClusters([sources]).filter(({ rule }) => IDS.includes(rule));
+  return checkClusters([sources]);
 }
 
 function nameAtFault(change: Change): string {

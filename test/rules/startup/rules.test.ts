@@ -235,6 +235,10 @@ testRules(STARTUP_RULES, {
   'unusable-value': {
     fails: [
       [[discovery({ caCertHashes: ['sha256:<hash>'] })], /caCertHashes\[0\].*cannot join/],
+      [
+        [cluster({ controllerManager: { extraArgs: args({ controllers: '*' }) } }), join()],
+        /^error .*lacks bootstrapsigner/,
+      ],
       [[init({ skipPhases: ['addons/kube-proxy'] })], /Did you mean addon\/kube-proxy/],
       [[init({ nodeRegistration: { taints: [{ key: 'a', effect: 'NoScheduling' }] } })], /effect/],
       [[init({ nodeRegistration: { ignorePreflightErrors: ['all', 'Swap'] } })], /"all" beside/],
@@ -350,6 +354,30 @@ test('a secret in the wrong place is not repeated', () => {
   ]).filter(({ rule }) => rule.endsWith('-value'));
   expect(found).toHaveLength(3);
   expect(found.map(summary).join()).not.toMatch(/hunter2|0123456789abcdef/);
+});
+
+test.each<[string, Input, string[]]>([
+  [
+    'an unmounted encryption file',
+    [apiServer({ [ENCRYPTION]: '/etc/keys.yaml' })],
+    ['file-not-mounted'],
+  ],
+  [
+    'an unread cloud config',
+    [cluster({ controllerManager: { extraArgs: args({ 'cloud-config': '/a' }) } })],
+    [],
+  ],
+  [
+    "etcd's default member list",
+    [init(), etcd({ 'initial-cluster': 'default=http://localhost:2380' })],
+    [],
+  ],
+])('%s is judged as the real program judges it', (_, input, rules) => {
+  expect(
+    findingsOf(input)
+      .filter(({ severity }) => severity === 'error')
+      .map(({ rule }) => rule),
+  ).toEqual(rules);
 });
 
 test('each node with a conflict is reported, and a shared config once', () => {

@@ -4,7 +4,7 @@ import { Document, Value } from '../../read';
 import { Rule } from '../../rule';
 import { Check, fields, oneOf, Scope } from '../check';
 import { settingsOf, startupScope } from '../programs';
-import { PLUGINS_WITH_CONFIG } from '../programs/api-server';
+import { PLUGINS_WITH_CONFIG } from '../programs/api-server-combinations';
 import { TRACING } from '../programs/shared';
 import { Settings } from '../settings';
 import { AUTHENTICATION, AUTHORIZATION } from './access';

@@ -2,6 +2,7 @@ import { causing, Check, each, FlagValue, oneOf, orEmpty, since } from '../check
 import { duration, integer, NOT_EMPTY, PERIOD, POSITIVE } from '../formats';
 import { StartupChecks } from '../settings';
 import {
+  breaksTokenJoins,
   checkLeader,
   CONTENT_TYPE,
   isLeaderSettingDormant,
@@ -102,6 +103,31 @@ export const CONTROLLER_MANAGER: StartupChecks = {
     ),
   },
   dormant: isLeaderSettingDormant,
+  laterCombinations(settings) {
+    // The signer is off by default, so "*" does not include it.
+    if (
+      settings.text('controllers') &&
+      !settings.list('controllers').some((name) => /^bootstrap-?signer/.test(name))
+    ) {
+      breaksTokenJoins(
+        settings,
+        'controllers',
+        'lacks bootstrapsigner',
+        'Begin the list with *,bootstrapsigner,tokencleaner.',
+      );
+    }
+    if (
+      settings.program.startedBy === 'kubeadm' &&
+      !settings.has('use-service-account-credentials')
+    ) {
+      settings.breaks(
+        'use-service-account-credentials',
+        'is false',
+        'RBAC denies the controllers their work',
+        'Remove the flag.',
+      );
+    }
+  },
   combinations(settings) {
     checkLeader(settings);
     for (const signer of SIGNERS) {

@@ -7,7 +7,6 @@ import {
   fields,
   FlagValue,
   format,
-  labelOf,
   oneOf,
   orEmpty,
   secret,
@@ -37,12 +36,11 @@ import {
   TAINT_EFFECTS,
 } from '../formats';
 import { parseUrl } from '../go';
-import { Combination, StartupChecks } from '../settings';
-import { checkResources, RESERVED_MEMORY_FLAG, RESOURCE_VALUES } from './kubelet-resources';
+import { StartupChecks } from '../settings';
+import { checkCombinations, checkLaterCombinations } from './kubelet-combinations';
+import { RESERVED_MEMORY_FLAG, RESOURCE_VALUES } from './kubelet-resources';
 import {
-  checkLogging,
   CIPHER_SUITE,
-  checkHttp2Suites,
   CONTENT_TYPE,
   HIDDEN_METRICS_VERSION,
   LOGGING_FIELDS,
@@ -59,7 +57,8 @@ const SAME_NAME =
   enforce-node-allocatable event-burst eviction-hard eviction-minimum-reclaim eviction-soft
   eviction-soft-grace-period hairpin-mode healthz-bind-address healthz-port image-service-endpoint kube-reserved
   kube-reserved-cgroup kubelet-cgroups max-open-files max-pods memory-manager-policy node-status-max-images
-  node-status-update-frequency oom-score-adj pods-per-core port qos-reserved read-only-port register-with-taints registry-burst runtime-request-timeout
+  node-status-update-frequency oom-score-adj pods-per-core port qos-reserved read-only-port register-with-taints registry-burst register-node fail-swap-on protect-kernel-defaults
+  runtime-request-timeout
   reserved-memory seccomp-default serialize-image-pulls sync-frequency system-cgroups system-reserved system-reserved-cgroup
   tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file topology-manager-policy
   topology-manager-policy-options topology-manager-scope`.split(/\s+/);
@@ -86,11 +85,12 @@ const FIELDS: Record<string, string> = {
   'provider-id': 'providerID',
   'registry-qps': 'registryPullQPS',
   'reserved-cpus': 'reservedSystemCPUs',
+  'pod-manifest-path': 'staticPodPath',
   'rotate-server-certificates': 'serverTLSBootstrap',
   runonce: 'runOnce',
 };
 
-export const TAINT = fields({
+const TAINT = fields({
   'key!': LABEL_KEY,
   value: LABEL_VALUE,
   effect: orEmpty(TAINT_EFFECT),
@@ -99,13 +99,11 @@ export const TAINT = fields({
 const TAINT_FLAG = each((item, scope) => {
   const [, key, value = '', effect] =
     /^([^=:]*)(?:=([^=:]*))?:([^:]*)$/.exec(item.text ?? '') ?? [];
-  if (effect !== undefined && TAINT_EFFECTS.includes(effect)) {
+  if (TAINT_EFFECTS.includes(effect)) {
     LABEL_KEY((item as FlagValue).part(key), scope);
     LABEL_VALUE((item as FlagValue).part(value), scope);
-  } else if (/[=:]/.test(item.text ?? '')) {
-    scope.refuse(item, `key=value:effect, with an effect of ${TAINT_EFFECTS.join(', ')}`);
   } else {
-    LABEL_KEY(item, scope);
+    scope.refuse(item, `key=value:effect, with an effect of ${TAINT_EFFECTS.join(', ')}`);
   }
 });
 
@@ -265,14 +263,10 @@ export const KUBELET: StartupChecks = {
     registerWithTaints: causing(
       'the API server refuses the node',
       each((taint, scope) => {
-        if (
-          taint instanceof FlagValue
-            ? !taint.text?.includes(':')
-            : taint.data && !taint.get('effect').raw
-        ) {
+        if (taint.data && !taint.get('effect').raw) {
           scope.fail(
             taint,
-            `a taint in ${labelOf(taint)} has no effect`,
+            `${taint.field} has no effect`,
             `Give it one of ${TAINT_EFFECTS.join(', ')}.`,
           );
         }
@@ -283,74 +277,6 @@ export const KUBELET: StartupChecks = {
     const noTopology = (settings.text('topologyManagerPolicy') ?? 'none') === 'none';
     return name === 'topologyManagerPolicyOptions' && noTopology;
   },
-  combinations(settings) {
-    checkLogging(settings);
-    checkResources(settings);
-    checkGates(settings);
-    checkImages(settings);
-    settings.needs('systemCgroups', 'cgroupRoot');
-    settings.needs('exit-on-lock-contention', 'lock-file');
-    settings.needs('enableSystemLogQuery', 'enableSystemLogHandler');
-    settings.needs('image-credential-provider-config', 'image-credential-provider-bin-dir');
-    settings.atMost('shutdownGracePeriodCriticalPods', 'shutdownGracePeriod');
-    settings.excludes(
-      'shutdownGracePeriodByPodPriority',
-      'shutdownGracePeriod',
-      'shutdownGracePeriodCriticalPods',
-    );
-  },
-  laterCombinations(settings) {
-    checkHttp2Suites(settings, 'tlsCipherSuites', 'tlsMinVersion');
-    if (!settings.has('serverTLSBootstrap')) {
-      settings.together('tlsCertFile', 'tlsPrivateKeyFile');
-    }
-  },
+  combinations: checkCombinations,
+  laterCombinations: checkLaterCombinations,
 };
-
-function checkGates(settings: Combination): void {
-  settings.needsGate(
-    'GracefulNodeShutdown',
-    'shutdownGracePeriod',
-    'shutdownGracePeriodCriticalPods',
-  );
-  settings.needsGate('GracefulNodeShutdownBasedOnPodPriority', 'shutdownGracePeriodByPodPriority');
-  settings.needsGate('ImageMaximumGCAge', 'imageMaximumGCAge');
-  settings.needsGate('KubeletCrashLoopBackOffMax', 'crashLoopBackOff.maxContainerRestartPeriod');
-  settings.needsGate(
-    'KubeletEnsureSecretPulledImages',
-    'imagePullCredentialsVerificationPolicy',
-    'preloadedImagesVerificationAllowlist',
-  );
-  settings.needsGate('KubeletTracing', 'tracing');
-  settings.needsGate('NodeLogQuery', 'enableSystemLogQuery');
-  settings.needsGate('NodeSwap', 'memorySwap.swapBehavior');
-  settings.needsGate('RotateKubeletServerCertificate', 'serverTLSBootstrap');
-  if (settings.number('cpuCFSQuotaPeriod') !== 0.1) {
-    settings.needsGate('CustomCPUCFSQuotaPeriod', 'cpuCFSQuotaPeriod');
-  }
-}
-
-function checkImages(settings: Combination): void {
-  settings.below('imageGCLowThresholdPercent', 'imageGCHighThresholdPercent');
-  settings.compare(
-    'imageMaximumGCAge',
-    'more than',
-    'imageMinimumGCAge',
-    (most, least) => most <= 0 || most > least,
-  );
-  if ((settings.number('maxParallelImagePulls') ?? 1) > 1 && settings.has('serializeImagePulls')) {
-    const problem = `maxParallelImagePulls is above 1, while ${settings.label('serializeImagePulls')} is true`;
-    settings.conflict(['maxParallelImagePulls'], problem, 'Set serializeImagePulls to false.');
-  }
-  const [allowlist, policy] = [
-    'preloadedImagesVerificationAllowlist',
-    'imagePullCredentialsVerificationPolicy',
-  ];
-  if (settings.has(allowlist) && settings.text(policy) !== 'NeverVerifyAllowlistedImages') {
-    settings.conflict(
-      [allowlist],
-      `${allowlist} is set for a policy that has no list`,
-      `Set ${policy} to NeverVerifyAllowlistedImages.`,
-    );
-  }
-}

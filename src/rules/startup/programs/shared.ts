@@ -169,6 +169,25 @@ export const SERVER_VALUES: Record<string, Check> = {
   'emulated-version': EMULATED_VERSION,
 };
 
+/** For settings without which no node can join with a bootstrap token. */
+export function breaksTokenJoins(
+  settings: Combination,
+  name: string,
+  state: string,
+  remedy: string,
+): void {
+  const isUsed = settings.cluster.nodes.some(
+    ({ document }) => document.get('discovery', 'bootstrapToken').exists,
+  );
+  settings.breaks(
+    name,
+    state,
+    'no node can join with a bootstrap token',
+    remedy,
+    isUsed ? 'error' : 'warning',
+  );
+}
+
 export function checkServer(settings: Combination): void {
   checkLogging(settings);
   settings.together('tls-cert-file', 'tls-private-key-file');

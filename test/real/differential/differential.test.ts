@@ -1,0 +1,45 @@
+import { askPrograms } from './ask';
+import { accountsOf, AFTER_START_UP, compare, Comparison } from './compare';
+import { mutations } from './mutations';
+import { PROGRAMS } from './trial';
+import { ruleIds } from '../../../src/rules/catalog';
+import { NEWEST_TESTED_VERSION } from '../../support/programs';
+
+let comparisons: Comparison[];
+
+beforeAll(async () => {
+  const drawn = mutations(NEWEST_TESTED_VERSION, 1);
+  const verdicts = await askPrograms(drawn.map(({ trial }) => trial));
+  comparisons = drawn.map((mutation, index) => compare(mutation, verdicts[index]));
+}, 1_800_000);
+
+test('at least 300 mutations go to the six programs, and at most a third are unknown names', () => {
+  const drawn = comparisons
+    .map(({ mutation }) => mutation)
+    .filter(({ trial }) => trial.program !== 'kubeadm');
+  expect(drawn.length).toBeGreaterThanOrEqual(300);
+  expect(drawn.filter(({ kind }) => kind === 'unknown name').length).toBeLessThan(drawn.length / 3);
+});
+
+test.each(PROGRAMS)('%s accepts some mutations and refuses others', (program) => {
+  const outcomes = comparisons
+    .filter(({ mutation }) => mutation.trial.program === program)
+    .map(({ outcome }) => outcome);
+  expect(outcomes).toEqual(expect.arrayContaining(['accepted', 'caught']));
+});
+
+test('the rules find an error in at least 95% of what the programs refuse', () => {
+  const [caught, missed] = [accountsOf(comparisons, 'caught'), accountsOf(comparisons, 'missed')];
+  const allowed = Math.floor(0.05 * (caught.length + missed.length));
+  expect(missed.length > allowed ? missed : []).toEqual([]);
+});
+
+test('few refusals are put down to the machine', () => {
+  const machine = accountsOf(comparisons, 'machine');
+  expect(machine.length > comparisons.length / 20 ? machine : []).toEqual([]);
+});
+
+test('only the rules for later failures find an error in what the programs accept', () => {
+  expect(ruleIds()).toEqual(expect.arrayContaining(AFTER_START_UP));
+  expect(accountsOf(comparisons, 'false error')).toEqual([]);
+});

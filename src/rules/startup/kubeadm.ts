@@ -19,7 +19,6 @@ import {
   ABSOLUTE_PATH,
   ANYTHING,
   DNS_NAME,
-  duration,
   integer,
   isIp,
   isPort,

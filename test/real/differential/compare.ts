@@ -10,6 +10,8 @@ export const AFTER_START_UP = [
   'kubelet-serving-certificate',
   'file-not-mounted',
   'hostname-override',
+  // The controller-manager reads its ranges only once it is the leader.
+  'range-syntax',
 ];
 
 /** Refusals that follow from this machine, and that no reader of the files could foresee. */

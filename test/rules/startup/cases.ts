@@ -235,6 +235,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       { qosReserved: { memory: '1Gi' } },
       { reservedMemory: [{ numaNode: 0, limits: { cpu: '1' } }] },
       { imageServiceEndpoint: 'tcp://127.0.0.1:1' },
+      { imageServiceEndpoint: '5' },
     ],
     conflicting: [
       '--image-gc-high-threshold=70',
@@ -288,6 +289,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--container-runtime-endpoint=/run/containerd/containerd.sock --image-service-endpoint=',
       STATIC_CPU,
       { cpuManagerPolicy: 'static', reservedSystemCPUs: '0' },
+      { logging: { format: 'json', options: { json: { splitStream: true } } } },
       {
         port: 0,
         syncFrequency: '0s',

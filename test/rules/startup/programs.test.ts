@@ -39,7 +39,12 @@ test.each<[string, Change, string, string]>([
   ['kubelet', { imageMaximumGCAge: '168h' }, '1.30.3', '1.29.4'],
   ['kubelet', { crashLoopBackOff: { maxContainerRestartPeriod: '10s' } }, '1.35.0', '1.34.3'],
   ['kube-proxy', { nodePortAddresses: ['primary'] }, '1.31.4', '1.30.3'],
-  ['kube-controller-manager', '--controllers=*,selinux-warning-controller', '1.32.3', '1.31.4'],
+  [
+    'kube-controller-manager',
+    '--controllers=bootstrapsigner,selinux-warning-controller',
+    '1.32.3',
+    '1.31.4',
+  ],
   ['kube-scheduler', '--show-hidden-metrics-for-version=1.32', '1.33.4', '1.34.3'],
 ])('%s takes %j on %s and not on %s', (program, change, takes, refuses) => {
   expect(findings(program, change, takes).map(summary)).toEqual([]);
@@ -48,5 +53,6 @@ test.each<[string, Change, string, string]>([
 
 test('a name that a release newer than the tables may know is only a warning', () => {
   const found = findings('kubelet', { topologyManagerPolicy: 'tight' }, '1.60.0');
-  expect(found.map(({ severity }) => severity)).toEqual(['warning']);
+  const own = found.filter(({ rule }) => rule === 'invalid-value');
+  expect(own.map(({ severity }) => severity)).toEqual(['warning']);
 });

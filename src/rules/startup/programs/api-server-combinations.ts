@@ -1,4 +1,3 @@
-import { number } from '../formats';
 import { Combination } from '../settings';
 import { breaksTokenJoins, checkServer } from './shared';
 

@@ -121,8 +121,9 @@ const NODE_IP = orEmpty(
   }),
 );
 
-const SOCKET = format('a socket such as unix:///run/containerd/containerd.sock', (text) =>
-  /^(unix|npipe|)$/.test(parseUrl(text)?.scheme ?? 'none'),
+const SOCKET = format(
+  'a socket such as unix:///run/containerd/containerd.sock',
+  (text) => /^($|\/|(unix|npipe):\/\/)/i.test(text) && parseUrl(text),
 );
 const SYSCTL = matching(
   /^(kernel[./](shm|msg|sem|domainname|hostname)[a-z_]*\*?|(net|fs[./]mqueue|user)[./]([a-z0-9][\w./-]*)?\*?)$/,

@@ -1,5 +1,5 @@
 // Options that several Kubernetes programs take from the same libraries.
-import { all, Check, each, fields, format, oneOf, orEmpty, since } from '../check';
+import { all, Check, each, fields, FlagValue, format, oneOf, orEmpty, since } from '../check';
 import { COUNT, integer, matching, NOT_EMPTY, PERIOD, PORT_OR_OFF, QUANTITY } from '../formats';
 import { parseUrl } from '../go';
 import { Combination } from '../settings';
@@ -117,7 +117,12 @@ export function checkLogging(settings: Combination): void {
   const options = Object.values(LOGGING_FIELDS).filter((field) =>
     field.startsWith('logging.options'),
   );
-  settings.needsGate('LoggingAlphaOptions', ...options);
+  // The kubelet resets splitStream from its config file as it reads its flags again.
+  const counts = (field: string): boolean =>
+    settings.program.name !== 'kubelet' ||
+    !field.endsWith('splitStream') ||
+    settings.get(field) instanceof FlagValue;
+  settings.needsGate('LoggingAlphaOptions', ...options.filter(counts));
   if (settings.text('logging.format') === 'json') {
     settings.needsGate('LoggingBetaOptions', 'logging.format');
     settings.excludes('logging.vmodule', 'logging.format');

@@ -1,6 +1,7 @@
 import { ClusterProps } from '../cluster/props';
 import { API_PORT, hostPort, parseEndpoint, parseIp } from '../core/address';
-import { nonEmpty } from '../core/data';
+import { merge, nonEmpty } from '../core/data';
+import { factsOf } from '../core/minors';
 import { NodeOptions, SharedClusterOptions } from '../kubeadm/options';
 import { foundingOptions, namesFor, sharedCorrections, skipsKubeProxy } from './as-components';
 import { Configs, Context } from './documents';
@@ -55,6 +56,14 @@ export function asCluster(id: string, configs: Configs, context: Context): Draft
   const { clusterConfig, kubelet, ...settings } = shared;
   const founding = foundingOptions(configs, machines[0], founds);
   const skipped = founding.skipInitPhases?.filter((phase) => phase !== 'addon/kube-proxy');
+  // v1beta4 gives each node the timeout that v1beta3 keeps in the ClusterConfiguration.
+  const timeout = configs.cluster?.data.apiServer?.timeoutForControlPlane;
+  const joinConfig = merge<object>(
+    timeout && factsOf(context.release.version).kubeadmApi === 'v1beta4'
+      ? { timeouts: { controlPlaneComponentHealthCheck: timeout } }
+      : undefined,
+    nodes.shared.kubeadm?.joinConfig,
+  );
   const props: ClusterProps = {
     ...{ kubernetesVersion: settings.kubernetesVersion, initialized: input.isRunning || undefined },
     ...settings,
@@ -64,12 +73,18 @@ export function asCluster(id: string, configs: Configs, context: Context): Draft
     ),
     etcd: etcd.options,
     kubelet: section({ ...kubelet, ...nodes.shared.kubelet }),
-    kubeadm: section({ ...nodes.shared.kubeadm, ...founding, skipInitPhases: nonEmpty(skipped) }),
+    kubeadm: section({
+      ...nodes.shared.kubeadm,
+      ...founding,
+      skipInitPhases: nonEmpty(skipped),
+      joinConfig: nonEmpty(joinConfig),
+    }),
     clusterConfig: section({ ...clusterConfig, etcd: etcd.rest }),
     ...proxy.props,
     security: { profile: 'none' },
     hosts: { installPackages: false, configureKernel: false, configureContainerd: false },
   };
+  noteMissing(configs, context);
   noteNextSteps(machines, context);
   return {
     type: 'Cluster',
@@ -165,6 +180,21 @@ function kubeProxyOf(
     );
   }
   return { props: { kubeProxy: options }, corrections };
+}
+
+function noteMissing({ cluster, kubelet }: Configs, { input, notes }: Context): void {
+  if (!cluster) {
+    notes.add('assumed', "There is no ClusterConfiguration, so the app has kubeadm's defaults.");
+  }
+  if (input.isRunning && !kubelet) {
+    notes.add(
+      'assumed',
+      "The kubelets have kubeadm's defaults: kubelet-config is not among the files.",
+    );
+  }
+  if (input.isRunning && input.nodes.length === 0) {
+    notes.add('not carried over', 'The nodes. Give the output of "kubectl get nodes -o yaml" too.');
+  }
 }
 
 function noteNextSteps(machines: readonly Machine[], { input, notes }: Context): void {

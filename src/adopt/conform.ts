@@ -6,14 +6,7 @@ import { describeType, misfitsIn } from '../rules/topics/shape-walk';
 import { Notes } from './notes';
 
 /** Fields that mean something else when they are empty than when they are absent. */
-const MEANT_WHEN_EMPTY = [
-  'taints',
-  'controlPlane',
-  'value',
-  'resolvConf',
-  'evictionHard',
-  'enforceNodeAllocatable',
-];
+const MEANT_WHEN_EMPTY = ['taints', 'controlPlane', 'value', 'resolvConf'];
 
 export interface Conformed {
   /** The fields that the types have, with flags as lists, and without the empty ones. */
@@ -27,7 +20,9 @@ export function conform(document: Document, schema: Schema, notes: Notes): Confo
   const newer: Data = {};
 
   const unknown = (at: Value): undefined => {
-    if (at.leaves.every(({ raw }) => !raw || raw === '0' || raw === '0s')) {
+    const isEmpty = at.leaves.every(({ raw }) => !raw || raw === '0' || raw === '0s');
+    // v1beta2 names the only DNS add-on that is left.
+    if (isEmpty || (at.field === 'dns.type' && at.raw === 'CoreDNS')) {
       return undefined;
     }
     const path = at.path;

@@ -33,7 +33,10 @@ export function readDaemonSet(
     );
   }
   const dumped = withoutDefaults(daemonSet.get('spec').data as Data, DAEMON_SET_DEFAULTS);
-  const data = withoutSecrets(without(dumped, ['template', 'spec', 'serviceAccount']), context);
+  const hasAccount = daemonSet.get('spec', 'template', 'spec', 'serviceAccountName').exists;
+  // The API server repeats the account's name in an older field.
+  const tidy = hasAccount ? without(dumped, ['template', 'spec', 'serviceAccount']) : dumped;
+  const data = withoutSecrets(tidy, context);
   const spec = new Value(data, daemonSet, 'spec');
   const pod = spec.get('template', 'spec');
   const container = pod.get('containers', 0);

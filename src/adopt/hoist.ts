@@ -3,6 +3,9 @@ import { NodePoolOptions } from '../kubeadm/options';
 import { isSame } from './diff';
 import { section } from './options';
 
+/** These describe one machine, even when it is the only one so far. */
+const OWN_FLAGS = ['node-ip', 'node-labels', 'provider-id', 'hostname-override'];
+
 type Hoisted = Pick<NodePoolOptions, 'kubelet' | 'kubeadm'>;
 
 /** Splits the kubelet flags and kubeadm options that all nodes have from those of each. */
@@ -25,7 +28,10 @@ export function hoist<T extends NodePoolOptions>(
 function split(sections: readonly unknown[]): { shared?: Data; own: (Data | undefined)[] } {
   const maps = sections.map((each) => new Map(Object.entries(isData(each) ? each : {})));
   const shared = new Map(
-    [...maps[0]].filter(([key, value]) => maps.every((other) => isSame(other.get(key), value))),
+    [...maps[0]].filter(
+      ([key, value]) =>
+        !OWN_FLAGS.includes(key) && maps.every((other) => isSame(other.get(key), value)),
+    ),
   );
   return {
     shared: section(Object.fromEntries(shared)),

@@ -4,7 +4,7 @@ import { SourceFile, SourceGroup } from '../core/source';
 import { ClusterModel } from '../rules/model';
 import { Document, isConfig, Value } from '../rules/read';
 import { CONFIG_GROUPS, KUBEADM_GROUP } from '../rules/read/kinds';
-import { Notes, placeOf, printable, someOf } from './notes';
+import { Notes, placeOf, someOf } from './notes';
 
 export const DUMP_COMMAND =
   'kubectl -n kube-system get -o yaml cm/kubeadm-config cm/kubelet-config cm/kube-proxy ds/kube-proxy';
@@ -34,7 +34,7 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
   const model = new ClusterModel(group);
   for (const { kind, at, message, remedy } of model.files.flatMap((file) => file.problems)) {
     if (kind === 'syntax' || kind === 'limit') {
-      throw errorAt(placeOf(at), printable(`${message} ${remedy}`));
+      throw errorAt(placeOf(at), `${message} ${remedy}`);
     }
     const outcome = kind === 'form' ? 'All of the file was read.' : 'The last one was taken.';
     notes.add('assumed', `${message} ${outcome}`, at);
@@ -47,7 +47,8 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
   configs.forEach(requireKnownApi);
   const nodeDocuments = documents.filter(({ kind }) => kind === 'Node' || kind === 'NodeList');
   const daemonSet = documents.find(
-    ({ kind, name }) => kind === 'DaemonSet' && name === 'kube-proxy',
+    ({ kind, name, namespace = 'kube-system' }) =>
+      kind === 'DaemonSet' && name === 'kube-proxy' && namespace === 'kube-system',
   );
   if (configs.length === 0) {
     throw errorAt(

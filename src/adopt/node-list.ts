@@ -54,7 +54,7 @@ export function withListedNodes(
   if (others.length > 0) {
     notes.add(
       'assumed',
-      `Only the node list describes ${someOf([...listed.keys()])}. It shows no kubelet flags or patches, so the app has none, and a control plane is taken to advertise its InternalIP. Compare with /var/lib/kubelet/kubeadm-flags.env there, or give their kubeadm files too.`,
+      `Only the node list describes ${someOf([...listed.keys()])}. It shows no kubelet flags or patches, so the app has none, and a control plane is taken to advertise its InternalIP, on port 6443. Compare with /var/lib/kubelet/kubeadm-flags.env there, or give their kubeadm files too.`,
     );
   }
   const lost = unique(others.flatMap(labelsOf).map(([key]) => key)).filter(

@@ -37,25 +37,33 @@ export function planImport(
   form: Form,
   options: PlanOptions,
 ): ImportPlan {
+  try {
+    return planOf(files, form, options);
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(printable(error.message)) : error;
+  }
+}
+
+function planOf(files: readonly SourceFile[], form: Form, options: PlanOptions): ImportPlan {
   const { context, configs } = read(files, options);
   const stated = configs.cluster?.data.clusterName ?? '';
   const name = options.name ?? (isFolderName(stated) ? stated : 'kubernetes');
   const place = someOf(files.map(({ path }) => path));
 
   const drafts = draftsOf(form, name, configs, context);
-  if (typeof drafts === 'string' && form === 'app') {
-    // The notes so far are about a Cluster.
-    const again = read(files, options);
-    again.context.notes.add(
-      'assumed',
-      `The app has single constructs and no Cluster, because ${drafts}.`,
-    );
-    return tryOut(name, place, components(again.configs, again.context), again.context);
+  if (typeof drafts !== 'string') {
+    return tryOut(name, place, drafts, context);
   }
-  if (typeof drafts === 'string') {
+  if (form !== 'app') {
     throw errorAt(place, `this cannot be a ${form}, because ${drafts}.`);
   }
-  return tryOut(name, place, drafts, context);
+  // The notes so far are about a Cluster.
+  const again = read(files, options);
+  again.context.notes.add(
+    'assumed',
+    `The app has single constructs and no Cluster, because ${drafts}.`,
+  );
+  return tryOut(name, place, components(again.configs, again.context), again.context);
 }
 
 function read(
@@ -127,10 +135,7 @@ function tryOut(name: string, place: string, drafts: Draft[], context: Context):
     return { name, parts: built, notes: notes.all() };
   } catch (error) {
     if (error instanceof InputError) {
-      throw errorAt(
-        place,
-        printable(`the library cannot take a value of these files. ${error.message}`),
-      );
+      throw errorAt(place, `the library cannot take a value of these files. ${error.message}`);
     }
     throw error;
   }

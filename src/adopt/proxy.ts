@@ -110,6 +110,13 @@ function asDumped(configMap: Document, { secrets, notes }: Context): (written: D
         entry,
       );
     }
+    if (entry.key !== CONFIG && document?.kind === 'KubeProxyConfiguration') {
+      notes.add(
+        'to do',
+        `This key is kept as text, and the options write ${CONFIG}. Point kube-proxy at that one.`,
+        entry,
+      );
+    }
     return entry.key !== CONFIG && !holdsSecret;
   });
   return (written) => {

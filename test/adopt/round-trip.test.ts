@@ -2,6 +2,15 @@
 import * as fc from 'fast-check';
 import { loadAll } from 'js-yaml';
 import { imported, synthesized, TWINS, typeErrors } from './apps';
+import {
+  cluster,
+  clusterDump,
+  DAEMON_SET_EDITS,
+  daemonSet,
+  init,
+  join,
+  proxyDump,
+} from './documents';
 import { CERTIFICATE_KEY, KUBEADM_FILES, TOKEN } from './generated';
 
 /** What leaving a field out means, by the end of its path. */
@@ -62,6 +71,8 @@ function settingsOf(documents: any[]): Record<string, unknown> {
   documents.filter(Boolean).forEach((document) => walk(document, document.kind));
 
   const derived: Record<string, unknown> = {
+    'JoinConfiguration.timeouts.controlPlaneComponentHealthCheck':
+      settings['InitConfiguration.timeouts.controlPlaneComponentHealthCheck'],
     'KubeProxyConfiguration.clusterCIDR': settings['ClusterConfiguration.networking.podSubnet'],
     'ClusterConfiguration.dns.imageRepository': settings['ClusterConfiguration.imageRepository'],
     'KubeletConfiguration.clusterDNS.0': settings[
@@ -104,11 +115,19 @@ test('so do generated files', () => {
   fc.assert(fc.property(KUBEADM_FILES, expectRoundTrip), { seed: 6, numRuns: 40 });
 }, 600_000);
 
-test('all of those apps compile, and a wrong one does not', () => {
+test('all of those apps compile, as do those with patches, and a wrong one does not', () => {
+  const patched = [
+    [init({ nodeRegistration: {} }), cluster(), join()],
+    [cluster({ controlPlaneEndpoint: undefined }), join({ controlPlane: {} })],
+    ...DAEMON_SET_EDITS.flatMap(([, edit]) => [
+      [clusterDump(), proxyDump({}, 'https://127.0.0.1'), daemonSet(edit)],
+      [proxyDump(), daemonSet(edit)],
+    ]),
+  ].map((documents) => imported(documents).source);
   const wrong = sources[0].replace('kubernetesVersion', 'kubernetesRelease');
 
   expect(sources.length).toBe(TWINS.length + 40);
-  expect(typeErrors([...sources, wrong])).toEqual([
+  expect(typeErrors([...sources, ...patched, wrong])).toEqual([
     expect.stringContaining("'kubernetesRelease' does not exist"),
   ]);
 }, 600_000);

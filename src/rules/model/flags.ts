@@ -76,7 +76,7 @@ export function commandFlags(words: readonly Value[]): FlagSet {
     const [, name, inline] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(at.text ?? '') ?? [];
     if (name !== undefined) {
       const next = words[index + 1]?.text;
-      const value = inline ?? (next === undefined || /^[-$]/.test(next) ? 'true' : next);
+      const value = inline ?? (next === undefined || /^-|^\$(?!\()/.test(next) ? 'true' : next);
       flags.push({ name, value: /\$[({A-Z]/.test(value) ? undefined : value, at });
     }
   });

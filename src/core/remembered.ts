@@ -1,5 +1,5 @@
 /** How many characters of keys one generation holds. What is remembered is of a like size. */
-const CAPACITY = 1 << 20;
+const CAPACITY = 1 << 18;
 
 /**
  * Saves repeating a pure function: the hosts of a cluster, and the clusters of a fleet, are mostly

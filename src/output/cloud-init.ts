@@ -22,9 +22,9 @@ const compressedEntry = remembered((file) => {
   return entryFor(file, { encoding: 'gz+b64', content });
 }, identityOf);
 
-/** User data that writes the files and runs the bootstrap script. */
-export function readableUserData(files: readonly UserDataFile[]): string {
-  return assemble(files.map(readableEntry));
+/** User data that writes the files and runs the bootstrap script, in parts that hosts share. */
+export function userDataParts(files: readonly UserDataFile[]): string[] {
+  return framed(files.map(readableEntry));
 }
 
 /**
@@ -32,24 +32,24 @@ export function readableUserData(files: readonly UserDataFile[]): string {
  * compressed as a whole. The result may still be over the limit.
  */
 export function fittedUserData(files: readonly UserDataFile[], limit: number | undefined): string {
-  const readable = readableUserData(files);
+  const readable = userDataParts(files).join('');
   if (limit === undefined || Buffer.byteLength(readable) <= limit) {
     return readable;
   }
-  const byFile = assemble(files.map(shortestEntry));
+  const byFile = framed(files.map(shortestEntry)).join('');
   if (Buffer.byteLength(byFile) <= limit) {
     return byFile;
   }
   // cloud-init garbles what is not ASCII in a compressed message.
   const asciiEntry = (file: UserDataFile): string =>
     /^\p{ASCII}*$/u.test(file.text) ? readableEntry(file) : compressedEntry(file);
-  return compressedMessage(assemble(files.map(asciiEntry)));
+  return compressedMessage(framed(files.map(asciiEntry)).join(''));
 }
 
 /** Whether `fittedUserData` is within the limit. It compresses no more than it takes to know. */
 export function userDataFits(files: readonly UserDataFile[], limit: number): boolean {
   const bytes = (text: string): number => Buffer.byteLength(text);
-  let size = files.reduce((sum, file) => sum + bytes(readableEntry(file)), bytes(assemble([])));
+  let size = userDataParts(files).reduce((sum, part) => sum + bytes(part), 0);
   for (const file of [...files].sort((a, b) => b.text.length - a.text.length)) {
     if (size <= limit) {
       return true;
@@ -79,7 +79,6 @@ function entryFor({ path, mode, owner }: UserDataFile, body: object): string {
   return leftOpen(dump([{ path, permissions: mode, owner, defer, ...body }]));
 }
 
-/** Unlike `join`, `+` copies nothing, so hosts share their entries in memory too. */
-function assemble(entries: readonly string[]): string {
-  return entries.reduce((text, entry) => text + entry, `${HEADER}write_files:\n`) + RUN_SCRIPT;
+function framed(entries: readonly string[]): string[] {
+  return [HEADER, 'write_files:\n', ...entries, RUN_SCRIPT];
 }

@@ -4,10 +4,11 @@ import { nonEmpty } from '../core/data';
 import { invalid } from '../core/errors';
 import { HOST_PATH } from '../core/paths';
 import { ClusterRecord, HostRecord, RECORD_FILE, RECORD_FORMAT } from '../core/record';
+import { remembered } from '../core/remembered';
 import { SourceFile, SourceGroup } from '../core/source';
 import { toYaml } from '../core/yaml';
 import type { Bundle } from './bundle';
-import { readableUserData } from './cloud-init';
+import { userDataParts } from './cloud-init';
 import { Host, RenderedHostFile, renderFile } from './host';
 import { bootstrapScript, ownerSteps } from './script';
 import { requireUserDataFits } from './user-data-size';
@@ -22,6 +23,9 @@ export interface RenderedBundle {
   /** What the rules read: the same, and the API objects that stay in the user's chart. */
   readonly sources: SourceGroup;
 }
+
+/** Gives one string for equal texts, so that a script of a thousand hosts is held once. */
+const shared = remembered((text: string) => text, String);
 
 export function renderBundle(bundle: Bundle): RenderedBundle {
   const folder = bundle.name;
@@ -46,8 +50,7 @@ export function renderBundle(bundle: Bundle): RenderedBundle {
     }
     if (bundle.writesCloudInit && host.steps.length > 0) {
       requireUserDataFits(bundle, host, hostFiles);
-      const text = readableUserData(hostFiles);
-      files.push({ path: `${folder}/cloud-init/${host.name}.yaml`, text });
+      files.push(joinedOnUse(`${folder}/cloud-init/${host.name}.yaml`, userDataParts(hostFiles)));
     }
   }
 
@@ -106,7 +109,7 @@ function renderHost(bundle: Bundle, host: Host, manifests: SourceFile[]): Render
     }
   }
   if (host.steps.length > 0) {
-    const script = bootstrapScript([...ownerSteps(files), ...host.steps]);
+    const script = shared(bootstrapScript([...ownerSteps(files), ...host.steps]));
     files.push(renderFile({ path: HOST_PATH.bootstrapScript, mode: '0755' }, script));
   }
   return files.sort((a, b) => (a.path < b.path ? -1 : 1));
@@ -135,6 +138,16 @@ function recordFile(bundle: Bundle, hosts: Record<string, HostRecord>): SourceFi
   };
   const text = `${JSON.stringify(record, undefined, 2)}\n`;
   return { path: `${name}/${RECORD_FILE}`, text, documents: [record] };
+}
+
+/** A fleet's user data is half of its output, and would fill the memory if it were held joined. */
+function joinedOnUse(path: string, parts: readonly string[]): SourceFile {
+  return {
+    path,
+    get text() {
+      return parts.join('');
+    },
+  };
 }
 
 function contentFile(path: string, content: string | readonly object[]): SourceFile {

@@ -23,8 +23,7 @@ export function hookIntoSynth(app: App, currentBundles: () => Bundle[]): void {
 
     withoutClusterCharts(app, bundles, stockSynth);
     bundles.forEach((bundle) => removeEarlierOutput(path.join(app.outdir, bundle.name)));
-    // Writing makes V8 copy the text that files shared, so each cluster's is let go afterwards.
-    outputs.forEach((files) => writeFiles(app.outdir, files.splice(0)));
+    outputs.forEach((files) => writeFiles(app.outdir, files));
   };
 }
 
@@ -32,7 +31,7 @@ export function hookIntoSynth(app: App, currentBundles: () => Bundle[]): void {
 function* renderEach(bundles: Bundle[], outputs: OutputFile[][]): Iterable<SourceGroup> {
   for (const bundle of bundles) {
     const { files, sources } = renderBundle(bundle);
-    outputs.push(files.map((file) => ({ ...file, documents: undefined })));
+    outputs.push(files.map((file) => (file.documents ? { ...file, documents: undefined } : file)));
     yield sources;
   }
 }

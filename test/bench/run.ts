@@ -17,14 +17,13 @@ const app = (name: string, ...args: unknown[]): Command => [
 ];
 const time = (ms: number) => (ms < 1000 ? `${ms.toFixed(0)} ms` : `${(ms / 1000).toFixed(2)} s`);
 
-function row(work: string, baseline: string, [ours, theirs]: number[], most: number) {
+/** `most` is the highest ratio that meets the target, where there is one. */
+function row(work: string, baseline: string, [ours, theirs]: number[], most?: number) {
   const ratio = ours / theirs;
   const show = (value: number) =>
-    most < 1 ? `${(1 / value).toFixed(1)}x faster` : `${value.toFixed(2)}x`;
-  const target = most < 1 ? `${1 / most}x faster` : `${most}x`;
-  console.log(
-    `| ${work} | ${time(ours)} | ${baseline} | ${time(theirs)} | ${show(ratio)} | ${target}${ratio <= most ? '' : ', **missed**'} |`,
-  );
+    `${+Math.max(value, 1 / value).toFixed(2)}x${value < 1 ? ' faster' : ''}`;
+  const target = most ? `${show(most)}${ratio <= most ? '' : ', **missed**'}` : 'none';
+  console.log(`| ${[work, time(ours), baseline, time(theirs), show(ratio), target].join(' | ')} |`);
 }
 
 /** A command that only writes the files of a folder, and how many those are. */
@@ -108,7 +107,10 @@ const BENCHMARKS: Record<string, () => void> = {
       ),
     );
     deepStrictEqual([written.length, written], [5000, expected]);
-    row('5,000 Join files', '`helm template`', medians(7, [app('joins', 5000), helm]), 1.5);
+    const [write, baseline] = writingAlone(outdir);
+    const [ours, templating, writing] = medians(7, [app('joins', 5000), helm, write]);
+    row('5,000 Join files', '`helm template`', [ours, templating], 1.5);
+    row('5,000 Join files', baseline, [ours, writing]);
   },
   nodes: () => atScale('5,000 named nodes', app('clusters', 1, 4997), app('clusters', 1, 497)),
   fleet: () => atScale('1,000 clusters', app('clusters', 1000, 2), app('clusters', 100, 2)),

@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { fittedUserData, readableUserData, userDataFits } from '../../src/output/cloud-init';
+import { fittedUserData, UserDataFile, userDataFits } from '../../src/output/cloud-init';
 
 const file = (name: string, text: string) => ({ path: `/etc/${name}`, mode: '0644', text });
+const readable = (files: UserDataFile[]) => fittedUserData(files, undefined);
 
 test('the quick test of the size agrees with the user data, at every limit', () => {
   const files = [
@@ -9,10 +10,7 @@ test('the quick test of the size agrees with the user data, at every limit', () 
     file('accents', 'é\n'.repeat(100)),
     file('noise', createHash('sha512').digest('base64')),
   ];
-  const limits = Array.from(
-    { length: Buffer.byteLength(readableUserData(files)) },
-    (_, n) => n + 1,
-  );
+  const limits = Array.from({ length: Buffer.byteLength(readable(files)) }, (_, n) => n + 1);
   const expected = limits.map((limit) => Buffer.byteLength(fittedUserData(files, limit)) <= limit);
   expect(new Set(expected).size).toBe(2);
   expect(limits.map((limit) => userDataFits(files, limit))).toEqual(expected);
@@ -20,6 +18,6 @@ test('the quick test of the size agrees with the user data, at every limit', () 
 
 test('files that differ in one respect get entries of their own', () => {
   const changes = [{}, { path: '/etc/b' }, { mode: '0600' }, { owner: 'a:b' }, { text: 'other' }];
-  const texts = changes.map((change) => readableUserData([{ ...file('a', 'text'), ...change }]));
+  const texts = changes.map((change) => readable([{ ...file('a', 'text'), ...change }]));
   expect(new Set(texts).size).toBe(changes.length);
 });

@@ -1,6 +1,13 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
-import { applicationSpec, ARGO_CD_API, ArgoCdOptions, distFolders, repositoryOf } from './source';
+import {
+  applicationSpec,
+  ARGO_CD_API,
+  ArgoCdOptions,
+  distFolders,
+  metadataOf,
+  repositoryOf,
+} from './source';
 
 /** Properties of `ArgoCdApplicationSet`. */
 export interface ArgoCdApplicationSetProps extends ArgoCdOptions {
@@ -28,7 +35,7 @@ export class ArgoCdApplicationSet extends Construct {
     this.applicationSet = new ApiObject(this, 'application-set', {
       apiVersion: ARGO_CD_API,
       kind: 'ApplicationSet',
-      metadata: { name: props.name ?? 'cluster-bootstrap', namespace: props.namespace ?? 'argocd' },
+      metadata: metadataOf(this, props, props.name ?? 'cluster-bootstrap'),
       spec: {
         goTemplate: true,
         goTemplateOptions: ['missingkey=error'],

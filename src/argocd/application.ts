@@ -2,7 +2,7 @@ import { Construct } from 'constructs';
 import { errorAt } from '../core/errors';
 import { Bundle } from '../output/bundle';
 import { ConfigDocument, LazyDocument } from '../output/document';
-import { applicationSpec, ARGO_CD_API, ArgoCdOptions, distFolders } from './source';
+import { applicationSpec, ARGO_CD_API, ArgoCdOptions, distFolders, metadataOf } from './source';
 
 /** Properties of `ArgoCdApplication`. */
 export interface ArgoCdApplicationProps extends ArgoCdOptions {
@@ -41,10 +41,11 @@ export class ArgoCdApplication extends Construct {
     const application = {
       apiVersion: ARGO_CD_API,
       kind: 'Application',
-      metadata: {
-        name: props.name ?? `${bundle.name.toLowerCase().replace(/[^a-z0-9]+/g, '-')}-bootstrap`,
-        namespace: props.namespace ?? 'argocd',
-      },
+      metadata: metadataOf(
+        this,
+        props,
+        props.name ?? `${bundle.name.toLowerCase().replace(/[^a-z0-9]+/g, '-')}-bootstrap`,
+      ),
       spec: applicationSpec(this, props, path, destination),
     };
     this.application = new LazyDocument(this, () => application);

@@ -1,4 +1,5 @@
 import { invalid, Place, requireMatch } from '../core/errors';
+import { requireObjectName, requireShortName } from '../core/names';
 import { refuseCredentials } from '../core/url';
 
 /** Where Argo CD finds the manifests, and how it syncs them. */
@@ -97,5 +98,16 @@ export function applicationSpec(
       // As the bootstrap script applies them, and the only way to take over kubeadm's objects.
       syncOptions: ['ServerSideApply=true'],
     },
+  };
+}
+
+export function metadataOf(
+  place: Place,
+  options: ArgoCdOptions,
+  name: string,
+): { name: string; namespace: string } {
+  return {
+    name: requireObjectName(place, 'name', name),
+    namespace: requireShortName(place, 'namespace', options.namespace ?? 'argocd'),
   };
 }

@@ -1,11 +1,11 @@
 import { ApiObject, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Cidr, Ip, parseIp, requireCidrs, requireEndpoint } from '../core/address';
-import { isData, nonEmpty } from '../core/data';
 import { errorAt, invalid, requireInteger } from '../core/errors';
 import { requireFlags } from '../core/flags';
 import { mirrored, requireImage, requireImageMirror } from '../core/images';
 import { markdownText } from '../core/markdown';
+import { requireSelector, requireShortName } from '../core/names';
 import { requireKubernetesVersion } from '../core/version';
 import { Bundle } from '../output/bundle';
 import { checksumAnnotation } from '../output/checksum';
@@ -13,7 +13,7 @@ import { k8s } from '../output/k8s';
 import { addCriticalObject, SYSTEM_NAMESPACE } from '../output/objects';
 import { addControllerAccess } from './access';
 import { addBootstrapSecret, askForSecret } from './credentials';
-import { requireContainerName } from './names';
+
 import { addNodeManager } from './node-manager';
 import { CloudControllerManagerProps } from './options';
 import { controllerPod, PodInput, securePortOf, UNINITIALIZED } from './pod';
@@ -136,11 +136,8 @@ export class CloudControllerManager extends Construct {
     { kind, ...spec }: CloudSpec,
     pod: k8s.PodSpec,
   ): ApiObject {
-    const name = requireContainerName(this, 'workloadName', props.workloadName ?? spec.name);
-    const labels = props.selector ?? spec.selector;
-    if (!isData(labels) || !nonEmpty(labels)) {
-      throw invalid(this, 'selector', labels, 'Give at least one label, such as { app: "ccm" }.');
-    }
+    const name = requireShortName(this, 'workloadName', props.workloadName ?? spec.name);
+    const labels = requireSelector(this, props.selector ?? spec.selector);
     const metadata = { name, namespace: SYSTEM_NAMESPACE, labels };
     const selector = { matchLabels: labels };
     const annotations = this.configMap && checksumAnnotation(this.configMap);

@@ -4,8 +4,9 @@ import { Endpoint } from '../core/address';
 import { k8s } from '../output/k8s';
 import { addCriticalObject, SYSTEM_NAMESPACE } from '../output/objects';
 import { apiServerEnv, containerEnv, podField } from '../output/pod-env';
+import { quantities } from '../output/quantities';
 import { addClusterAccess, allow } from '../output/rbac';
-import { NO_PRIVILEGES, quantities } from './pod';
+import { NO_PRIVILEGES } from './pod';
 
 const NAME = 'cloud-node-manager';
 

@@ -1,9 +1,11 @@
 import { Endpoint } from '../core/address';
-import { isData, nonEmpty } from '../core/data';
-import { invalid, Place, requireInteger, requireMatch, requireOneOf } from '../core/errors';
+import { nonEmpty } from '../core/data';
+import { invalid, Place, requireInteger, requireOneOf } from '../core/errors';
+import { requireLabels } from '../core/names';
 import { containerArgs } from '../core/flags';
 import { k8s } from '../output/k8s';
 import { apiServerEnv, containerEnv, requireEnv } from '../output/pod-env';
+import { quantities } from '../output/quantities';
 import { accountOf } from './access';
 import { CloudControllerManagerOptions } from './options';
 import { CloudSpec, Mount } from './provider';
@@ -37,7 +39,6 @@ export const NO_PRIVILEGES: k8s.SecurityContext = {
 };
 
 const NON_ROOT = { runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532 };
-const QUANTITY = /^(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$/;
 
 export interface PodInput {
   readonly spec: CloudSpec;
@@ -60,7 +61,9 @@ export function controllerPod(place: Place, input: PodInput): k8s.PodSpec {
     priorityClassName: 'system-cluster-critical',
     hostNetwork: true,
     dnsPolicy: 'Default',
-    nodeSelector: nonEmpty(options.nodeSelector ?? { [CONTROL_PLANE]: '' }),
+    nodeSelector: nonEmpty(
+      requireLabels(place, 'nodeSelector', options.nodeSelector ?? { [CONTROL_PLANE]: '' }),
+    ),
     tolerations: [...TOLERATIONS, ...extraTolerations],
     securityContext: {
       // A config file on the host holds credentials, so only root can be expected to read it.
@@ -92,7 +95,7 @@ function container(place: Place, input: PodInput): k8s.Container {
     livenessProbe: port === 0 || spec.unknownBuild ? undefined : probe(flags['bind-address'], port),
     resources: {
       requests: quantities(place, 'requests', options.requests ?? { cpu: '100m', memory: '50Mi' }),
-      limits: quantities(place, 'limits', options.limits ?? {}),
+      limits: quantities(place, 'limits', options.limits),
     },
     securityContext: {
       ...NO_PRIVILEGES,
@@ -131,20 +134,4 @@ function probe(bindAddress: string | undefined, port: number): k8s.Probe {
     timeoutSeconds: 15,
     failureThreshold: 8,
   };
-}
-
-export function quantities(
-  place: Place,
-  field: string,
-  amounts: Record<string, string>,
-): Record<string, k8s.Quantity> | undefined {
-  if (!isData(amounts)) {
-    throw invalid(place, field, amounts, 'Use a map, such as { cpu: "200m", memory: "128Mi" }.');
-  }
-  const remedy = 'Use a Kubernetes quantity, such as "200m" or "128Mi".';
-  const entries = Object.entries(amounts).map(([name, amount]) => [
-    name,
-    k8s.Quantity.fromString(requireMatch(place, `${field}.${name}`, `${amount}`, QUANTITY, remedy)),
-  ]);
-  return nonEmpty(Object.fromEntries(entries));
 }

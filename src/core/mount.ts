@@ -1,3 +1,18 @@
+import { Place, requireMatch, requireOneOf } from './errors';
+import { requireShortName } from './names';
+
+export const PATH_TYPES = [
+  'DirectoryOrCreate',
+  'Directory',
+  'FileOrCreate',
+  'File',
+  'Socket',
+  'CharDevice',
+  'BlockDevice',
+];
+/** What the API server and the kubelet take as a volume's path on the host. */
+export const VOLUME_PATH = /^(?!.*\/\.\.(\/|$))\//;
+
 /** A file or folder of the host that a pod sees. */
 export interface HostMount {
   /** The name of the volume, unique in its pod. */
@@ -40,4 +55,22 @@ export function podMounts(mounts: readonly HostMount[]): {
       readOnly,
     })),
   };
+}
+
+export function requireMounts(place: Place, field: string, mounts: HostMount[] = []): HostMount[] {
+  mounts.forEach(({ name, hostPath, pathType }, index) => {
+    const at = `${field}[${index}]`;
+    requireShortName(place, `${at}.name`, name);
+    requireMatch(
+      place,
+      `${at}.hostPath`,
+      hostPath,
+      VOLUME_PATH,
+      'Use an absolute path with no "..".',
+    );
+    if (pathType) {
+      requireOneOf(place, `${at}.pathType`, pathType, PATH_TYPES);
+    }
+  });
+  return mounts;
 }

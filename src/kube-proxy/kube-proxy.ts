@@ -4,7 +4,8 @@ import { copy, nonEmpty } from '../core/data';
 import { invalid, requireMatch, requireOneOf } from '../core/errors';
 import { containerArgs, requireFlags } from '../core/flags';
 import { kubernetesImage, mirrored, requireImage, requireImageMirror } from '../core/images';
-import { HostMount, podMounts } from '../core/mount';
+import { HostMount, podMounts, requireMounts } from '../core/mount';
+import { requireLabels, requireObjectName, requireSelector } from '../core/names';
 import { requireHostPath } from '../core/paths';
 import { requireKubernetesVersion, Version } from '../core/version';
 import { toYaml } from '../core/yaml';
@@ -14,6 +15,7 @@ import { ConfigDocument, LazyDocument } from '../output/document';
 import { k8s } from '../output/k8s';
 import { addCriticalObject, SYSTEM_NAMESPACE } from '../output/objects';
 import { containerEnv, podField } from '../output/pod-env';
+import { quantities } from '../output/quantities';
 import { kubeconfigFor, kubeProxyConfig, modeOf } from './config';
 import { KubeProxyOptions } from './options';
 
@@ -86,9 +88,9 @@ export class KubeProxy extends Construct {
       apiVersion: 'v1',
       kind: 'ConfigMap',
       metadata: {
-        name: props.configMapName ?? 'kube-proxy-config',
+        name: requireObjectName(this, 'configMapName', props.configMapName ?? 'kube-proxy-config'),
         namespace: SYSTEM_NAMESPACE,
-        labels: { app: NAME, ...props.labels },
+        labels: { app: NAME, ...requireLabels(this, 'labels', props.labels) },
       },
       data: {
         'config.conf': Lazy.any({ produce: () => toYaml(this.config.toJson()) }),
@@ -122,13 +124,13 @@ export class KubeProxy extends Construct {
   }
 
   private addDaemonSet(props: KubeProxyProps, version: Version, configMap: ApiObject): ApiObject {
-    const selector = props.selector ?? { 'k8s-app': NAME };
+    const selector = requireSelector(this, props.selector ?? { 'k8s-app': NAME });
     const { volumes, volumeMounts } = podMounts([
       ...HOST_MOUNTS,
       ...(props.hostKubeconfig
         ? [{ name: 'kubeconfig', hostPath: props.hostKubeconfig, readOnly: true, pathType: 'File' }]
         : []),
-      ...(props.extraVolumes ?? []),
+      ...requireMounts(this, 'extraVolumes', props.extraVolumes),
     ]);
     const container: k8s.Container = {
       name: NAME,
@@ -142,8 +144,8 @@ export class KubeProxy extends Construct {
       ],
       env: containerEnv({ NODE_NAME: podField('spec.nodeName') }),
       resources: nonEmpty({
-        requests: quantities(props.requests),
-        limits: quantities(props.limits),
+        requests: quantities(this, 'requests', props.requests),
+        limits: quantities(this, 'limits', props.limits),
       }),
       securityContext: { privileged: true },
       volumeMounts: [{ name: NAME, mountPath: CONFIG_FOLDER }, ...volumeMounts],
@@ -160,14 +162,18 @@ export class KubeProxy extends Construct {
         updateStrategy: this.updateStrategyOf(props),
         template: {
           metadata: {
-            labels: { ...props.podLabels, ...selector },
+            labels: { ...requireLabels(this, 'podLabels', props.podLabels), ...selector },
             annotations: nonEmpty({ ...props.podAnnotations, ...checksum }),
           },
           spec: {
             hostNetwork: true,
             priorityClassName: 'system-node-critical',
             serviceAccountName: NAME,
-            nodeSelector: props.nodeSelector ?? { 'kubernetes.io/os': 'linux' },
+            nodeSelector: requireLabels(
+              this,
+              'nodeSelector',
+              props.nodeSelector ?? { 'kubernetes.io/os': 'linux' },
+            ),
             tolerations: copy(props.tolerations) ?? [{ operator: 'Exists' }],
             containers: [container],
             volumes: [{ name: NAME, configMap: { name: configMap.name } }, ...volumes],
@@ -212,13 +218,4 @@ export class KubeProxy extends Construct {
       : k8s.IntOrString.fromNumber(Number(text));
     return { type, rollingUpdate: { maxUnavailable: amount } };
   }
-}
-
-function quantities(
-  amounts: Record<string, string> | undefined,
-): Record<string, k8s.Quantity> | undefined {
-  const entries = Object.entries(amounts ?? {});
-  return nonEmpty(
-    Object.fromEntries(entries.map(([name, text]) => [name, k8s.Quantity.fromString(text)])),
-  );
 }

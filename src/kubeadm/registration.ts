@@ -2,14 +2,13 @@ import { requireIp } from '../core/address';
 import { Data, nonEmpty } from '../core/data';
 import { invalid, Place, requireMatch } from '../core/errors';
 import { Flags, pairList, requireFlags } from '../core/flags';
+import { requireLabels } from '../core/names';
 import { CONTAINERD_SOCKET } from '../core/paths';
 import { argList } from './api';
 import { KubeadmOptions, NodeOptions } from './options';
 
 /** kubeadm joins the kubelet's flags into one line of an environment file, with no escaping. */
 const SAFE_FLAG_VALUE = /^[^\s"'`\\$\p{Cc}]*$/u;
-const LABEL_KEY = /^[\w./-]+$/;
-const LABEL_VALUE = /^[\w.-]*$/;
 
 export function requireKubeletFlags(place: Place, field: string, flags: Flags | undefined): Flags {
   const checked = requireFlags(place, field, flags);
@@ -49,7 +48,7 @@ export function nodeRegistration(place: Place, at: string, input: RegistrationIn
     requireKubeletFlags(place, `${at}kubelet.extraArgs`, node.kubelet?.extraArgs),
   );
   if (node.labels && nonEmpty(node.labels)) {
-    const labels = labelList(place, `${at}labels`, node.labels);
+    const labels = pairList(requireLabels(place, `${at}labels`, node.labels));
     flags['node-labels'] = flags['node-labels'] ? `${flags['node-labels']},${labels}` : labels;
   }
   return {
@@ -66,13 +65,4 @@ function requireSafe(place: Place, field: string, value: string): string {
   const remedy =
     'kubeadm cannot pass spaces, quotes, "\\" or "$" to the kubelet. Leave them out, or use kubelet.config.';
   return requireMatch(place, field, value, SAFE_FLAG_VALUE, remedy);
-}
-
-function labelList(place: Place, field: string, labels: Record<string, string>): string {
-  const remedy = 'A label is made of letters, digits, "-", "_" and ".", and one "/" in its key.';
-  for (const [key, value] of Object.entries(labels)) {
-    requireMatch(place, `a key of ${field}`, key, LABEL_KEY, remedy);
-    requireMatch(place, `${field}.${key}`, value, LABEL_VALUE, remedy);
-  }
-  return pairList(labels);
 }

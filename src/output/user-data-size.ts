@@ -4,7 +4,7 @@ import { fittedUserData, userDataFits } from './cloud-init';
 import { Host, RenderedHostFile } from './host';
 
 /** Room for what `render` fills in. `render` checks the real size again. */
-const ALLOWANCE = { whole: 1000, yaml: 250 };
+const ALLOWANCE = { whole: 1350, yaml: 150 };
 
 export function requireUserDataFits(
   bundle: Bundle,

@@ -72,6 +72,10 @@ test("every object is guarded against Argo CD, and ignores the chart's namespace
 
 test.each<[any, string]>([
   [{ mode: 'userspace' }, 'mode cannot be "userspace". Use one of: iptables, nftables, ipvs, off.'],
+  [{ selector: {} }, 'selector cannot be {}'],
+  [{ podLabels: { team: 'a b' } }, 'podLabels.team cannot be "a b"'],
+  [{ requests: { cpu: 'a lot' } }, 'requests.cpu cannot be "a lot"'],
+  [{ extraVolumes: [{ name: 'My_Certs', hostPath: '/a' }] }, 'extraVolumes[0].name cannot be'],
   [{ podCidrs: undefined }, 'podCidrs is missing'],
   [{ maxUnavailable: '0' }, 'maxUnavailable cannot be "0"'],
   [{ maxUnavailable: '2', updateStrategy: 'OnDelete' }, 'maxUnavailable cannot be "2"'],

@@ -1,6 +1,6 @@
 import { entryFrom } from '../../core/minors';
 import { generatedConfig, iniSection } from '../config-file';
-import { requireObjectName } from '../names';
+import { requireObjectName } from '../../core/names';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry, secretKey } from '../provider';
 
 /** Settings of the controller for Amazon Web Services. */

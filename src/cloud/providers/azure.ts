@@ -2,7 +2,7 @@ import { Place, requireMatch } from '../../core/errors';
 import { entryFrom } from '../../core/minors';
 import { allow } from '../../output/rbac';
 import { generatedConfig, hostConfig, requireAlone, secretConfig } from '../config-file';
-import { requireObjectName } from '../names';
+import { requireObjectName } from '../../core/names';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry } from '../provider';
 
 /** Settings of the controller for Azure. Its `azure.json` comes from one of three places. */

@@ -2,7 +2,7 @@ import { Place } from '../../core/errors';
 import { entryFrom } from '../../core/minors';
 import { allow } from '../../output/rbac';
 import { generatedConfig, hostConfig, iniSection, requireAlone, secretMount } from '../config-file';
-import { requireObjectName } from '../names';
+import { requireObjectName } from '../../core/names';
 import { CloudContext, CloudProvider, CloudSpec, ConfigFile, SecretEntry } from '../provider';
 
 /** Settings of the controller for Google Cloud. */

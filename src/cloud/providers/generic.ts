@@ -3,7 +3,7 @@ import { requireList, requireMatch } from '../../core/errors';
 import { containerText } from '../../core/flags';
 import { requireEnv } from '../../output/pod-env';
 import { secretConfig } from '../config-file';
-import { requireObjectName, requireSecretKey } from '../names';
+import { requireObjectName, requireSecretKey } from '../../core/names';
 import { CloudContext, CloudProvider, CloudSpec, secretKey } from '../provider';
 
 /** A controller that is built on `k8s.io/cloud-provider`. */

@@ -11,7 +11,7 @@ import {
 import { errorAt, invalid, Place, requireInteger, requireOneOf } from '../../core/errors';
 import { entryFrom } from '../../core/minors';
 import { Env } from '../../output/pod-env';
-import { requireObjectName } from '../names';
+import { requireObjectName } from '../../core/names';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry, secretKey } from '../provider';
 import { HetznerCloudProps, HetznerLoadBalancers } from './hetzner-options';
 

@@ -1,6 +1,6 @@
 import { entryFrom } from '../../core/minors';
 import { allow } from '../../output/rbac';
-import { requireObjectName } from '../names';
+import { requireObjectName } from '../../core/names';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry } from '../provider';
 
 /** Settings of the controller for OpenStack. The rest are in `cloud.conf`, with the credentials. */

@@ -5,7 +5,7 @@ import { entryFrom } from '../../core/minors';
 import { toYaml } from '../../core/yaml';
 import { SYSTEM_NAMESPACE } from '../../output/objects';
 import { allow } from '../../output/rbac';
-import { requireObjectName } from '../names';
+import { requireObjectName } from '../../core/names';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry } from '../provider';
 
 /** Settings of the controller for vSphere. */

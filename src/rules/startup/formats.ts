@@ -1,5 +1,12 @@
 // The kinds of value that more than one program takes.
 import { parseCidr, parseIp } from '../../core/address';
+import {
+  isLabelKey,
+  isShortName,
+  isSubdomain,
+  LABEL_NAME,
+  LABEL_NAME_RULE,
+} from '../../core/names';
 import { FieldType, FlagType } from '../../core/tables';
 import { goBoolean } from '../model';
 import { Check, each, format, oneOf, orEmpty } from './check';
@@ -109,28 +116,16 @@ export const ISSUER_URL = format('an https:// URL with no user, query or fragmen
   return url?.scheme === 'https' && !url.hasUser && url.rest.length <= 1;
 });
 
-const LABEL = '[a-z0-9](?:[-a-z0-9]*[a-z0-9])?';
-const SUBDOMAIN = new RegExp(`^${LABEL}(?:\\.${LABEL})*$`);
-const NAME = /^[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/;
-const NAME_RULE = 'up to 63 letters, digits, "-", "_" and ".", with a letter or digit at both ends';
-
-export function isSubdomain(text: string): boolean {
-  return text.length <= 253 && SUBDOMAIN.test(text);
-}
-
 export const DNS_NAME = format(
   'lower-case letters, digits, "-" and ".", with a letter or digit at both ends of each part',
   isSubdomain,
 );
-export const DNS_LABEL = format(
-  'up to 63 lower-case letters, digits and "-"',
-  (text) => /^[^.]{1,63}$/.test(text) && isSubdomain(text),
+export const DNS_LABEL = format('up to 63 lower-case letters, digits and "-"', isShortName);
+export const LABEL_VALUE = orEmpty(matching(LABEL_NAME, LABEL_NAME_RULE));
+export const LABEL_KEY = format(
+  `an optional DNS name and "/", then ${LABEL_NAME_RULE}`,
+  isLabelKey,
 );
-export const LABEL_VALUE = orEmpty(matching(NAME, NAME_RULE));
-export const LABEL_KEY = format(`an optional DNS name and "/", then ${NAME_RULE}`, (text) => {
-  const parts = text.split('/');
-  return parts.length <= 2 && NAME.test(parts.pop() ?? '') && parts.every(isSubdomain);
-});
 export const TAINT_EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 export const TAINT_EFFECT = oneOf(...TAINT_EFFECTS);
 

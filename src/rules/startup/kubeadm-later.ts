@@ -1,6 +1,16 @@
+import { PATH_TYPES, VOLUME_PATH } from '../../core/mount';
 import { Rule } from '../rule';
 import { causing, Check, each, fields, format, oneOf, orEmpty, Scope } from './check';
-import { duration, isPort, LABEL_KEY, LABEL_VALUE, matching, TAINT_EFFECT } from './formats';
+import {
+  DNS_LABEL,
+  duration,
+  isPort,
+  LABEL_KEY,
+  LABEL_VALUE,
+  matching,
+  NOT_EMPTY,
+  TAINT_EFFECT,
+} from './formats';
 import { splitHostPort } from './go';
 
 const IGNORED_CHECKS: Check = (list, scope) => {
@@ -77,6 +87,20 @@ const HASH = matching(
   '"sha256:" and the 64 hexadecimal digits that "kubeadm token create --print-join-command" shows',
 );
 
+const COMPONENT = fields({
+  extraVolumes: causing(
+    'the kubelet refuses the static pod',
+    each(
+      fields({
+        'name!': DNS_LABEL,
+        'hostPath!': matching(VOLUME_PATH, 'an absolute path with no ".."'),
+        'mountPath!': NOT_EMPTY,
+        pathType: orEmpty(oneOf(...PATH_TYPES)),
+      }),
+    ),
+  ),
+});
+
 const LATER: Record<string, Check> = {
   InitConfiguration: fields({ ...NODE_LATER, skipPhases: phasesOf('InitConfiguration') }),
   JoinConfiguration: fields({
@@ -97,6 +121,9 @@ const LATER: Record<string, Check> = {
   ClusterConfiguration: fields({
     caCertificateValidityPeriod: VALIDITY,
     certificateValidityPeriod: VALIDITY,
+    apiServer: COMPONENT,
+    controllerManager: COMPONENT,
+    scheduler: COMPONENT,
     dns: fields(IMAGE),
     etcd: fields({ local: fields(IMAGE) }),
   }),

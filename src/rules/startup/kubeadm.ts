@@ -1,4 +1,5 @@
 // What kubeadm refuses in its own documents. The subnets and the version have rules of their own.
+import { isSubdomain } from '../../core/names';
 import { parseIp } from '../../core/address';
 import { Rule } from '../rule';
 import {
@@ -15,16 +16,7 @@ import {
   Scope,
   secret,
 } from './check';
-import {
-  ABSOLUTE_PATH,
-  ANYTHING,
-  DNS_NAME,
-  integer,
-  isIp,
-  isPort,
-  isSubdomain,
-  matching,
-} from './formats';
+import { ABSOLUTE_PATH, ANYTHING, DNS_NAME, integer, isIp, isPort, matching } from './formats';
 import { parseUrl, splitHostPort } from './go';
 import { checkParsedFields } from './types';
 

@@ -242,6 +242,28 @@ testRules(STARTUP_RULES, {
       [[init({ skipPhases: ['addons/kube-proxy'] })], /Did you mean addon\/kube-proxy/],
       [[init({ nodeRegistration: { taints: [{ key: 'a', effect: 'NoScheduling' }] } })], /effect/],
       [[init({ nodeRegistration: { ignorePreflightErrors: ['all', 'Swap'] } })], /"all" beside/],
+      [
+        [
+          cluster({
+            apiServer: { extraVolumes: [{ name: 'Audit_Log', hostPath: '/a', mountPath: '/a' }] },
+          }),
+        ],
+        /name.*refuses the static pod/,
+      ],
+      [
+        [cluster({ scheduler: { extraVolumes: [{ name: 'a', hostPath: 'a', mountPath: '/a' }] } })],
+        /hostPath/,
+      ],
+      [
+        [
+          cluster({
+            scheduler: {
+              extraVolumes: [{ name: 'a', hostPath: '/a', mountPath: '/a', pathType: 'Dir' }],
+            },
+          }),
+        ],
+        /pathType/,
+      ],
     ],
     passes: [
       [

@@ -1,4 +1,5 @@
 // The AuthenticationConfiguration and the AuthorizationConfiguration. Their CEL is not compiled.
+import { isSubdomain } from '../../../core/names';
 import {
   all,
   atMostOne,
@@ -21,7 +22,6 @@ import {
   DNS_NAME,
   duration,
   ISSUER_URL,
-  isSubdomain,
   matching,
   NOT_EMPTY,
   TEXT,

@@ -1,3 +1,4 @@
+import { isSubdomain } from '../../../core/names';
 import { goBoolean } from '../../model';
 import {
   all,
@@ -20,7 +21,6 @@ import {
   integer,
   IP,
   isIp,
-  isSubdomain,
   LABEL_KEY,
   LABEL_VALUE,
   matching,

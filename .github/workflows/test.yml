@@ -29,7 +29,7 @@ jobs:
           - "20"
           - "22"
           - "24"
-  all:
+  programs:
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -40,11 +40,31 @@ jobs:
       - name: Install micromamba
         id: install_micromamba
         uses: mamba-org/setup-micromamba@v2
-      - name: Run every check
-        id: run_every_check
+      - name: Run the checks
+        id: run_the_checks
         run: |-
           git config --global --add safe.directory "$PWD"
-          .ci/run
+          .ci/run package real
+    timeout-minutes: 45
+    container:
+      image: node:20-bookworm
+      options: --privileged
+  cluster:
+    runs-on: self-hosted
+    permissions:
+      contents: read
+    steps:
+      - name: Check out
+        id: check_out
+        uses: actions/checkout@v5
+      - name: Install micromamba
+        id: install_micromamba
+        uses: mamba-org/setup-micromamba@v2
+      - name: Run the checks
+        id: run_the_checks
+        run: |-
+          git config --global --add safe.directory "$PWD"
+          .ci/run cluster
     timeout-minutes: 45
     container:
       image: node:20-bookworm

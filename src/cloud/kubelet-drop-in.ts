@@ -9,7 +9,7 @@ import { UNINITIALIZED } from './pod';
 /** Which running nodes change, and which way. */
 export interface KubeletCloudDropInProps {
   /** The names of the nodes, or of the pools that they belong to. */
-  readonly nodes: string[];
+  readonly hosts: string[];
 
   /**
    * False takes the flag away again: from the drop-in, and from where kubeadm wrote it.
@@ -52,7 +52,7 @@ export class KubeletCloudDropIn extends Construct {
   constructor(scope: Construct, id: string, props: KubeletCloudDropInProps) {
     super(scope, id);
     const { present = true, kubeletPath = '/usr/bin/kubelet' } = props;
-    const nodes = unique(requireList(this, 'nodes', props.nodes, '["cp-1"]'));
+    const nodes = unique(requireList(this, 'hosts', props.hosts, '["cp-1"]'));
     const content = dropIn(requireHostPath(this, 'kubeletPath', kubeletPath));
     const bundle = Bundle.of(this);
 

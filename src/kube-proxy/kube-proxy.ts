@@ -49,7 +49,7 @@ export interface KubeProxyProps extends KubeProxyOptions {
  */
 export class KubeProxy extends Construct {
   /** The KubeProxyConfiguration, for patches. In the mode `off`, it is not written. */
-  public readonly config: ConfigDocument;
+  public readonly configuration: ConfigDocument;
   /** The ConfigMap, for patches. There is none in the mode `off`. */
   public readonly configMap?: ApiObject;
   /** The DaemonSet, for patches. There is none in the mode `off`. */
@@ -70,7 +70,7 @@ export class KubeProxy extends Construct {
       hostKubeconfig ?? `${CONFIG_FOLDER}/kubeconfig.conf`,
     );
     const config = kubeProxyConfig(this, props, version, kubeconfig);
-    this.config = new LazyDocument(this, () => config);
+    this.configuration = new LazyDocument(this, () => config);
     if (modeOf(this, props) === 'off') {
       return;
     }
@@ -93,7 +93,7 @@ export class KubeProxy extends Construct {
         labels: { app: NAME, ...requireLabels(this, 'labels', props.labels) },
       },
       data: {
-        'config.conf': Lazy.any({ produce: () => toYaml(this.config.toJson()) }),
+        'config.conf': Lazy.any({ produce: () => toYaml(this.configuration.toJson()) }),
         'kubeconfig.conf': hostKubeconfig ? undefined : toYaml(accountKubeconfig),
       },
     });

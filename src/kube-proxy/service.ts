@@ -39,7 +39,7 @@ export interface KubeProxyServiceProps extends KubeProxyServiceOptions {
 /** kube-proxy as a systemd unit, with its environment file, config and kubeconfig. */
 export class KubeProxyService extends Construct {
   /** The KubeProxyConfiguration, for patches. */
-  public readonly config: ConfigDocument;
+  public readonly configuration: ConfigDocument;
   private readonly binary: string;
   private readonly flags: Flags;
 
@@ -52,7 +52,7 @@ export class KubeProxyService extends Construct {
     const bundle = Bundle.of(this);
     const version = requireKubernetesVersion(this, 'kubernetesVersion', props.kubernetesVersion);
     const config = kubeProxyConfig(this, props, version, KUBECONFIG);
-    this.config = new LazyDocument(this, () => config);
+    this.configuration = new LazyDocument(this, () => config);
     this.binary = requireHostPath(
       this,
       'binaryPath',
@@ -97,7 +97,7 @@ export class KubeProxyService extends Construct {
       ...(isNamed && { 'hostname-override': host.name }),
       ...this.flags,
     };
-    host.addFile(this, { path: CONFIG, owner, content: () => [this.config.toJson()] });
+    host.addFile(this, { path: CONFIG, owner, content: () => [this.configuration.toJson()] });
     host.addFile(this, { path: KUBECONFIG, owner, mode: '0600', content: [kubeconfig] });
     host.addFile(this, { path: ENVIRONMENT, content: environmentFile(flags) });
     addUnit(this, host, {

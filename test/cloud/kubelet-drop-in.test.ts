@@ -7,7 +7,7 @@ const DROP_IN = 'etc/systemd/system/kubelet.service.d/20-cloud-provider.conf';
 
 test('the flag comes last on the command line, where no variable can replace it', () => {
   const chart = new Chart(new App(), 'prod');
-  new KubeletCloudDropIn(chart, 'cloud', { nodes: ['a', 'a'], kubeletPath: '/opt/bin/kubelet' });
+  new KubeletCloudDropIn(chart, 'cloud', { hosts: ['a', 'a'], kubeletPath: '/opt/bin/kubelet' });
   const text = ClusterOutput.of(chart).files()[`hosts/a/${DROP_IN}`];
   expect(text).toMatchSnapshot();
   expect(text).toMatch(
@@ -21,17 +21,17 @@ test.each([
 ])('the README says to taint %j', (nodes, which) => {
   const chart = clusterChart();
   Bundle.of(chart).declareHost(chart, 'general', 'pool', []);
-  new KubeletCloudDropIn(chart, 'cloud', { nodes });
+  new KubeletCloudDropIn(chart, 'cloud', { hosts: nodes });
   expect(Bundle.of(chart).instructions[0].commands).toEqual([
     `kubectl taint nodes ${which} ${UNINITIALIZED}=true:NoSchedule --overwrite`,
   ]);
 });
 
 test.each<[object, string]>([
-  [{ nodes: [] }, 'nodes cannot be []'],
-  [{ nodes: ['../a'] }, 'name cannot be "../a"'],
-  [{ nodes: ['cp-9'] }, 'the host cannot be "cp-9". Use one of: cp-1.'],
-  [{ nodes: ['cp-1'], kubeletPath: '/bin/kubelet %h' }, 'kubeletPath cannot be'],
+  [{ hosts: [] }, 'hosts cannot be []'],
+  [{ hosts: ['../a'] }, 'name cannot be "../a"'],
+  [{ hosts: ['cp-9'] }, 'the host cannot be "cp-9". Use one of: cp-1.'],
+  [{ hosts: ['cp-1'], kubeletPath: '/bin/kubelet %h' }, 'kubeletPath cannot be'],
 ])('refuses %j', (props, message) => {
   const chart = clusterChart();
   expect(() =>

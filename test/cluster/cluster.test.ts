@@ -117,7 +117,7 @@ test('kube-vip is the endpoint or a name in its certificate, and makes ipvs stri
   ).toBe('10.0.0.10:6443');
   const cluster = clusterWith({ ...HA, kubeVip, kubeProxy: { mode: 'ipvs' } });
   expect(cluster.clusterConfiguration.toJson().apiServer.certSANs).toEqual(['10.0.0.10']);
-  expect(cluster.kubeProxy!.config.toJson().ipvs).toEqual({ strictARP: true });
+  expect(cluster.kubeProxy!.configuration.toJson().ipvs).toEqual({ strictARP: true });
 });
 
 describe('monitoring', () => {
@@ -131,7 +131,7 @@ describe('monitoring', () => {
       [scheduler, controllerManager].map(({ extraArgs }) => flagMap(extraArgs)['bind-address']),
     ).toEqual(['0.0.0.0', '0.0.0.0']);
     expect(flagMap(etcd.local.extraArgs)).toEqual({ 'listen-metrics-urls': 'http://0.0.0.0:2381' });
-    expect(cluster.kubeProxy!.config.toJson().metricsBindAddress).toBe('0.0.0.0:10249');
+    expect(cluster.kubeProxy!.configuration.toJson().metricsBindAddress).toBe('0.0.0.0:10249');
     expect(output.hostText('cp-1', FIREWALL).match(/{[^{]*} drop/g)).toEqual([
       '{ 10249, 10257, 10259 } drop',
       '{ 2381 } drop',

@@ -17,7 +17,7 @@ test('defaults', () => {
 
 test('any change of the config rolls the pods, a patch too', () => {
   const [patchedConfig, patchedMap] = [proxy(), proxy()];
-  patchedConfig.config.addJsonPatch(JsonPatch.add('/oomScoreAdj', -900));
+  patchedConfig.configuration.addJsonPatch(JsonPatch.add('/oomScoreAdj', -900));
   patchedMap.configMap!.addJsonPatch(JsonPatch.add('/data/extra', 'x'));
   const variants = [
     proxy(),
@@ -39,14 +39,14 @@ test.each([
   ['1.31.4', undefined],
 ])('nftables on %s gets the gates %j', (version, gates) => {
   const construct = proxy({ kubernetesVersion: '1.31.4', version, mode: 'nftables' });
-  expect(construct.config.toJson().featureGates).toEqual(gates);
+  expect(construct.configuration.toJson().featureGates).toEqual(gates);
   expect(templateOf(construct).spec.containers[0].image).toBe(
     `registry.k8s.io/kube-proxy:v${version}`,
   );
 });
 
 test('IPv6 first binds to IPv6', () => {
-  expect(proxy({ podCidrs: ['fd00::/56', '10.244.0.0/16'] }).config.toJson()).toMatchObject({
+  expect(proxy({ podCidrs: ['fd00::/56', '10.244.0.0/16'] }).configuration.toJson()).toMatchObject({
     bindAddress: '::',
     clusterCIDR: 'fd00::/56,10.244.0.0/16',
   });

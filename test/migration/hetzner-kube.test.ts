@@ -1,10 +1,5 @@
 import { ApiObject, App, Chart } from 'cdk8s';
-import {
-  CloudControllerManager,
-  ClusterOutput,
-  HetznerCloud,
-  KubeletCloudDropIn,
-} from '../../src';
+import { CloudControllerManager, ClusterOutput, HetznerCloud, KubeletCloudDropIn } from '../../src';
 import { envOf, tolerates, UNINITIALIZED } from '../cloud/support';
 
 // hetzner-kube's hcloud-controller-manager add-on, on a cluster that already runs Canal.
@@ -16,7 +11,7 @@ describe('install', () => {
   const chart = new Chart(new App(), 'demo');
   const cloud = new HetznerCloud();
   const ccm = new CloudControllerManager(chart, 'ccm', { cloud, kubernetesVersion: '1.34.3' });
-  new KubeletCloudDropIn(chart, 'kubelets', { nodes });
+  new KubeletCloudDropIn(chart, 'kubelets', { hosts: nodes });
   const canal = new ApiObject(chart, 'canal', {
     apiVersion: 'apps/v1',
     kind: 'DaemonSet',
@@ -91,7 +86,7 @@ describe('install', () => {
 
 test.each(nodes)('uninstall removes the drop-in from %s and restarts its kubelet', (node) => {
   const chart = new Chart(new App(), 'demo');
-  new KubeletCloudDropIn(chart, 'kubelets', { nodes, present: false });
+  new KubeletCloudDropIn(chart, 'kubelets', { hosts: nodes, present: false });
   const files = ClusterOutput.of(chart).files();
   expect(files[`hosts/${node}/${DROP_IN}`]).toBeUndefined();
   expect(files[`hosts/${node}/${SCRIPT}`]).toContain(`rm -f /${DROP_IN}`);

@@ -76,7 +76,7 @@ export function proxyOptions(
       rollOnConfigChange: false,
     },
     corrections: [
-      { target: ['config'], wanted: (written) => merge(written, proxy?.newer) },
+      { target: ['configuration'], wanted: (written) => merge(written, proxy?.newer) },
       ...(configMap ? [{ target: ['configMap'], wanted: asDumped(configMap, context) }] : []),
       ...(workload ? [{ target: ['daemonSet'], wanted: workload.wanted }] : []),
     ],

@@ -172,7 +172,7 @@ describe('kubelets and hosts', () => {
   test('the drop-in for a cloud restarts the kubelets that get it', () => {
     const plan = planOf(
       {},
-      { extend: (c) => new KubeletCloudDropIn(c, 'cloud', { nodes: ['w-2'] }) },
+      { extend: (c) => new KubeletCloudDropIn(c, 'cloud', { hosts: ['w-2'] }) },
     );
     expect(plan.steps.slice(1)).toMatchObject([{ host: 'w-2', restarts: ['kubelet'] }]);
   });

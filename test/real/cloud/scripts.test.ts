@@ -43,7 +43,7 @@ describe('the kubelet drop-in', () => {
   const FLAGS = '/var/lib/kubelet/kubeadm-flags.env';
   const run = (present: boolean) => {
     const chart = new Chart(new App(), 'prod');
-    new KubeletCloudDropIn(chart, 'cloud', { nodes: ['a'], present });
+    new KubeletCloudDropIn(chart, 'cloud', { hosts: ['a'], present });
     return bootstrap(ClusterOutput.of(chart).files(), 'a');
   };
 

@@ -10,8 +10,13 @@ export const AFTER_START_UP = [
   'kubelet-serving-certificate',
   'file-not-mounted',
   'hostname-override',
-  // The controller-manager reads its ranges only once it is the leader.
+  'overridden-default',
+  'cluster-domain',
+  'stacked-etcd-arguments',
+  // The controller-manager reads its ranges and its cloud provider only once it is the leader.
   'range-syntax',
+  'node-mask',
+  'in-tree-cloud-provider',
 ];
 
 /** Refusals that follow from this machine, and that no reader of the files could foresee. */

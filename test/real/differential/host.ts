@@ -155,9 +155,11 @@ export class Host {
 
   private async comesUp(started: Started, signOrProbe: RegExp | string): Promise<boolean> {
     const sign = signOrProbe instanceof RegExp ? signOrProbe : undefined;
+    // A kubelet carries on when it cannot reach a tracing endpoint.
+    const stuck = sign === STARTED.kubelet ? /lenient decoding/ : STUCK;
     let idle = 0;
     const deadline = Date.now() + PATIENCE;
-    for (let ended = false; !ended && Date.now() < deadline && !STUCK.test(started.output);) {
+    for (let ended = false; !ended && Date.now() < deadline && !stuck.test(started.output);) {
       ended = !started.running;
       if (sign?.test(started.output)) {
         return true;

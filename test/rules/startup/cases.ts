@@ -124,7 +124,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--kubelet-preferred-address-types=InternalIp',
       '--authorization-mode=RBAC',
       '--allow-privileged=false',
-      '--enable-bootstrap-token-auth=false',
+
       AUDIT,
       '--kubelet-client-key=',
       '--proxy-client-key-file=',
@@ -274,7 +274,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--node-ip=10.0.0.1/24',
       '--hostname-override=a_b',
       { registerWithTaints: [{ key: 'a' }] },
-      { staticPodPath: '/etc/pods' },
+
       { registerNode: false },
       { protectKernelDefaults: true },
       { memorySwap: { swapBehavior: 'LimitedSwap' }, failSwapOn: true },

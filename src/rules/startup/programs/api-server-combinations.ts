@@ -1,5 +1,5 @@
 import { Combination } from '../settings';
-import { breaksTokenJoins, checkServer } from './shared';
+import { checkServer } from './shared';
 
 export const AUDIT_BACKENDS = { log: 'audit-log-path', webhook: 'audit-webhook-config-file' };
 
@@ -40,9 +40,6 @@ export function checkCombinations(settings: Combination): void {
 }
 
 export function checkLaterCombinations(settings: Combination): void {
-  if (!settings.has('enable-bootstrap-token-auth')) {
-    breaksTokenJoins(settings, 'enable-bootstrap-token-auth', 'is false', 'Remove the flag.');
-  }
   for (const target of Object.values(AUDIT_BACKENDS)) {
     if (settings.has(target) && !settings.has('audit-policy-file')) {
       settings.breaks(

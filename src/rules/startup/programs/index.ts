@@ -73,7 +73,7 @@ function checkCombinations(
     const signature = [
       program.name,
       program.startedBy,
-      program.node?.isControlPlane,
+
       ...shared.map(({ name, value }) => `${name}=${value}`),
     ].join('\0');
     const known = sound.get(program.config) ?? new Set();

@@ -1,4 +1,3 @@
-import { HOST_PATH } from '../../../core/paths';
 import { goBoolean } from '../../model';
 import { Combination } from '../settings';
 import { checkResources } from './kubelet-resources';
@@ -54,15 +53,6 @@ function checkGates(settings: Combination): void {
 
 function checkHost(settings: Combination): void {
   const { node, hosts } = settings.program;
-  const staticPods = settings.text('staticPodPath')?.replace(/\/$/, '') ?? HOST_PATH.staticPods;
-  if (node?.isControlPlane && staticPods !== HOST_PATH.staticPods) {
-    settings.breaks(
-      'staticPodPath',
-      `is not ${HOST_PATH.staticPods}`,
-      'the control plane that kubeadm writes there never starts',
-      'Leave it out.',
-    );
-  }
   if (node && !settings.has('registerNode')) {
     settings.breaks(
       'registerNode',

@@ -85,7 +85,7 @@ const FIELDS: Record<string, string> = {
   'provider-id': 'providerID',
   'registry-qps': 'registryPullQPS',
   'reserved-cpus': 'reservedSystemCPUs',
-  'pod-manifest-path': 'staticPodPath',
+
   'rotate-server-certificates': 'serverTLSBootstrap',
   runonce: 'runOnce',
 };

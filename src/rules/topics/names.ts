@@ -136,15 +136,13 @@ interface GateSetting {
 export function gatesOf(cluster: ClusterModel): GateSetting[] {
   return cluster.once(gatesOf, () => {
     const inConfig = (config: Value, owner?: Program): GateSetting[] =>
-      config
-        .get('featureGates')
-        .entries.map((at) => ({
-          name: `${at.key}`,
-          enabled: at.boolean,
-          at,
-          inFlag: false,
-          owner,
-        }));
+      config.get('featureGates').entries.map((at) => ({
+        name: `${at.key}`,
+        enabled: at.boolean,
+        at,
+        inFlag: false,
+        owner,
+      }));
     const configs = new Set<Value | undefined>([undefined]);
     return [
       ...cluster.clusterConfigs.flatMap((config) => inConfig(config)),

@@ -13,9 +13,12 @@ export function defineTasks(project: cdk.JsiiProject): void {
   project.testTask.reset();
   project.testTask.spawn(lint);
   project.testTask.exec('tsc --noEmit');
-  project.testTask.exec("jest --ci --testPathIgnorePatterns '/test/(real|lab|package)/' --", {
-    receiveArgs: true,
-  });
+  project.testTask.exec(
+    "jest --ci --maxWorkers=2 --testPathIgnorePatterns '/test/(real|lab|package)/' --",
+    {
+      receiveArgs: true,
+    },
+  );
 
   const suites = {
     real: 'Feed the output to the real Kubernetes programs',

@@ -260,11 +260,24 @@ function isNamedByKubelet({ kubelet, files }: Machine, path: string): boolean {
   );
 }
 
+/** Whether a kubelet flag's value comes from the secrets file, and so fits no command line. */
+export function holdsSecret({ node }: Machine, name: string): boolean {
+  const flag = node?.kubeletFlags.get(name);
+  return flag !== undefined && flag.value === undefined;
+}
+
 function compareNodes(needs: Needs): void {
   const { before, after } = needs;
   const [old, wanted] = [before, after].map(({ kubelet }) => kubelet?.config?.raw);
   needs.rewritesKubeletConfig ||= old !== wanted && fieldChanges(old, wanted).length > 0;
   needs.restartsKubelet ||= needs.rewritesKubeletConfig;
+  for (const { name, at } of after.node?.kubeletFlags.all ?? []) {
+    const earlier = before.node?.kubeletFlags.get(name)?.at.raw;
+    if (holdsSecret(after, name) && fieldChanges(earlier, at.raw).length > 0) {
+      const reason = 'Its value is a secret. Put it into /var/lib/kubelet/kubeadm-flags.env yourself.';
+      needs.doNotUnderstand(`The kubelet's --${name}`, reason);
+    }
+  }
   const [was, is] = [before, after].map(({ node }) => node?.registration.get('criSocket').text);
   if (was !== is) {
     const reason = 'A node keeps the runtime that it joined with. Plan with --replace to move it.';

@@ -45,8 +45,9 @@ function* etcd(transition: Transition, needs: readonly Needs[]): Iterable<string
   if (from && to && to.minor > from.minor && from.patch < (ETCD_FLOORS[to.minor] ?? 0)) {
     yield `etcd goes from ${from.text} to ${to.text}. Its maintainers advise 3.${from.minor}.${ETCD_FLOORS[to.minor]} or later before that step: you can set etcd.version to it in an earlier change.`;
   }
-  if (after.etcdTopology === 'unmanaged' && (transition.upgrade || transition.changes(/^etcd\./))) {
-    yield 'These files do not describe your etcd. Take a snapshot of it first, and check that any new endpoint serves the same data.';
+  const hasCare = after.members.some(({ files }) => files.has(HOST_PATH.etcdCare));
+  if (after.model.clusterConfig && !hasCare && (transition.upgrade || transition.changes(/^etcd\./))) {
+    yield 'The plan has no tools for your etcd. Take a snapshot of it first, and check that any new endpoint serves the same data.';
   }
 }
 
@@ -90,6 +91,10 @@ function* hosts(transition: Transition, needs: readonly Needs[]): Iterable<strin
     .filter((pool) => userData(before, pool) !== userData(after, pool));
   if (pools.length > 0) {
     yield `Give the machine template of ${namesOf(pools)} the newly rendered cloud-init/<pool>.yaml as its user data.`;
+  }
+  const nodes = transition.joining.filter(({ node }) => node);
+  if (nodes.length > 0 && !after.model.clusterConfig) {
+    yield `The cluster that ${namesOf(nodes)} will join must know the bootstrap token of the secrets file.`;
   }
   const unmanaged = transition.leavingAs(undefined);
   if (unmanaged.length > 0) {

@@ -69,10 +69,10 @@ export function upgradeControlPlane(transition: Transition, needs: Needs): Step 
 /** Makes the token known and, for new control planes, uploads the certificates that they fetch. */
 export function admitNodes(transition: Transition, withCertificates: boolean): Step[] {
   const { anchor } = transition;
-  if (!anchor) {
+  const target = anchor && new Target(transition, anchor.after);
+  if (!anchor || !target?.hasPhases) {
     return [];
   }
-  const target = new Target(transition, anchor.after);
   const phases = [
     'bootstrap-token --skip-token-print',
     ...(withCertificates ? ['upload-certs --upload-certs --skip-certificate-key-print'] : []),

@@ -1,3 +1,4 @@
+import { HOST_PATH } from '../../../core/paths';
 import { shellWord, shellWords } from '../../../core/shell';
 import { ObjectChanges } from '../compare/objects';
 import { EncryptionChange } from '../encryption';
@@ -93,7 +94,7 @@ function render(transition: Transition, { newKeys }: EncryptionChange): Step {
     `grep -qE ${shellWord(`^ +"?${name}"?:`)} ${shellWord(secrets)}`;
   const edits = [
     // With the old token, user data that has leaked since would work again.
-    ...(admitsNodes(transition) && transition.anchor ? [edit('--renew-token')] : []),
+    ...(admitsNodes(transition) && transition.after.model.clusterConfig ? [edit('--renew-token')] : []),
     ...newKeys.map((name) => `${hasKey(name)} || ${edit('--add-encryption-key', name)}`),
   ];
   return {
@@ -120,7 +121,7 @@ function snapshotIfNeeded(
     transition.leavingAs(memberRole).length + transition.joiningAs(memberRole).length > 0 ||
     encryption.rewriteFirst.length + encryption.rewriteLast.length > 0 ||
     needs.some(({ pods }) => pods.has('etcd'));
-  return member && isRisky ? [snapshot(transition, member.after)] : [];
+  return member?.after.files.has(HOST_PATH.etcdCare) && isRisky ? [snapshot(transition, member.after)] : [];
 }
 
 function reloadFirewall(transition: Transition, { after, before, firewall }: Needs): Step[] {

@@ -2,7 +2,7 @@ import { hostPort } from '../../../core/address';
 import { unique } from '../../../core/data';
 import { HOST_PATH } from '../../../core/paths';
 import { shellWords } from '../../../core/shell';
-import { Needs } from '../needs';
+import { holdsSecret, Needs } from '../needs';
 import { documentsOf, Machine } from '../state';
 import { curl } from './pods';
 import { labelsOf } from './pools';
@@ -20,9 +20,9 @@ export function editFlags({ before, after }: Needs): string[] {
   const names = unique(
     [after, before].flatMap(({ node }) => node?.kubeletFlags.all ?? []).map((f) => f.name),
   );
-  const changed = names.filter(
-    (name) => flagsOf(before, name).join() !== flagsOf(after, name).join(),
-  );
+  const changed = names
+    .filter((name) => !holdsSecret(after, name))
+    .filter((name) => flagsOf(before, name).join() !== flagsOf(after, name).join());
   if (changed.length === 0) {
     return [];
   }

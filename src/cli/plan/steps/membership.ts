@@ -43,7 +43,7 @@ export function addHost(transition: Transition, machine: Machine): Step {
 /** Takes a node, or every machine of a pool, out of the cluster. It may be dead already. */
 export function removeNode(transition: Transition, machine: Machine): Step {
   const target = new Target(transition, machine);
-  const isMember = machine.role === transition.memberRole;
+  const isMember = machine.role === transition.memberRole && machine.files.has(HOST_PATH.etcdCare);
   const socket = machine.node?.registration.get('criSocket').string;
   const reset = `kubeadm reset --force${socket ? ` --cri-socket ${remoteWord(socket)}` : ''}`;
   const commands = [

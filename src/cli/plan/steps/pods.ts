@@ -41,8 +41,8 @@ export function restartPod(
   pod: Pod,
 ): string[] {
   const bracket = (change: string[]): string[] => replacingProcess(pod, change);
-  const gate = pod === 'etcd' ? [target.run(ETCD_IS_HEALTHY)] : [];
   const health = target.run(healthOf(transition, target, pod));
+  const gate = pod === 'etcd' ? [health] : [];
   if (target.machine.etcd) {
     // The script also tells the certificates' watcher of this restart, or that would make its own.
     const bootstrap = needs.runsBootstrap ? [HOST_PATH.bootstrapScript] : [];
@@ -83,7 +83,8 @@ function replacingProcess(pod: Pod, change: string[]): string[] {
 /** A line for the host that ends once the pod on that very host is healthy. */
 export function healthOf({ after }: Transition, { machine }: Target, pod: Pod): string {
   if (pod === 'etcd') {
-    return ETCD_IS_HEALTHY;
+    const hasCare = machine.files.has(HOST_PATH.etcdCare);
+    return hasCare ? ETCD_IS_HEALTHY : until(curl('http://127.0.0.1:2381/health'));
   }
   if (pod === 'kube-apiserver') {
     const { advertised, bindPort = 0 } = machine.node ?? {};

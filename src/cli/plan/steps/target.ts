@@ -68,6 +68,11 @@ export class Target {
     return `${this.pack(['.'])} | ssh ${this.login} ${shellWord(unpack)}`;
   }
 
+  /** False for a `KubeadmJoin` on its own, which lacks the cluster's settings. */
+  public get hasPhases(): boolean {
+    return this.machine.files.has(HOST_PATH.kubeadmPhase) || this.machine.node?.isInit === true;
+  }
+
   /** A phase of `kubeadm init` with this control plane's settings, as a line for `run`. */
   public phase(phase: string): string {
     return this.machine.files.has(HOST_PATH.kubeadmPhase)

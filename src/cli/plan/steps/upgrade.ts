@@ -36,7 +36,7 @@ export function kubeadmUpgrade(transition: Transition, target: Target): string[]
   return [
     install(target, ['kubeadm'], version),
     // kubeadm reads the settings from the cluster, and the new version may not accept the old ones.
-    ...(isFirst ? [target.run(target.phase('upload-config all'))] : []),
+    ...(isFirst && target.hasPhases ? [target.run(target.phase('upload-config all'))] : []),
     target.run(`kubeadm upgrade ${command}${target.patches}${ignore}`),
   ];
 }

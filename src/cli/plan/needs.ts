@@ -274,7 +274,8 @@ function compareNodes(needs: Needs): void {
   for (const { name, at } of after.node?.kubeletFlags.all ?? []) {
     const earlier = before.node?.kubeletFlags.get(name)?.at.raw;
     if (holdsSecret(after, name) && fieldChanges(earlier, at.raw).length > 0) {
-      const reason = 'Its value is a secret. Put it into /var/lib/kubelet/kubeadm-flags.env yourself.';
+      const reason =
+        'Its value is a secret. Put it into /var/lib/kubelet/kubeadm-flags.env yourself.';
       needs.doNotUnderstand(`The kubelet's --${name}`, reason);
     }
   }

@@ -46,7 +46,11 @@ function* etcd(transition: Transition, needs: readonly Needs[]): Iterable<string
     yield `etcd goes from ${from.text} to ${to.text}. Its maintainers advise 3.${from.minor}.${ETCD_FLOORS[to.minor]} or later before that step: you can set etcd.version to it in an earlier change.`;
   }
   const hasCare = after.members.some(({ files }) => files.has(HOST_PATH.etcdCare));
-  if (after.model.clusterConfig && !hasCare && (transition.upgrade || transition.changes(/^etcd\./))) {
+  if (
+    after.model.clusterConfig &&
+    !hasCare &&
+    (transition.upgrade || transition.changes(/^etcd\./))
+  ) {
     yield 'The plan has no tools for your etcd. Take a snapshot of it first, and check that any new endpoint serves the same data.';
   }
 }

@@ -1,11 +1,5 @@
 import { App, Chart } from 'cdk8s';
-import {
-  ClusterOutput,
-  EtcdCluster,
-  HostFile,
-  KubeadmInit,
-  KubeadmJoin,
-} from '../../../src';
+import { ClusterOutput, EtcdCluster, HostFile, KubeadmInit, KubeadmJoin } from '../../../src';
 import { commandsOn, cp, member, outline, planFiles, planOf, worker } from './support';
 
 function planChart<T>(before: T, after: T, add: (chart: Chart, value: T) => unknown) {
@@ -20,8 +14,11 @@ function planChart<T>(before: T, after: T, add: (chart: Chart, value: T) => unkn
 const FACTS = { kubernetesVersion: '1.33.4', controlPlaneEndpoint: 'api.example.com:6443' };
 
 test('a KubeadmInit alone is upgraded with kubeadm itself, and none of our scripts', () => {
-  const plan = planChart('1.33.4', '1.33.5', (chart, kubernetesVersion) =>
-    new KubeadmInit(chart, 'init', { ...FACTS, kubernetesVersion, node: cp(1) }),
+  const plan = planChart(
+    '1.33.4',
+    '1.33.5',
+    (chart, kubernetesVersion) =>
+      new KubeadmInit(chart, 'init', { ...FACTS, kubernetesVersion, node: cp(1) }),
   );
   expect(commandsOn(plan, 'cp-1')).toContain('kubeadm init phase upload-config all --config');
   expect(commandsOn(plan, 'cp-1')).not.toContain('/usr/local/sbin');
@@ -38,8 +35,11 @@ test("a KubeadmJoin alone joins with kubeadm, and the operator's own kubectl", (
 });
 
 test('an EtcdCluster alone gets a member', () => {
-  const plan = planChart([1, 2], [1, 2, 3], (chart, numbers) =>
-    new EtcdCluster(chart, 'etcd', { kubernetesVersion: '1.33.4', members: numbers.map(member) }),
+  const plan = planChart(
+    [1, 2],
+    [1, 2, 3],
+    (chart, numbers) =>
+      new EtcdCluster(chart, 'etcd', { kubernetesVersion: '1.33.4', members: numbers.map(member) }),
   );
   expect(outline(plan)).toEqual([
     'etcd-1: Take a snapshot of etcd',
@@ -47,12 +47,15 @@ test('an EtcdCluster alone gets a member', () => {
   ]);
 });
 
-test("a kubelet flag that holds a secret stays off the command line, and is not dropped", () => {
+test('a kubelet flag that holds a secret stays off the command line, and is not dropped', () => {
   const extraArgs = { 'image-service-endpoint': '<secret:value.endpoint>' };
-  const plan = planOf({}, {
-    workers: [{ ...worker(1), kubelet: { extraArgs } }, worker(2)],
-    extend: (cluster) => HostFile.placeholder(cluster, 'endpoint', 'Where images come from'),
-  });
+  const plan = planOf(
+    {},
+    {
+      workers: [{ ...worker(1), kubelet: { extraArgs } }, worker(2)],
+      extend: (cluster) => HostFile.placeholder(cluster, 'endpoint', 'Where images come from'),
+    },
+  );
   expect(commandsOn(plan, 'w-1')).not.toContain('image-service-endpoint');
   expect(plan.notUnderstood).toMatchObject([{ hosts: ['w-1'] }]);
 });

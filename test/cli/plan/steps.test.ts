@@ -356,9 +356,8 @@ describe('upgrades', () => {
       ...CONTROL_PLANES.map(
         (host) => `${host} kube-apiserver,kube-controller-manager,kube-scheduler`,
       ),
-      ...[...CONTROL_PLANES, 'w-1', 'w-2'].map(
-        (host) => `${host} containerd,kubelet,the pods that the drain evicts`,
-      ),
+      ...CONTROL_PLANES.map((host) => `${host} containerd,kubelet,kube-apiserver`),
+      ...['w-1', 'w-2'].map((host) => `${host} containerd,kubelet,the pods that the drain evicts`),
     ]);
     expect(commandsOn(plan, 'cp-1')).toMatch(
       inOrder('install-kubernetes.sh kubeadm', 'upload-config all', 'upgrade apply v1.34.3'),
@@ -375,6 +374,22 @@ describe('upgrades', () => {
     );
     expect(plan.argoCd).toEqual([]);
     expect(plan.notUnderstood).toEqual([]);
+  });
+
+  test("a new minor's kubelet restarts the static pods, so the step sees them back", () => {
+    const kubeletStep = planOf({}, minor).steps.filter(({ host }) => host === 'cp-2')[1];
+    const commands = kubeletStep.commands.join('\n');
+    expect(commands).toMatch(
+      inOrder(
+        'restart kubelet',
+        'net etcd',
+        'etcd-care wait',
+        'net kube-apiserver',
+        '/readyz',
+        'sleep 30',
+      ),
+    );
+    expect(commands).not.toContain('kubeadm-phase');
   });
 
   test('kubeadm is given the patches again', () => {

@@ -56,6 +56,8 @@ class HostUpdate {
   private readonly target: Target;
   /** The version that the kubelet moves to. */
   private readonly version?: string;
+  /** Those that get a new manifest. */
+  private readonly rewritten: Pod[];
   private readonly pods: Pod[];
   private readonly restartsKubelet: boolean;
   private readonly drains: boolean;
@@ -72,7 +74,9 @@ class HostUpdate {
     // `kubeadm upgrade` has rewritten the three others, with their new settings.
     const remains = (pod: Pod): boolean =>
       !this.version || pod === 'etcd' || certificates.map(podOfCertificate).includes(pod);
-    this.pods = PODS.filter((pod) => needs.pods.has(pod) && remains(pod));
+    this.rewritten = PODS.filter((pod) => needs.pods.has(pod) && remains(pod));
+    const bounced = bouncedByKubelet(transition, needs);
+    this.pods = PODS.filter((pod) => this.rewritten.includes(pod) || bounced.includes(pod));
     this.restartsKubelet = !!this.version || needs.restartsKubelet || changesRunningFlags(needs);
     this.drains = !!after.node && !!this.version;
     this.disturbsNode =
@@ -86,7 +90,9 @@ class HostUpdate {
     return [
       ...this.prepare(),
       ...this.reconfigureKubelet(),
-      ...pods.flatMap((pod) => restartPod(transition, target, needs, pod)),
+      ...pods.flatMap((pod) =>
+        restartPod(transition, target, needs, pod, this.rewritten.includes(pod)),
+      ),
       ...needs.staticPods.flatMap((path) => replaceStaticPod(target, path)),
       ...when(this.drains, [kubeletHasVersion(target, version)]),
       ...when(this.disturbsNode, [nodeIsReady(target)]),
@@ -178,6 +184,18 @@ class HostUpdate {
     ];
     return lines.length > 0 ? [target.run(...lines)] : [];
   }
+}
+
+/**
+ * The kubelet of a new minor may hash a static pod differently, and then restarts it some seconds
+ * after it has itself become healthy. Restarting these in any case gives a moment to wait for.
+ */
+function bouncedByKubelet({ upgrade, memberRole }: Transition, { after }: Needs): Pod[] {
+  const pods: Pod[] = [
+    ...(after.role === memberRole ? (['etcd'] as const) : []),
+    ...(after.role === 'control-plane' ? (['kube-apiserver'] as const) : []),
+  ];
+  return upgrade && upgrade.to.minor !== upgrade.from.minor ? pods : [];
 }
 
 function when(condition: unknown, items: string[]): string[] {

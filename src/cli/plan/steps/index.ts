@@ -94,7 +94,9 @@ function render(transition: Transition, { newKeys }: EncryptionChange): Step {
     `grep -qE ${shellWord(`^ +"?${name}"?:`)} ${shellWord(secrets)}`;
   const edits = [
     // With the old token, user data that has leaked since would work again.
-    ...(admitsNodes(transition) && transition.after.model.clusterConfig ? [edit('--renew-token')] : []),
+    ...(admitsNodes(transition) && transition.after.model.clusterConfig
+      ? [edit('--renew-token')]
+      : []),
     ...newKeys.map((name) => `${hasKey(name)} || ${edit('--add-encryption-key', name)}`),
   ];
   return {
@@ -121,7 +123,9 @@ function snapshotIfNeeded(
     transition.leavingAs(memberRole).length + transition.joiningAs(memberRole).length > 0 ||
     encryption.rewriteFirst.length + encryption.rewriteLast.length > 0 ||
     needs.some(({ pods }) => pods.has('etcd'));
-  return member?.after.files.has(HOST_PATH.etcdCare) && isRisky ? [snapshot(transition, member.after)] : [];
+  return member?.after.files.has(HOST_PATH.etcdCare) && isRisky
+    ? [snapshot(transition, member.after)]
+    : [];
 }
 
 function reloadFirewall(transition: Transition, { after, before, firewall }: Needs): Step[] {

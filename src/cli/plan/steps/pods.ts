@@ -33,12 +33,13 @@ export function previousManifest(pod: string): string {
   return `${posix.dirname(HOST_PATH.staticPods)}/${pod}.yaml.previous`;
 }
 
-/** Gives one of the four known pods its new manifest, and waits until its new process is healthy. */
+/** Restarts one of the four known pods, with a new manifest or not, and waits for its new process. */
 export function restartPod(
   transition: Transition,
   target: Target,
   needs: Needs,
   pod: Pod,
+  rewrites: boolean,
 ): string[] {
   const bracket = (change: string[]): string[] => replacingProcess(pod, change);
   const health = target.run(healthOf(transition, target, pod));
@@ -46,11 +47,10 @@ export function restartPod(
   if (target.machine.etcd) {
     // The script also tells the certificates' watcher of this restart, or that would make its own.
     const bootstrap = needs.runsBootstrap ? [HOST_PATH.bootstrapScript] : [];
-    return [
-      ...gate,
-      target.copy([ETCD_MANIFEST], (unpack) => bracket([...unpack, ...bootstrap])),
-      health,
-    ];
+    const restart = rewrites
+      ? target.copy([ETCD_MANIFEST], (unpack) => bracket([...unpack, ...bootstrap]))
+      : target.run(...bracket(bootstrap));
+    return [...gate, restart, health];
   }
   const pki = transition.after.config('certificatesDir').string ?? HOST_PATH.pki;
   const reissue = needs.certificates
@@ -62,7 +62,8 @@ export function restartPod(
         target.phase(`certs ${name}`),
       ];
     });
-  return [...gate, target.run(...bracket([...reissue, target.phase(PHASES[pod])])), health];
+  const change = rewrites ? [...reissue, target.phase(PHASES[pod])] : [];
+  return [...gate, target.run(...bracket(change)), health];
 }
 
 /**

@@ -1,0 +1,95 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { Cluster, HostFile } from '../../src';
+import { scriptOf } from '../../src/cli/plan/format/wording';
+import { Step } from '../../src/cli/plan/plan';
+import { HOST_PATH } from '../../src/core/paths';
+import { Deployment, Lab, LOAD_BALANCER, onHost, until } from '../support/lab';
+import { kubernetesBin } from '../support/programs';
+
+/** Stands in for apt. The lab's hosts have one kubectl for all versions. */
+export function installFromLab(cluster: Cluster): void {
+  const programs = onHost(kubernetesBin(cluster.kubernetesVersion));
+  new HostFile(cluster, 'installer', {
+    path: HOST_PATH.installPackages,
+    mode: '0755',
+    content: `#!/bin/sh\nfor name; do [ "$name" = kubectl ] || ln -sf ${programs}/"$name" /usr/bin; done\n`,
+  });
+}
+
+/** The steps from the last `dist` but one to the last. */
+export async function plan(lab: Lab, ...options: string[]): Promise<Step[]> {
+  const command = `cdk8s-kubeadm plan previous dist --format json --settle 3 ${options.join(' ')}`;
+  return JSON.parse(await lab.operator.sh(command)).steps;
+}
+
+/** Runs each step as the plan prints it. */
+export async function carryOut(
+  lab: Lab,
+  steps: readonly Step[],
+  afterEach?: (step: Step) => Promise<void>,
+): Promise<void> {
+  for (const step of steps) {
+    await lab.operator.sh(scriptOf(step));
+    await afterEach?.(step);
+  }
+}
+
+/** The blocks of commands in the cluster's README that restore etcd. */
+export function restoreProcedure({ dist }: Deployment): string[] {
+  const [, section] = fs
+    .readFileSync(path.join(dist, 'README.md'), 'utf8')
+    .split('## Restoring etcd');
+  return [...section.matchAll(/```sh\n(.*?)```/gs)].map(([, commands]) => commands);
+}
+
+export interface Traffic {
+  /** The ConfigMaps whose creation the API confirmed. */
+  readonly acknowledged: string[];
+  /** Those that failed, even when tried again at once. */
+  readonly failed: string[];
+}
+
+/** Creates one ConfigMap after another through the load balancer, for as long as `work` takes. */
+export async function whileWriting(
+  lab: Lab,
+  prefix: string,
+  work: () => Promise<void>,
+): Promise<Traffic> {
+  const log = path.join(lab.operator.home, `${prefix}.writes`);
+  const writer = lab.operator.start(`
+    field() { kubectl config view --raw -o "jsonpath={.users[0].user.client-$1-data}" | base64 -d; }
+    { field certificate; field key; } >admin.pem
+    create() {
+      curl -sk -m 60 --cert admin.pem -o /dev/null -w '%{http_code}' -H 'Content-Type: application/json' \\
+        -d '{"metadata": {"name": "'"$1"'"}}' https://${LOAD_BALANCER}/api/v1/namespaces/default/configmaps || true
+    }
+    for ((n = 0; ; n++)); do
+      [[ ! -e ${log}.stop ]] || break
+      for try in 1 2 3; do
+        status=$(create ${prefix}-$n)
+        # 409: an earlier try got through after all.
+        [[ $status != 201 && $status != 409 ]] || break
+      done
+      echo "${prefix}-$n $status" >>${log}
+      sleep 0.3
+    done`);
+  await until('the first write is through', () => fs.existsSync(log));
+  try {
+    await work();
+  } finally {
+    fs.writeFileSync(`${log}.stop`, '');
+    await writer.ended;
+  }
+  const lines = fs.readFileSync(log, 'utf8').trim().split('\n');
+  const isStored = (line: string) => / (201|409)$/.test(line);
+  return {
+    acknowledged: lines.filter(isStored).map((line) => line.split(' ')[0]),
+    failed: lines.filter((line) => !isStored(line)),
+  };
+}
+
+export async function configMapNames(lab: Lab): Promise<string[]> {
+  const { items } = await lab.get('configmaps');
+  return items.map(({ metadata }: any) => metadata.name);
+}

@@ -7,6 +7,7 @@ import { RECORD_FILE } from '../core/record';
 import { SourceGroup } from '../core/source';
 import { checkClusters } from '../rules';
 import type { Bundle } from './bundle';
+import { fieldAndOption } from './option-names';
 import { OutputFile, renderBundle } from './render';
 
 const OWN_ENTRIES = ['manifests', 'hosts', 'cloud-init', 'helm', 'argocd', 'README.md'];
@@ -38,7 +39,7 @@ function* renderEach(bundles: Bundle[], outputs: OutputFile[][]): Iterable<Sourc
 
 function report(findings: Finding[], warned: Set<string>): void {
   const describe = ({ severity, rule, file, line, field, message, remedy }: Finding): string =>
-    `${severity} ${rule}: ${message}\n  at ${file}:${line}${field && ` (${field})`}\n  ${remedy}\n`;
+    `${severity} ${rule}: ${message}\n  at ${file}:${line}${field && ` (${fieldAndOption(field)})`}\n  ${remedy}\n`;
 
   for (const warning of findings.filter(({ severity }) => severity === 'warning').map(describe)) {
     if (!warned.has(warning)) {

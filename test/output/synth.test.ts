@@ -47,7 +47,7 @@ test('errors are reported together, and the earlier output stays whole', () => {
   synth();
   const before = treeOf(outdir);
   expect(() => synth(TWO_MISTAKES)).toThrow(
-    /^Nothing was written(?=[^]*insecure-port)(?=[^]*podSubnet)/,
+    /^Nothing was written(?=[^]*insecure-port)(?=[^]*podSubnet, from podCidrs)/,
   );
   expect(treeOf(outdir)).toEqual(before);
 });

@@ -10,6 +10,7 @@ export interface CheckFlags {
 export const defineCheck: CommandDefinition = (program, finish) => {
   const command = program.command('check');
   command
+    .summary('find mistakes in kubeadm files or in the output of synthesis')
     .description('Find mistakes in kubeadm files or in the output of synthesis.')
     .argument('[paths...]', 'a dist tree, folders or files; "-" or none reads standard input')
     .option('--kubernetes-version <version>', 'check for this version, such as 1.35 or 1.35.2')

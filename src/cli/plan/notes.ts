@@ -84,6 +84,9 @@ function* hosts(transition: Transition, needs: readonly Needs[]): Iterable<strin
     transition.joiningAs('control-plane'),
     transition.leavingAs('control-plane'),
   ];
+  if (before.model.init && !after.model.init) {
+    yield "The CAs leave the first control plane's files, but stay on every control plane: kubeadm needs them there.";
+  }
   const hasVip = after.model.workloads.some(({ document }) => document.name === 'kube-vip');
   if (controlPlanes.flat().length > 0 && !hasVip) {
     yield `Update the targets of the API's load balancer for ${namesOf(controlPlanes.flat())}.`;

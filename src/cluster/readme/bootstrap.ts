@@ -27,8 +27,11 @@ function fromNothing(cluster: Description): Task[] {
     ...endpointTask(cluster),
     ...staged('before-boot'),
     {
-      text: `Create the secrets. Keep the file out of git, or encrypt it.${values.length > 0 ? ` Then fill in its \`values\`:${values.join('')}` : ''}`,
-      commands: [`npx cdk8s-kubeadm secrets ${dist} --out ${secrets}`],
+      text: `Create the secrets. The file holds the CAs: store it safely, outside git or encrypted.${values.length > 0 ? ` Then fill in its \`values\`:${values.join('')}` : ''}`,
+      commands: [
+        `printf '%s\\n' '*.secrets.yaml' '*.kubeconfig' rendered snapshot.db >>.gitignore`,
+        `npx cdk8s-kubeadm secrets ${dist} --out ${secrets}`,
+      ],
     },
     renderTask(cluster),
     startTask(cluster, hosts),
@@ -49,7 +52,8 @@ function fromNothing(cluster: Description): Task[] {
     },
     argoCdTask(cluster),
     {
-      text: 'Set `initialized: true` on the cluster, synthesize and commit. From then on no host can found a second cluster.',
+      text: 'Set `initialized: true` on the cluster and synthesize. Run the steps of this plan, which take the founding files off the first control plane, and commit.',
+      commands: [`npx cdk8s-kubeadm plan HEAD ${dist}`],
     },
   ];
 }
@@ -108,8 +112,8 @@ function renderTask(cluster: Description): Task {
 function startTask(cluster: Description, hosts: Host[]): Task {
   const { rendered } = pathsOf(cluster);
   const userData = cluster.bundle.writesCloudInit
-    ? `Create each machine with ${markdownCode(`${rendered}/cloud-init/<name>.yaml`)} as its user data. Or, on machines that exist, copy`
-    : 'Copy';
+    ? ` Instead, you can create a machine with ${markdownCode(`${rendered}/cloud-init/<name>.yaml`)} as its user data. That suits workers: pods can often read user data, and that of other hosts holds the cluster's keys.`
+    : '';
   const lines = hosts
     .slice(0, MOST_HOSTS)
     .map((host) => `${copyTo(cluster, host)} && ${HOST_PATH.bootstrapScript}' &`);
@@ -118,7 +122,7 @@ function startTask(cluster: Description, hosts: Host[]): Task {
       ? [`# Likewise for the other ${hosts.length - MOST_HOSTS} hosts.`]
       : [];
   return {
-    text: `Start the hosts, in any order. ${userData} each host's files and run ${markdownCode(HOST_PATH.bootstrapScript)}.`,
+    text: `Start the hosts, in any order. Copy each one's files and run ${markdownCode(HOST_PATH.bootstrapScript)}.${userData}`,
     commands: hosts.length > 0 ? [...lines, ...more, 'wait'] : undefined,
   };
 }

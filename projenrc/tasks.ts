@@ -33,7 +33,7 @@ export function defineTasks(project: cdk.JsiiProject): void {
   }
   project.addTask('test:cluster', {
     description: 'Boot real clusters in namespaces (needs root)',
-    exec: 'jest --ci test/lab/',
+    exec: 'jest --ci --maxWorkers=2 --verbose test/lab/',
   });
 
   project.addTask('imports', {

@@ -14,7 +14,7 @@ export function defineTasks(project: cdk.JsiiProject): void {
   project.testTask.spawn(lint);
   project.testTask.exec('tsc --noEmit');
   project.testTask.exec(
-    "jest --ci --maxWorkers=2 --testPathIgnorePatterns '/test/(real|lab|package)/' --",
+    "jest --ci --maxWorkers=2 --testPathIgnorePatterns '/test/(real|lab|lab-extended|package)/' --",
     {
       receiveArgs: true,
     },
@@ -34,6 +34,10 @@ export function defineTasks(project: cdk.JsiiProject): void {
   project.addTask('test:cluster', {
     description: 'Boot real clusters in namespaces (needs root)',
     exec: 'jest --ci --maxWorkers=2 --verbose test/lab/',
+  });
+  project.addTask('test:cluster-extended', {
+    description: 'Run the other kinds of plan in a real cluster (needs root; too slow for CI)',
+    exec: 'jest --ci --verbose test/lab-extended/',
   });
 
   project.addTask('imports', {

@@ -4,7 +4,10 @@ import {
   carryOut,
   configMapNames,
   installFromLab,
+  memberNames,
   plan,
+  processes,
+  QUICK_STOP,
   restoreProcedure,
   whileWriting,
 } from './operations';
@@ -15,8 +18,6 @@ const [FIRST, SECOND, THIRD, FOURTH] = [1, 2, 3, 4].map((n) => ({
   name: `etcd-${n}`,
   address: `10.77.0.2${n}`,
 }));
-/** Otherwise each API server that stops waits half a minute for its watches to end. */
-const QUICK_STOP = { 'shutdown-watch-termination-grace-period': '1s' };
 const SNAPSHOTS = '/var/backups/etcd';
 
 let deployment: Deployment;
@@ -58,18 +59,6 @@ async function tolerationSeconds(lab: Lab, address: string): Promise<number> {
   const run = ['run', 'probe', '--image=none', '--dry-run=server', '--output=json'];
   const { spec } = JSON.parse(await lab.kubectl(['--server', `https://${address}:6443`, ...run]));
   return spec.tolerations.find(({ key }: any) => key.endsWith('not-ready')).tolerationSeconds;
-}
-
-/** The id of a program's process on each host that runs it. */
-async function processes(lab: Lab, program: string): Promise<string[]> {
-  const found = await Promise.all(lab.hosts.map((host) => host.run(`pgrep -x ${program}`)));
-  return lab.hosts.flatMap(({ name }, i) => (found[i].stdout ? `${name} ${found[i].stdout}` : []));
-}
-
-async function memberNames(lab: Lab): Promise<string[]> {
-  const list = await lab.host(SECOND.name).sh(`${HOST_PATH.etcdCare} etcdctl member list -w json`);
-  const { members } = JSON.parse(list);
-  return members.map(({ name, isLearner }: any) => (isLearner ? 'a learner' : name)).sort();
 }
 
 step(
@@ -125,7 +114,7 @@ step('an etcd member is replaced, and no acknowledged write is lost', async (lab
   const steps = await plan(lab);
   const traffic = await whileWriting(lab, 'member', () => carryOut(lab, steps));
 
-  expect(await memberNames(lab)).toEqual(['etcd-2', 'etcd-3', 'etcd-4']);
+  expect(await memberNames(lab.host(SECOND.name))).toEqual(['etcd-2', 'etcd-3', 'etcd-4']);
   expect(await processes(lab, 'etcd')).toEqual([...others, expect.stringMatching(/^etcd-4 /)]);
   expect(traffic.acknowledged.length).toBeGreaterThan(10);
   expect(await configMapNames(lab)).toEqual(expect.arrayContaining(traffic.acknowledged));
@@ -211,6 +200,6 @@ step('all of etcd is destroyed, and restored from a scheduled snapshot', async (
   const names = await until('the API answers', () => configMapNames(lab));
   expect(names).toContain('earlier');
   expect(names).not.toContain('later');
-  expect(await memberNames(lab)).toEqual(['etcd-2', 'etcd-3', 'etcd-4']);
+  expect(await memberNames(lab.host(SECOND.name))).toEqual(['etcd-2', 'etcd-3', 'etcd-4']);
   await lab.kubectl(['create', 'configmap', 'afterwards']);
 });

@@ -4,8 +4,11 @@ import { Cluster, HostFile } from '../../src';
 import { scriptOf } from '../../src/cli/plan/format/wording';
 import { Step } from '../../src/cli/plan/plan';
 import { HOST_PATH } from '../../src/core/paths';
-import { Deployment, Lab, LOAD_BALANCER, onHost, until } from '../support/lab';
+import { Deployment, Lab, LabHost, LOAD_BALANCER, onHost, until } from '../support/lab';
 import { kubernetesBin } from '../support/programs';
+
+/** Otherwise each API server that stops waits half a minute for its watches to end. */
+export const QUICK_STOP = { 'shutdown-watch-termination-grace-period': '1s' };
 
 /** Stands in for apt. The lab's hosts have one kubectl for all versions. */
 export function installFromLab(cluster: Cluster): void {
@@ -92,4 +95,17 @@ export async function whileWriting(
 export async function configMapNames(lab: Lab): Promise<string[]> {
   const { items } = await lab.get('configmaps');
   return items.map(({ metadata }: any) => metadata.name);
+}
+
+/** The id of a program's process on each host that runs it. */
+export async function processes(lab: Lab, program: string): Promise<string[]> {
+  const found = await Promise.all(lab.hosts.map((host) => host.run(`pgrep -x ${program}`)));
+  return lab.hosts.flatMap(({ name }, i) => (found[i].stdout ? `${name} ${found[i].stdout}` : []));
+}
+
+/** etcd's members, as the one on this host knows them. */
+export async function memberNames(member: LabHost): Promise<string[]> {
+  const list = await member.sh(`${HOST_PATH.etcdCare} etcdctl member list -w json`);
+  const { members } = JSON.parse(list);
+  return members.map(({ name, isLearner }: any) => (isLearner ? 'a learner' : name)).sort();
 }

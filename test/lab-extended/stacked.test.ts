@@ -29,6 +29,7 @@ const [FIRST, SECOND, THIRD, FOURTH] = [1, 2, 3, 4].map((n) => ({
 }));
 const [WORKER, NEW_WORKER] = [1, 2].map((n) => ({ name: `worker-${n}`, address: `10.77.0.3${n}` }));
 const POOL_MACHINE = { name: 'general-x7k2p', address: '10.77.0.41' };
+const ASK_MODE = 'curl -sSf http://127.0.0.1:10249/proxyMode';
 
 let deployment: Deployment;
 let pool: NodePoolOptions | undefined = { labels: { 'example.com/pool': 'general' } };
@@ -199,7 +200,9 @@ step('a Service answers after the proxy mode changes', async (lab) => {
   await change(lab, { kubeProxy: { mode: 'nftables' } });
 
   for (const host of lab.hosts) {
-    expect(await host.sh('curl -sSf http://127.0.0.1:10249/proxyMode')).toBe('nftables');
+    // A pod counts as rolled out before it listens.
+    const mode = await until('kube-proxy listens', () => host.sh(ASK_MODE));
+    expect(mode).toBe('nftables');
     await untilWebAnswers(host);
   }
 });

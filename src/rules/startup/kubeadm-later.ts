@@ -65,6 +65,13 @@ function phasesOf(kind: string): Check {
 
 const NODE_LATER = {
   nodeRegistration: fields({
+    criSocket: causing(
+      'kubeadm puts unix:// before it and finds no runtime',
+      format(
+        'a socket such as unix:///run/containerd/containerd.sock',
+        (text) => !/^(?!unix:|npipe:)\w+:\/\//.test(text),
+      ),
+    ),
     ignorePreflightErrors: causing('kubeadm stops before its first phase', IGNORED_CHECKS),
     taints: causing(
       'the API server refuses the node',

@@ -43,11 +43,8 @@ const SANS = each(
   ),
 );
 const SOCKET = orEmpty(
-  format(
-    'a socket such as unix:///run/containerd/containerd.sock',
-    (text) =>
-      parseUrl(text.startsWith('unix') ? text : `unix://${text}`) &&
-      !/^(?!unix:|npipe:)\w+:\/\//.test(text),
+  format('a socket such as unix:///run/containerd/containerd.sock', (text) =>
+    parseUrl(text.startsWith('unix') ? text : `unix://${text}`),
   ),
 );
 

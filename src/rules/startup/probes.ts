@@ -46,6 +46,14 @@ function checkApiServer(settings: Settings, scope: Scope): void {
       'Add a condition for each.',
     );
   }
+  const modes = settings.get('authorization-mode');
+  if (!anonymous?.exists && modes?.items.some(({ text }) => text === 'AlwaysAllow')) {
+    scope.fail(
+      modes,
+      '--authorization-mode has AlwaysAllow, which turns anonymous requests off, and the probes are anonymous',
+      'Use Node,RBAC.',
+    );
+  }
   if (settings.program.startedBy === 'kubeadm') {
     checkApiListener(settings, scope);
   }

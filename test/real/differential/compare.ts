@@ -15,6 +15,7 @@ export const AFTER_START_UP = [
   'stacked-etcd-arguments',
   // The controller-manager reads its ranges and its cloud provider only once it is the leader.
   'range-syntax',
+  'range-flag',
   'node-mask',
   'in-tree-cloud-provider',
 ];

@@ -315,6 +315,8 @@ export const CASES: Partial<Record<Program, Cases>> = {
   'kube-proxy': {
     invalid: [
       '--metrics-bind-address=:10249',
+      '--metrics-bind-address=127.0.0.1',
+      '--healthz-bind-address=::',
       '--iptables-sync-period=0s',
       '--conntrack-min=-1',
       { metricsBindAddress: 'localhost:10249' },
@@ -361,6 +363,8 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--listen-peer-urls=https://192.0.2.10',
       '--advertise-client-urls=https://192.0.2.10:2379/',
       '--initial-cluster=cp-1',
+      '--cors=https://ui.example.com',
+      '--cors=*,https://ui.example.com:443',
       '--log-level=trace',
       '--tls-min-version=VersionTLS12',
       '--cipher-suites=AES',
@@ -385,6 +389,8 @@ export const CASES: Partial<Record<Program, Cases>> = {
     unusable: ['--quota-backend-bytes=8000000'],
     sound: [
       '--heartbeat-interval=500 --election-timeout=2500 --auto-compaction-retention=8 --listen-metrics-urls=http://0.0.0.0:2381 --log-level=WARN --metrics=extensive --quota-backend-bytes=8589934592',
+      '--cors=*',
+      '--cors=https://a.example.com:443,http://b.example.com:80',
     ],
   },
 };

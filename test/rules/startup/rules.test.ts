@@ -63,7 +63,7 @@ testRules(STARTUP_RULES, {
   'kubeadm-value': {
     fails: [
       [[init({ nodeRegistration: { name: 'Cp_1' } })], /nodeRegistration.name is "Cp_1"/],
-      [[init({ nodeRegistration: { criSocket: 'tcp://127.0.0.1:1' } })], /criSocket/],
+      [[init({ nodeRegistration: { criSocket: 'unix://%zz' } })], /criSocket/],
       [[init({ localAPIEndpoint: { advertiseAddress: 'cp-1.example.com' } })], /advertiseAddress/],
       [[init({ localAPIEndpoint: { advertiseAddress: '127.0.0.1' } })], /advertiseAddress is "127/],
       [[init({ localAPIEndpoint: { bindPort: 70000 } })], /bindPort/],
@@ -214,6 +214,7 @@ testRules(STARTUP_RULES, {
         ),
         /webhook section/,
       ],
+      [withFile('authorization-config', (file) => (file.authorizers[0].name = 'a')), /name is "a"/],
       [
         withFile(ADMISSION, (file) => (file.plugins[0].configuration.defaults.enforce = 'strict')),
         /enforce is "strict"/,
@@ -239,6 +240,7 @@ testRules(STARTUP_RULES, {
         [cluster({ controllerManager: { extraArgs: args({ controllers: '*' }) } }), join()],
         /^error .*lacks bootstrapsigner/,
       ],
+      [[init({ nodeRegistration: { criSocket: 'tcp://127.0.0.1:1' } })], /finds no runtime/],
       [[init({ skipPhases: ['addons/kube-proxy'] })], /Did you mean addon\/kube-proxy/],
       [[init({ nodeRegistration: { taints: [{ key: 'a', effect: 'NoScheduling' }] } })], /effect/],
       [[init({ nodeRegistration: { ignorePreflightErrors: ['all', 'Swap'] } })], /"all" beside/],
@@ -277,6 +279,7 @@ testRules(STARTUP_RULES, {
   'failing-probe': {
     fails: [
       [[apiServer({ 'anonymous-auth': 'false' })], /--anonymous-auth is false/],
+      [[apiServer({ 'authorization-mode': 'Node,RBAC,AlwaysAllow' })], /has AlwaysAllow/],
       [withFile(AUTHENTICATION, anonymous('/livez')), /lacks \/readyz/],
       [
         withFile(AUTHENTICATION, (file) => (file.anonymous = { enabled: false })),

@@ -164,6 +164,13 @@ const AUTHORIZER = onlyFields(
       );
     }
   },
+  (authorizer, scope) => {
+    const [type, name] = [authorizer.get('type').string ?? '', authorizer.get('name')];
+    const isBuiltIn = type !== 'Webhook' && AUTHORIZERS.includes(type);
+    if (isBuiltIn && name.string && name.string !== type.toLowerCase()) {
+      scope.refuse(name, `${type.toLowerCase()}, the fixed name of the ${type} authorizer`);
+    }
+  },
 );
 
 export const AUTHORIZATION = onlyFields({

@@ -49,6 +49,10 @@ const MEMBERS = each(
     (text) => text === '' || etcdUrl(text.slice(text.indexOf('=') + 1 || text.length)),
   ),
 );
+const ORIGINS = format(
+  `"*", or URLs such as https://ui.example.com:443, ${URL_FORM}`,
+  (text) => text === '*' || text.split(',').every(etcdUrl),
+);
 const TLS_VERSION = oneOf('', 'TLS1.2', 'TLS1.3');
 
 const ROTATION: Check = format('a JSON object, such as {"maxsize": 100}', (text) => {
@@ -71,6 +75,7 @@ export const ETCD: StartupChecks = {
     'peer-key-file': 'set',
   },
   syntax: {
+    cors: ORIGINS,
     'discovery-fallback': oneOf('exit', 'proxy'),
     'initial-cluster-state': oneOf('new', 'existing'),
     'max-concurrent-streams': integer(0, 2 ** 32 - 1),

@@ -1,5 +1,16 @@
-import { all, before, causing, each, format, oneOf, orEmpty, since } from '../check';
-import { CIDR, COUNT, DELAY, integer, IP, IP_AND_PORT, isCidr, PERIOD } from '../formats';
+import {
+  all,
+  before,
+  causing,
+  each,
+  FlagValue,
+  format,
+  oneOf,
+  orEmpty,
+  since,
+  when,
+} from '../check';
+import { CIDR, COUNT, DELAY, integer, IP, IP_AND_PORT, isCidr, isIp, PERIOD } from '../formats';
 import { Settings, StartupChecks } from '../settings';
 import {
   checkLogging,
@@ -36,6 +47,17 @@ const CLUSTER_CIDR = orEmpty(
       new Set(ranges.map((range) => range.includes(':'))).size === ranges.length
     );
   }),
+);
+
+/** Only the config file's address gets a default port. */
+const LISTENER = orEmpty(
+  all(
+    IP_AND_PORT,
+    when(
+      (_, value) => value instanceof FlagValue,
+      format('an address with its port, such as 127.0.0.1:10249', (text) => !isIp(text)),
+    ),
+  ),
 );
 
 const NODE_PORT_ADDRESSES = all(
@@ -109,7 +131,7 @@ export const KUBE_PROXY: StartupChecks = {
       29,
       oneOf('', 'ClusterCIDR', 'NodeCIDR', 'BridgeInterface', 'InterfaceNamePrefix'),
     ),
-    healthzBindAddress: orEmpty(IP_AND_PORT),
+    healthzBindAddress: LISTENER,
     'iptables.masqueradeBit': MARK_BIT,
     'iptables.minSyncPeriod': DELAY,
     'iptables.syncPeriod': PERIOD,
@@ -119,7 +141,7 @@ export const KUBE_PROXY: StartupChecks = {
     'ipvs.tcpFinTimeout': DELAY,
     'ipvs.tcpTimeout': DELAY,
     'ipvs.udpTimeout': DELAY,
-    metricsBindAddress: orEmpty(IP_AND_PORT),
+    metricsBindAddress: LISTENER,
     'nftables.masqueradeBit': MARK_BIT,
     'nftables.minSyncPeriod': DELAY,
     'nftables.syncPeriod': PERIOD,

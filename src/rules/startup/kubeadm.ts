@@ -96,7 +96,13 @@ const BOOTSTRAP_TOKEN = fields(
       ),
     ),
   },
-  atMostOne('ttl', 'expires'),
+  (token, scope) => {
+    const expires = token.get('expires');
+    if (isSet(expires)) {
+      const problem = `${expires.field} excludes ttl, which always has a default`;
+      scope.fail(expires, problem, 'Use ttl instead.');
+    }
+  },
   (token, scope) => {
     const usages = token.get('usages');
     if (isSet(usages) && !usages.items.some(({ string }) => string === 'authentication')) {

@@ -130,6 +130,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--proxy-client-key-file=',
     ],
     sound: [
+      '--watch-cache-sizes=pods --watch-cache=false',
       `${OIDC} --oidc-required-claim=a=b,c --oidc-username-prefix=- --event-ttl=1h30m --profiling=False --max-requests-inflight=0x100 --audit-log-maxage=-1`,
       `--tls-cipher-suites=${AES_256} --tls-min-version=VersionTLS13 --runtime-config=api/ga=true,apps/v1,resource.k8s.io/v1beta1=true,v1=true --service-node-port-range=30000+100`,
       '--cors-allowed-origins=//localhost(:|$),^https://a\\.example$ --watch-cache-sizes=pods#0 --emulated-version=1.33 --show-hidden-metrics-for-version=1.33 --allow-metric-labels=a,b=c,d',

@@ -70,10 +70,7 @@ testRules(STARTUP_RULES, {
       [[init({ certificateKey: 'abc' })], /certificateKey is not valid/],
       [[init({ bootstrapTokens: [{ token: 'ABC' }] })], /token is not valid/],
       [[init({ bootstrapTokens: [{ ttl: '1d' }] })], /ttl is "1d"/],
-      [
-        [init({ bootstrapTokens: [{ ttl: '1h', expires: '2040-01-01T00:00:00Z' }] })],
-        /ttl and expires/,
-      ],
+      [[init({ bootstrapTokens: [{ expires: '2040-01-01T00:00:00Z' }] })], /expires excludes ttl/],
       [[init({ bootstrapTokens: [{ usages: ['signing'] }] })], /lacks authentication/],
       [[init({ bootstrapTokens: [{ groups: ['system:masters'] }] })], /groups\[0\]/],
       [[discovery({ caCertHashes: [] })], /no caCertHashes/],
@@ -222,6 +219,10 @@ testRules(STARTUP_RULES, {
       [
         withFile(ADMISSION, (file) => file.plugins.pop(), RATE_LIMIT),
         /no configuration for EventRateLimit/,
+      ],
+      [
+        withFile(ADMISSION, (file) => (file.plugins[0].paths = '/a'), RATE_LIMIT),
+        /paths is not a known field/,
       ],
       [scheduler({ profiles: [{ schedulerName: 'a' }, { schedulerName: 'a' }] }), /repeats "a"/],
     ],

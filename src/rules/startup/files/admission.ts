@@ -56,8 +56,13 @@ export const PLUGIN_CONFIGS = new Map<string | undefined, Check>([
   ['EventRateLimit', EVENT_RATE_LIMIT],
 ]);
 
-export const ADMISSION = fields({
-  'apiVersion!': oneOf('apiserver.config.k8s.io/v1', 'apiserver.k8s.io/v1alpha1'),
-  'kind!': oneOf('AdmissionConfiguration'),
-  plugins: each(fields({ name: TEXT, path: TEXT, configuration: ANYTHING })),
-});
+function admission(object: typeof fields): Check {
+  return object({
+    'apiVersion!': oneOf('apiserver.config.k8s.io/v1', 'apiserver.k8s.io/v1alpha1'),
+    'kind!': oneOf('AdmissionConfiguration'),
+    plugins: each(object({ name: TEXT, path: TEXT, configuration: ANYTHING })),
+  });
+}
+
+export const ADMISSION: Check = (file, scope) =>
+  admission(scope.since(32) ? onlyFields : fields)(file, scope);

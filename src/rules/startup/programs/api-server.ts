@@ -251,6 +251,9 @@ export const API_SERVER: StartupChecks = {
 };
 
 function dormant(name: string, settings: Settings): boolean {
+  if (name === 'watch-cache-sizes') {
+    return settings.text('watch-cache') === 'false';
+  }
   const [, backend, batch, throttle] = /^audit-(log|webhook)-(batch-(throttle)?)?/.exec(name) ?? [];
   if (backend) {
     return (

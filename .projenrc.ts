@@ -57,7 +57,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     jestConfig: {
       collectCoverage: false,
       moduleNameMapper: { '^cdk8s-kubeadm$': '<rootDir>/src' },
-      modulePathIgnorePatterns: ['<rootDir>/lib/', '<rootDir>/artifacts/', '/api-baseline/'],
+      modulePathIgnorePatterns: ['<rootDir>/lib/', '<rootDir>/artifacts/', '/.api-baseline/'],
     },
   },
   // projen's own eslint task fixes what it should report; see eslint.config.mjs.
@@ -75,7 +75,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
 
 project.gitignore.removePatterns('/dist/');
 project.gitignore.exclude('/artifacts/', '/.dist-*/');
-project.gitignore.include('/test/api-baseline/.jsii');
+project.gitignore.include('/test/.api-baseline/.jsii');
 project.addPackageIgnore('/*');
 project.npmignore?.include('/lib/', '/docs/', '/API.md', '/.jsii');
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');

@@ -3,7 +3,8 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 
 const root = path.join(__dirname, '..');
-const baseline = path.join(root, 'test/api-baseline');
+// Hidden, because jsii-docgen would document any assembly of this name that it finds.
+const baseline = path.join(root, 'test/.api-baseline');
 const assembly = JSON.parse(fs.readFileSync(path.join(root, '.jsii'), 'utf8'));
 const { name, version, dependencies, types } = assembly;
 

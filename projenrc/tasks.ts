@@ -61,7 +61,7 @@ export function defineTasks(project: cdk.JsiiProject): void {
   api.spawn(project.compileTask);
   api.spawn(project.postCompileTask);
   const compat = project.tasks.tryFind('compat')!;
-  compat.reset('jsii-diff test/api-baseline . --error-on all');
+  compat.reset('jsii-diff test/.api-baseline . --error-on all');
   api.spawn(compat);
   project.addTask('api:baseline', {
     description: 'Promise to keep the API as it is now compiled',

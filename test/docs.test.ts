@@ -52,6 +52,13 @@ test('the README leads to every page', () => {
   expect(PAGES.filter((page) => page !== 'README.md' && !readme.includes(`(${page})`))).toEqual([]);
 });
 
+test("the API reference describes each of the library's own properties", () => {
+  const reference = fs.readFileSync(path.join(ROOT, 'API.md'), 'utf8');
+  const rows = reference.match(/^\| <code><a href="#cdk8s-kubeadm\.[A-Z]\w+\.property\..*/gm)!;
+  expect(rows.length).toBeGreaterThan(100);
+  expect(rows.filter((row) => row.includes('No description'))).toEqual([]);
+});
+
 function anchorsOf(file: string) {
   const headings = fs.readFileSync(file, 'utf8').match(/(?<=^#+ ).*/gm) ?? [];
   return headings.map((heading) =>

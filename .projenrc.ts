@@ -56,6 +56,7 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     junitReporting: false,
     jestConfig: {
       collectCoverage: false,
+      testSequencer: '<rootDir>/test/support/sequencer.js',
       moduleNameMapper: { '^cdk8s-kubeadm$': '<rootDir>/src' },
       modulePathIgnorePatterns: ['<rootDir>/lib/', '<rootDir>/artifacts/', '/.api-baseline/'],
     },

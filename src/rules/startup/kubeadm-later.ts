@@ -63,15 +63,16 @@ function phasesOf(kind: string): Check {
   return causing('kubeadm stops before its first phase', each(oneOf(...names)));
 }
 
+const SOCKET_SCHEME = causing(
+  'kubeadm puts unix:// before it and finds no runtime',
+  format(
+    'a socket such as unix:///run/containerd/containerd.sock',
+    (text) => !/^(?!unix:|npipe:)\w+:\/\//.test(text),
+  ),
+);
 const NODE_LATER = {
   nodeRegistration: fields({
-    criSocket: causing(
-      'kubeadm puts unix:// before it and finds no runtime',
-      format(
-        'a socket such as unix:///run/containerd/containerd.sock',
-        (text) => !/^(?!unix:|npipe:)\w+:\/\//.test(text),
-      ),
-    ),
+    criSocket: SOCKET_SCHEME,
     ignorePreflightErrors: causing('kubeadm stops before its first phase', IGNORED_CHECKS),
     taints: causing(
       'the API server refuses the node',
@@ -110,6 +111,7 @@ const COMPONENT = fields({
 
 const LATER: Record<string, Check> = {
   InitConfiguration: fields({ ...NODE_LATER, skipPhases: phasesOf('InitConfiguration') }),
+  ResetConfiguration: fields({ criSocket: SOCKET_SCHEME }),
   JoinConfiguration: fields({
     ...NODE_LATER,
     skipPhases: phasesOf('JoinConfiguration'),

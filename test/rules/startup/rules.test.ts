@@ -71,6 +71,10 @@ testRules(STARTUP_RULES, {
       [[init({ bootstrapTokens: [{ token: 'ABC' }] })], /token is not valid/],
       [[init({ bootstrapTokens: [{ ttl: '1d' }] })], /ttl is "1d"/],
       [[init({ bootstrapTokens: [{ expires: '2040-01-01T00:00:00Z' }] })], /expires excludes ttl/],
+      [
+        [init({ bootstrapTokens: [{ ttl: '1h', expires: '2040-01-01T00:00:00Z' }] })],
+        /expires excludes ttl/,
+      ],
       [[init({ bootstrapTokens: [{ usages: ['signing'] }] })], /lacks authentication/],
       [[init({ bootstrapTokens: [{ groups: ['system:masters'] }] })], /groups\[0\]/],
       [[discovery({ caCertHashes: [] })], /no caCertHashes/],
@@ -242,6 +246,16 @@ testRules(STARTUP_RULES, {
         /^error .*lacks bootstrapsigner/,
       ],
       [[init({ nodeRegistration: { criSocket: 'tcp://127.0.0.1:1' } })], /finds no runtime/],
+      [
+        [
+          {
+            apiVersion: 'kubeadm.k8s.io/v1beta4',
+            kind: 'ResetConfiguration',
+            criSocket: 'tcp://127.0.0.1:1',
+          },
+        ],
+        /finds no runtime/,
+      ],
       [[init({ skipPhases: ['addons/kube-proxy'] })], /Did you mean addon\/kube-proxy/],
       [[init({ nodeRegistration: { taints: [{ key: 'a', effect: 'NoScheduling' }] } })], /effect/],
       [[init({ nodeRegistration: { ignorePreflightErrors: ['all', 'Swap'] } })], /"all" beside/],

@@ -64,5 +64,5 @@ function admission(object: typeof fields): Check {
   });
 }
 
-export const ADMISSION: Check = (file, scope) =>
-  admission(scope.since(32) ? onlyFields : fields)(file, scope);
+const [LENIENT, STRICT] = [admission(fields), admission(onlyFields)];
+export const ADMISSION: Check = (file, scope) => (scope.since(32) ? STRICT : LENIENT)(file, scope);

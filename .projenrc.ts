@@ -25,10 +25,12 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   cdk8sVersion: '2.70.106',
   constructsVersion: '10.5.0',
   peerDeps: ['cdk8s-plus-27@^2.9.5'],
-  bundledDeps: ['js-yaml@^5', 'ipaddr.js@^2', 'commander@^14', 'diff@^8', '@peculiar/x509@^1'],
+  bundledDeps: ['js-yaml@~5.6', 'ipaddr.js@^2', 'commander@^14', 'diff@^8', '@peculiar/x509@^1'],
   devDeps: [
     '@types/node@^20',
     'cdk8s-cli@2.207.60',
+    'dependency-cruiser@^16',
+    'esbuild@^0.28',
     'eslint@^9',
     '@eslint/js@^9',
     'typescript-eslint@^8',

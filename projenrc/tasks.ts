@@ -5,9 +5,10 @@ const CODE = "'{src,test,examples,projenrc}/**/*.{ts,js}' .projenrc.ts";
 /** Defines the npm scripts. CONTRIBUTING.md says when to use which. */
 export function defineTasks(project: cdk.JsiiProject): void {
   const lint = project.addTask('lint', {
-    description: 'Check style and the layer rule',
+    description: 'Check style, the floors of src and import cycles',
   });
   lint.exec(`eslint --max-warnings 0 ${CODE}`);
+  lint.exec('depcruise --output-type err src test projenrc');
   lint.exec(`prettier --check --log-level warn ${CODE}`);
 
   project.testTask.reset();

@@ -1,29 +1,29 @@
 export * from '../imports';
 
 export type { Finding, Waiver } from './core/finding';
-export type { HostMount } from './core/mount';
-export { ClusterOutput } from './output/cluster-output';
-export { ConfigDocument } from './output/document';
-export * from './output/host-file';
+export type { HostMount } from './upstream/mount';
+export { ClusterOutput } from './synth/cluster-output';
+export { ConfigDocument } from './synth/document';
+export * from './constructs/host/host-file';
 
-export * from './argocd/application';
-export * from './argocd/application-set';
-export type { ArgoCdOptions } from './argocd/source';
-export * from './cloud';
-export * from './etcd/etcd-cluster';
-export * from './etcd/options';
-export * from './host/options';
-export type { KubeProxySettings } from './kube-proxy/config';
-export * from './kube-proxy/kube-proxy';
-export * from './kube-proxy/options';
-export * from './kube-proxy/service';
-export * from './kubeadm/init';
-export * from './kubeadm/join';
-export * from './kubeadm/options';
-export * from './network';
-export * from './security/options';
+export * from './constructs/argocd/application';
+export * from './constructs/argocd/application-set';
+export type { ArgoCdOptions } from './constructs/argocd/source';
+export * from './constructs/cloud';
+export * from './constructs/etcd/etcd-cluster';
+export * from './constructs/etcd/options';
+export * from './synth/host/options';
+export type { KubeProxySettings } from './constructs/kube-proxy/config';
+export * from './constructs/kube-proxy/kube-proxy';
+export * from './constructs/kube-proxy/options';
+export * from './constructs/kube-proxy/service';
+export * from './constructs/kubeadm/init';
+export * from './constructs/kubeadm/join';
+export * from './constructs/kubeadm/options';
+export * from './constructs/network';
+export * from './constructs/security/options';
 
-export * from './cluster/cluster';
-export * from './cluster/props';
+export * from './constructs/cluster/cluster';
+export * from './constructs/cluster/props';
 
-export * from './adopt/kubeadm-import';
+export * from './operations/import/kubeadm-import';

@@ -1,6 +1,6 @@
 import * as path from 'node:path';
-import { FlagType, ProgramData } from '../../src/core/table-data';
-import { condaBin, etcdBin } from '../../test/support/programs';
+import { FlagType, ProgramData } from '../../src/upstream/table-data';
+import { condaBin, etcdBin } from '../programs/install';
 import { gateListing } from './gates';
 import { Listing, tabulate } from './history';
 import { outputOf, readData, RecordedGates, RecordedNames } from './sources';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { KNOWN_MINORS } from '../../src/core/minors';
-import { FlagType, TableData } from '../../src/core/table-data';
+import { KNOWN_MINORS } from '../../src/upstream/minors';
+import { FlagType, TableData } from '../../src/upstream/table-data';
 import { Listing, tabulate } from './history';
 import { BINARY_MINORS, binaryOf, helpOf, nearestBinaryMinor, outputOf, recorded } from './sources';
 

@@ -1,5 +1,5 @@
-import { KNOWN_MINORS } from '../../src/core/minors';
-import { GateState, TableData } from '../../src/core/table-data';
+import { KNOWN_MINORS } from '../../src/upstream/minors';
+import { GateState, TableData } from '../../src/upstream/table-data';
 import { Listing, tabulate } from './history';
 import {
   BINARY_MINORS,

@@ -1,8 +1,8 @@
 // Regenerates imports/, or writes the same files into the folder given as the argument.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import * as path from 'node:path';
-import { KNOWN_MINORS } from '../../src/core/minors';
-import { ProgramData } from '../../src/core/table-data';
+import { KNOWN_MINORS } from '../../src/upstream/minors';
+import { ProgramData } from '../../src/upstream/table-data';
 import { etcdTables } from './etcd';
 import { admissionPluginTable, flagTable } from './flags';
 import { gateTable, kubeadmGateTable, PROGRAMS } from './gates';

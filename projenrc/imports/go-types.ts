@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { FieldType, ScalarType, StructType } from '../../src/core/schema';
+import { FieldType, ScalarType, StructType } from '../../src/upstream/schema';
 
 /** Go's `reflect.Kind`. */
 const KIND = { map: 21, pointer: 22, slice: 23, struct: 25 };

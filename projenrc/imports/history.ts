@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { History, ProgramData, TableData } from '../../src/core/table-data';
+import { History, ProgramData, TableData } from '../../src/upstream/table-data';
 
 /** What one minor has. */
 export interface Listing<T> {
@@ -37,7 +37,7 @@ export function differences<T>(table: TableData<T>, base: TableData<T>): TableDa
 /** The source of a file in imports/tables, with one line for each name. */
 export function tableModule(data: ProgramData): string {
   return [
-    "import type { ProgramData } from '../../src/core/table-data';",
+    "import type { ProgramData } from '../../src/upstream/table-data';",
     `const data: ProgramData = ${literal(data, '')};`,
     'export default data;\n',
   ].join('\n\n');

@@ -1,4 +1,4 @@
-import { FieldType, ScalarType, StructType } from '../../src/core/schema';
+import { FieldType, ScalarType, StructType } from '../../src/upstream/schema';
 
 /** The TypeScript type of each scalar, and what to tell the reader about its form. */
 const SCALARS: Record<ScalarType, [type: string, hint?: string]> = {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { FieldType, Schema, StructType } from '../../src/core/schema';
-import { factsOf } from '../../src/core/minors';
-import { SchemaData, StoredField } from '../../src/core/table-data';
+import { factsOf } from '../../src/upstream/minors';
+import { FieldType, Schema, StructType } from '../../src/upstream/schema';
+import { SchemaData, StoredField } from '../../src/upstream/table-data';
 import { GoTypes } from './go-types';
 import { tabulate } from './history';
 import { BINARY_MINORS, binaryOf, nearestBinaryMinor, recorded } from './sources';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import * as path from 'node:path';
-import { runIsolated } from '../../test/support/isolated';
-import { kubernetesBin, TESTED_VERSIONS } from '../../test/support/programs';
+import { kubernetesBin, TESTED_VERSIONS } from '../programs/install';
+import { runIsolated } from '../programs/isolated';
 
 const RELEASES = new Map(TESTED_VERSIONS.map((text) => [Number(text.split('.')[1]), text]));
 

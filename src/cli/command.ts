@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { Io } from '../core/io';
+import { terminalProgress } from './progress';
 
 /**
  * Adds one command to the program. Its action loads the code that does the work, so that no
@@ -9,5 +11,18 @@ export type CommandDefinition = (program: Command, finish: (code: number) => voi
 /** The exit codes of every command. */
 export const EXIT = { fine: 0, refused: 1, badInput: 2 } as const;
 
-/** The input was readable, but doing what was asked would be unsafe or cannot succeed. */
-export class Refusal extends Error {}
+/** Collects the values of an option that may be repeated. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function printLines(stream: NodeJS.WriteStream, lines: readonly string[]): void {
+  if (lines.length > 0) {
+    stream.write(lines.map((line) => `${line}\n`).join(''));
+  }
+}
+
+/** The process's standard input, and progress on its terminal. */
+export function terminalIo(): Io {
+  return { standardInput: () => process.stdin, progress: terminalProgress() };
+}

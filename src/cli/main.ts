@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
-import { InputError } from '../core/errors';
-import { defineCheck } from './check/command';
-import { CommandDefinition, EXIT, Refusal } from './command';
-import { defineImport } from './import/command';
-import { definePlan } from './plan/command';
-import { defineRender } from './render/command';
-import { defineSecrets } from './secrets/command';
+import { InputError, Refusal } from '../core/errors';
+import { defineCheck } from './check';
+import { CommandDefinition, EXIT } from './command';
+import { defineImport } from './import';
+import { definePlan } from './plan';
+import { defineRender } from './render';
+import { defineSecrets } from './secrets';
 
 const COMMANDS: CommandDefinition[] = [
   defineCheck,

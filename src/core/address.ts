@@ -1,6 +1,6 @@
 import { isIPv6 } from 'node:net';
 import * as ipaddr from 'ipaddr.js';
-import { invalid, Place, requireList } from './errors';
+import { ErrorContext, invalid, requireList } from './errors';
 
 export type Family = 'IPv4' | 'IPv6';
 
@@ -25,8 +25,6 @@ export interface Endpoint {
   readonly host: string;
   readonly port: number;
 }
-
-export const API_PORT = 6443;
 export const ADDRESS_BITS: Record<Family, number> = { IPv4: 32, IPv6: 128 };
 
 const HOST_LABEL = '[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?';
@@ -89,11 +87,6 @@ export function nthAddress(range: Cidr, offset: number): string | undefined {
   return ipaddr.fromByteArray([...Buffer.from(hex, 'hex')]).toString();
 }
 
-/** kubeadm gives the cluster's DNS Service the tenth address of the first service range. */
-export function dnsAddressOf(serviceRange: Cidr): string | undefined {
-  return nthAddress(serviceRange, 10);
-}
-
 export function isHostName(text: unknown): text is string {
   const looksLikeAddress = /^[\d.]+$/;
   return (
@@ -105,7 +98,7 @@ export function isHostName(text: unknown): text is string {
 }
 
 /** Reads `host`, `host:port`, an IPv6 address or `[address]:port`. */
-export function parseEndpoint(text: unknown, defaultPort: number = API_PORT): Endpoint | undefined {
+export function parseEndpoint(text: unknown, defaultPort: number): Endpoint | undefined {
   if (typeof text !== 'string') {
     return undefined;
   }
@@ -122,7 +115,7 @@ export function hostPort(host: string, port: number): string {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
-export function requireIp(place: Place, field: string, text: string): Ip {
+export function requireIp(place: ErrorContext, field: string, text: string): Ip {
   const ip = parseIp(text);
   if (!ip) {
     throw invalid(place, field, text, 'Use an IP address, such as "10.0.0.11" or "fd00::11".');
@@ -130,7 +123,7 @@ export function requireIp(place: Place, field: string, text: string): Ip {
   return ip;
 }
 
-export function requireCidr(place: Place, field: string, text: string): Cidr {
+export function requireCidr(place: ErrorContext, field: string, text: string): Cidr {
   const range = parseCidr(text);
   if (!range) {
     throw invalid(place, field, text, 'Use a CIDR, such as "10.244.0.0/16" or "fd00:244::/56".');
@@ -138,24 +131,15 @@ export function requireCidr(place: Place, field: string, text: string): Cidr {
   return range;
 }
 
-export function requireCidrs(place: Place, field: string, texts: string[]): Cidr[] {
+export function requireCidrs(place: ErrorContext, field: string, texts: string[]): Cidr[] {
   return requireList(place, field, texts, '["10.244.0.0/16"]').map((text, index) =>
     requireCidr(place, `${field}[${index}]`, text),
   );
 }
 
-export function requireHost(place: Place, field: string, text: string): string {
+export function requireHost(place: ErrorContext, field: string, text: string): string {
   if (!parseIp(text) && !isHostName(text)) {
     throw invalid(place, field, text, 'Use an IP address or a host name, with no port.');
   }
   return text;
-}
-
-export function requireEndpoint(place: Place, field: string, text: string): Endpoint {
-  const endpoint = parseEndpoint(text);
-  if (!endpoint) {
-    const examples = '"api.example.com:6443" or "[fd00::10]:6443"';
-    throw invalid(place, field, text, `Use a host and port with no scheme, such as ${examples}.`);
-  }
-  return endpoint;
 }

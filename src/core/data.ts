@@ -78,7 +78,3 @@ function setField(data: Data, key: string, value: unknown): void {
 export function nonEmpty<T extends object>(value: T | undefined): T | undefined {
   return value && Object.values(value).some((item) => item !== undefined) ? value : undefined;
 }
-
-export function unique<T>(items: readonly T[]): T[] {
-  return [...new Set(items)];
-}

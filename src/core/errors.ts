@@ -2,21 +2,26 @@
 export class InputError extends Error {}
 
 /** Where a value came from: a construct, or a file name. */
-export type Place = string | { readonly node: { readonly path: string } };
+export type ErrorContext = string | { readonly node: { readonly path: string } };
 
 /** An error at a place. `problem` is one or more whole sentences and ends with the remedy. */
-export function errorAt(place: Place, problem: string): InputError {
+export function errorAt(place: ErrorContext, problem: string): InputError {
   return new InputError(`${typeof place === 'string' ? place : place.node.path}: ${problem}`);
 }
 
 /** An error about one value. `remedy` says what is allowed. Never pass a secret. */
-export function invalid(place: Place, field: string, value: unknown, remedy: string): InputError {
+export function invalid(
+  place: ErrorContext,
+  field: string,
+  value: unknown,
+  remedy: string,
+): InputError {
   const shown = value === undefined ? 'is missing' : `cannot be ${show(value)}`;
   return errorAt(place, `${field} ${shown}. ${remedy}`);
 }
 
 export function requireOneOf<T extends string>(
-  place: Place,
+  place: ErrorContext,
   field: string,
   value: T,
   allowed: readonly T[],
@@ -28,7 +33,7 @@ export function requireOneOf<T extends string>(
 }
 
 export function requireInteger(
-  place: Place,
+  place: ErrorContext,
   field: string,
   value: number,
   min: number,
@@ -42,7 +47,7 @@ export function requireInteger(
 }
 
 export function requireMatch(
-  place: Place,
+  place: ErrorContext,
   field: string,
   value: string,
   pattern: RegExp,
@@ -54,7 +59,12 @@ export function requireMatch(
   return value;
 }
 
-export function requireList<T>(place: Place, field: string, value: T[], example: string): T[] {
+export function requireList<T>(
+  place: ErrorContext,
+  field: string,
+  value: T[],
+  example: string,
+): T[] {
   if (!Array.isArray(value) || value.length === 0) {
     throw invalid(place, field, value, `Give a list with at least one entry, such as ${example}.`);
   }
@@ -64,3 +74,6 @@ export function requireList<T>(place: Place, field: string, value: T[], example:
 function show(value: unknown): string {
   return typeof value === 'number' ? String(value) : JSON.stringify(value);
 }
+
+/** The input was readable, but doing what was asked would be unsafe or cannot succeed. */
+export class Refusal extends Error {}

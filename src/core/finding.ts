@@ -25,3 +25,10 @@ export interface Waiver {
   /** Why the rule does not apply here. It is kept in `cluster.json` for reviewers. */
   readonly reason: string;
 }
+
+/** Something that the rules could not look at. */
+export interface Unchecked {
+  /** The file or folder that it concerns. */
+  readonly file: string;
+  readonly message: string;
+}

@@ -1,10 +1,10 @@
-import { invalid, Place, requireMatch } from './errors';
+import { ErrorContext, invalid, requireMatch } from './errors';
 
 /** Command-line flags by name, without dashes. */
 export type Flags = Record<string, string>;
 
 /** Checks flags that a user gave. Numbers and booleans from untyped callers become text. */
-export function requireFlags(place: Place, field: string, flags: Flags | undefined): Flags {
+export function requireFlags(place: ErrorContext, field: string, flags: Flags | undefined): Flags {
   if (flags !== undefined && (typeof flags !== 'object' || Array.isArray(flags))) {
     throw invalid(place, field, flags, 'Use a map, such as { "request-timeout": "90s" }.');
   }

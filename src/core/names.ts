@@ -1,5 +1,5 @@
 import { isData } from './data';
-import { invalid, Place, requireMatch } from './errors';
+import { ErrorContext, invalid, requireMatch } from './errors';
 
 const DNS_LABEL = '[a-z0-9](?:[-a-z0-9]*[a-z0-9])?';
 const SUBDOMAIN = new RegExp(`^(?=.{1,253}$)${DNS_LABEL}(?:\\.${DNS_LABEL})*$`);
@@ -23,24 +23,24 @@ export function isLabelKey(text: string): boolean {
   return parts.length <= 2 && LABEL_NAME.test(parts.pop() ?? '') && parts.every(isSubdomain);
 }
 
-export function requireObjectName(place: Place, field: string, name: string): string {
+export function requireObjectName(place: ErrorContext, field: string, name: string): string {
   const remedy = 'Use lower-case letters, digits, "-" and ".", with a letter or digit at each end.';
   return requireMatch(place, field, name, SUBDOMAIN, remedy);
 }
 
 /** The name of a container, a volume or a namespace. */
-export function requireShortName(place: Place, field: string, name: string): string {
+export function requireShortName(place: ErrorContext, field: string, name: string): string {
   const remedy = 'Use up to 63 lower-case letters, digits and "-", with no "-" at either end.';
   return requireMatch(place, field, name, SHORT_NAME, remedy);
 }
 
-export function requireSecretKey(place: Place, field: string, key: string): string {
+export function requireSecretKey(place: ErrorContext, field: string, key: string): string {
   const remedy = 'Use letters, digits, "-", "_" and ".", and begin with a letter or digit.';
   return requireMatch(place, field, key, /^[A-Za-z0-9][\w.-]{0,252}$/, remedy);
 }
 
 export function requireLabels(
-  place: Place,
+  place: ErrorContext,
   field: string,
   labels: Record<string, string> = {},
 ): Record<string, string> {
@@ -64,7 +64,7 @@ export function requireLabels(
 }
 
 export function requireSelector(
-  place: Place,
+  place: ErrorContext,
   labels: Record<string, string>,
 ): Record<string, string> {
   if (Object.keys(requireLabels(place, 'selector', labels)).length === 0) {

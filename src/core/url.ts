@@ -1,8 +1,8 @@
-import { errorAt, Place, requireMatch } from './errors';
+import { errorAt, ErrorContext, requireMatch } from './errors';
 
 const PASSWORD = /^[a-z+]+:\/\/[^/]*:[^/]*@|^https?:\/\/[^/]*@/i;
 
-export function refuseCredentials(place: Place, field: string, url: string): void {
+export function refuseCredentials(place: ErrorContext, field: string, url: string): void {
   if (PASSWORD.test(url)) {
     throw errorAt(
       place,
@@ -12,7 +12,7 @@ export function refuseCredentials(place: Place, field: string, url: string): voi
 }
 
 /** A URL that is safe to commit, and that needs no escaping in a line of apt's sources. */
-export function requirePublicUrl(place: Place, field: string, url: string): string {
+export function requirePublicUrl(place: ErrorContext, field: string, url: string): string {
   refuseCredentials(place, field, url);
   const remedy =
     'Use a URL with no spaces, quotes or query, such as "https://mirror.example.com/path".';

@@ -1,6 +1,3 @@
-import { invalid, Place } from './errors';
-import { OLDEST_MINOR } from './minors';
-
 export interface Version {
   readonly major: number;
   readonly minor: number;
@@ -28,13 +25,4 @@ export function parseVersion(text: unknown): Version | undefined {
 /** Negative when `a` is older. Pre-release suffixes do not count. */
 export function compareVersions(a: Version, b: Version): number {
   return a.major - b.major || a.minor - b.minor || a.patch - b.patch;
-}
-
-export function requireKubernetesVersion(place: Place, field: string, text: string): Version {
-  const version = parseVersion(text);
-  if (version?.major !== 1 || version.minor < OLDEST_MINOR) {
-    const allowed = `Use a full Kubernetes version from 1.${OLDEST_MINOR}.0 on, such as "1.34.3".`;
-    throw invalid(place, field, text, allowed);
-  }
-  return version;
 }

@@ -8,7 +8,7 @@ import {
   ScalarLayout,
 } from 'js-yaml';
 import { isData, isJson } from './data';
-import { remembered } from './remembered';
+import { memoize } from './memoize';
 
 /** Text that Go's YAML parser would take for a number, although YAML itself does not. */
 const GO_NUMBER = /^[-+]?_*(0_*[xXoObB][\da-fA-F_+-]*|[\d_]*\.?[\d_]*([eE]_*[-+]?[\d_]*)?)$/;
@@ -34,12 +34,12 @@ export function dump(document: unknown): string {
   return present(jsToAst(document, DUMP_SCHEMA, { noRefs: true, skipInvalid: true }), STYLE);
 }
 
-/** Takes off the `...` that follows a last value which keeps its blank lines, so more can follow. */
-export function leftOpen(yaml: string): string {
+/** js-yaml ends a document with `...` if its last value ends in blank lines. No field could follow that. */
+export function withoutDocumentEnd(yaml: string): string {
   return yaml.endsWith('\n...\n') ? yaml.slice(0, -'...\n'.length) : yaml;
 }
 
-const dumpField = remembered(
+const dumpField = memoize(
   ([key, value]: [string, unknown]) => dump({ [key]: value }),
   (field) => JSON.stringify(field),
 );
@@ -49,7 +49,7 @@ function dumpByField(document: unknown): string {
   const fields = isData(document) && isJson(document) ? Object.entries(document) : [];
   const texts = fields.filter(([, value]) => value !== undefined).map(dumpField);
   return texts.length > 0
-    ? texts.slice(0, -1).map(leftOpen).join('') + texts.at(-1)
+    ? texts.slice(0, -1).map(withoutDocumentEnd).join('') + texts.at(-1)
     : dump(document);
 }
 

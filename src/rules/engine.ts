@@ -1,7 +1,8 @@
-import { Finding, Waiver } from '../core/finding';
-import { SourceGroup } from '../core/source';
+import { addIfNew } from '../core/collections';
+import { Finding, Unchecked, Waiver } from '../core/finding';
 import { Version } from '../core/version';
-import { ClusterModel } from './model';
+import { ClusterModel } from '../model/cluster';
+import { SourceGroup } from '../model/read/source';
 import { FleetRule, Report, Rule, RuleDescription } from './rule';
 import { waiversOf } from './waivers';
 
@@ -10,19 +11,10 @@ export interface CheckOptions {
   readonly kubernetesVersion?: Version;
   /** These hold for every cluster. */
   readonly waivers?: readonly Waiver[];
-  /** Called after each cluster. */
-  readonly onProgress?: () => void;
 }
 
 export interface WaivedFinding extends Finding {
   readonly reason: string;
-}
-
-/** Something that the rules could not look at. */
-export interface Unchecked {
-  /** The file or folder that it concerns. */
-  readonly file: string;
-  readonly message: string;
 }
 
 export interface CheckResult {
@@ -44,10 +36,14 @@ export function runRules(
       const finding = { rule: rule.id, severity, message, remedy, ...at.locate(), field: at.field };
       // Nodes that share a setting would each report it.
       const identity = [rule.id, finding.file, finding.line, finding.field, message].join('\0');
-      if (seen.size < seen.add(identity).size) {
+      if (addIfNew(seen, identity)) {
         const waivers = [...waiversOf(cluster), ...(options.waivers ?? [])];
         const reason = waivers.find((waiver) => waiver.rule === rule.id && waiver.reason)?.reason;
-        void (reason ? result.waived.push({ ...finding, reason }) : result.findings.push(finding));
+        if (reason) {
+          result.waived.push({ ...finding, reason });
+        } else {
+          result.findings.push(finding);
+        }
       }
     };
 
@@ -64,7 +60,6 @@ export function runRules(
     if (cluster.record?.connectedNetworks?.length) {
       connected.push(cluster);
     }
-    options.onProgress?.();
   }
   for (const rule of rules) {
     if ('checkFleet' in rule) {

@@ -1,5 +1,5 @@
 import { Finding } from '../core/finding';
-import { SourceGroup } from '../core/source';
+import { SourceGroup } from '../model/read/source';
 import { RULES } from './catalog';
 import { runRules } from './engine';
 

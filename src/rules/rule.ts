@@ -1,6 +1,6 @@
 import { Severity } from '../core/finding';
-import { ClusterModel } from './model';
-import { Value } from './read';
+import { ClusterModel } from '../model/cluster';
+import { Value } from '../model/read/value';
 
 export interface ReportOptions {
   /** What to do in this very case, instead of the rule's `fix`. */

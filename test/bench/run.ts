@@ -5,7 +5,7 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import * as v8 from 'node:v8';
 import { load, loadAll } from 'js-yaml';
-import { condaBin, kubernetesBin, NEWEST_TESTED_VERSION } from '../support/programs';
+import { condaBin, kubernetesBin, NEWEST_TESTED_VERSION } from '../../projenrc/programs/install';
 import { treeOf } from '../support/tree';
 import { Command, medians, ROOT, run, runWithPeak, SCRATCH } from './measure';
 

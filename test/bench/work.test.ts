@@ -7,7 +7,7 @@ import { App, Chart } from 'cdk8s';
 import { Node } from 'constructs';
 import * as yaml from 'js-yaml';
 import { Cluster, Flannel, HetznerCloud, KubeadmJoin } from '../../src';
-import { Value } from '../../src/rules/read';
+import { Value } from '../../src/model/read/value';
 import { FACTS, machines } from '../support/synth';
 
 jest.mock('node:zlib', () => {

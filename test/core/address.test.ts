@@ -5,9 +5,9 @@ import {
   nthAddress,
   overlaps,
   parseCidr,
-  parseEndpoint,
   parseIp,
 } from '../../src/core/address';
+import { parseApiEndpoint } from '../../src/upstream/api-endpoint';
 import { SEEDED } from '../support/arbitraries';
 
 const ipv6 = fc
@@ -60,7 +60,7 @@ test('an endpoint reads back as it was written', () => {
   const host = fc.oneof(fc.ipV4(), ipv6, fc.domain());
   fc.assert(
     fc.property(host, fc.integer({ min: 1, max: 65535 }), (name, port) => {
-      expect(parseEndpoint(hostPort(name, port))).toEqual({ host: name, port });
+      expect(parseApiEndpoint(hostPort(name, port))).toEqual({ host: name, port });
     }),
     SEEDED,
   );

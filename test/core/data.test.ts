@@ -1,6 +1,6 @@
 import fc from 'fast-check';
+import { extend } from '../../src/constructs/kubeadm/api';
 import { copy, merge } from '../../src/core/data';
-import { extend } from '../../src/kubeadm/api';
 import { SEEDED } from '../support/arbitraries';
 
 const key = fc.constantFrom('a', 'b', 'c');

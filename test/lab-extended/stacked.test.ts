@@ -1,5 +1,6 @@
 import { NodePoolOptions } from '../../src';
-import { HOST_PATH } from '../../src/core/paths';
+import { HOST_PATH } from '../../src/model/host-paths';
+import { DEFAULT_PATH } from '../../src/upstream/defaults';
 import {
   carryOut,
   configMapNames,
@@ -92,7 +93,7 @@ step('the first control plane is replaced, and no acknowledged write is lost', a
     change(lab, { initialized: true, controlPlane: [SECOND, THIRD, FOURTH] }),
   );
 
-  expect((await lab.host(FIRST.name).run(`ls ${HOST_PATH.pki}/ca.key`)).status).not.toBe(0);
+  expect((await lab.host(FIRST.name).run(`ls ${DEFAULT_PATH.pki}/ca.key`)).status).not.toBe(0);
   await lab.killHost(FIRST.name);
   await lab.untilNodesReady();
   expect(await memberNames(lab.host(FOURTH.name))).toEqual(['cp-2', 'cp-3', 'cp-4']);
@@ -171,7 +172,7 @@ step('an upgrade reaches stacked etcd, a worker and a pool', async (lab) => {
     ['77', '77', '77', '42', '77'].map((pods) => [expect.stringContaining(NEW), pods, undefined]),
   );
   for (const { name } of props.controlPlane) {
-    const manifest = await lab.host(name).sh(`cat ${HOST_PATH.staticPods}/etcd.yaml`);
+    const manifest = await lab.host(name).sh(`cat ${DEFAULT_PATH.staticPods}/etcd.yaml`);
     expect(manifest).toContain('etcd:3.5.21-0');
   }
   expect(await commandLines(lab, 'etcd')).toEqual(onAllThree('--snapshot-count=7777'));

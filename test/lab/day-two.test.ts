@@ -1,4 +1,5 @@
-import { HOST_PATH } from '../../src/core/paths';
+import { HOST_PATH } from '../../src/model/host-paths';
+import { DEFAULT_PATH } from '../../src/upstream/defaults';
 import { Deployment, Lab, LabClusterProps, labSuite, LOAD_BALANCER, until } from '../support/lab';
 import {
   carryOut,
@@ -76,7 +77,7 @@ step(
     expect((await founder.run("grep -rl '^kind: InitConfiguration' /etc/kubernetes")).stdout).toBe(
       '',
     );
-    await founder.sh(`test -s ${HOST_PATH.pki}/ca.key`);
+    await founder.sh(`test -s ${DEFAULT_PATH.pki}/ca.key`);
     expect(await running()).toEqual(before);
   },
 );
@@ -158,7 +159,7 @@ step('an upgrade from 1.32 to 1.33 leaves our kube-proxy alone', async (lab) => 
   expect(
     items.map(({ status, spec }: any) => [status.nodeInfo.kubeletVersion, spec.unschedulable]),
   ).toEqual(CONTROL_PLANE.map(() => [expect.stringContaining(NEW), undefined]));
-  expect(await lab.host(SECOND.name).sh(`cat ${HOST_PATH.staticPods}/etcd.yaml`)).toContain(
+  expect(await lab.host(SECOND.name).sh(`cat ${DEFAULT_PATH.staticPods}/etcd.yaml`)).toContain(
     'etcd:3.5.21-0',
   );
   const restarted = (await processes(lab, 'etcd')).filter((line) => !oldMembers.includes(line));

@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { HOST_PATH } from '../../src/core/paths';
+import { HOST_PATH } from '../../src/model/host-paths';
 import { Deployment, Lab, LabHost, runBootstrap } from '../support/lab';
 import { leaksIn } from '../support/leaks';
 import { treeOf } from '../support/tree';

@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { HOST_PATH } from '../../src/core/paths';
+import { DEFAULT_PATH } from '../../src/upstream/defaults';
 import {
   Deployment,
   isReady,
@@ -56,8 +56,8 @@ function nodesOf(lab: Lab): LabHost[] {
 
 /** Asks etcd's JSON gateway from a control plane, with the API server's certificate. */
 async function askEtcd(lab: Lab, address: string, method: string): Promise<any> {
-  const client = `${HOST_PATH.pki}/apiserver-etcd-client`;
-  const tls = `--cacert ${HOST_PATH.pki}/etcd/ca.crt --cert ${client}.crt --key ${client}.key`;
+  const client = `${DEFAULT_PATH.pki}/apiserver-etcd-client`;
+  const tls = `--cacert ${DEFAULT_PATH.pki}/etcd/ca.crt --cert ${client}.crt --key ${client}.key`;
   const url = `https://${address}:2379/v3/${method}`;
   return JSON.parse(await lab.host('cp-2').sh(`curl -sSf -m 20 ${tls} -d {} ${url}`));
 }
@@ -168,7 +168,7 @@ step('a member restarts by itself with renewed certificates', async (lab) => {
     lab.host(member.name).sh('curl -sSf http://127.0.0.1:2381/health'),
   );
   const renewed = fs.readFileSync(
-    `${deployment.tree(member.name)}${HOST_PATH.pki}/etcd/server.crt`,
+    `${deployment.tree(member.name)}${DEFAULT_PATH.pki}/etcd/server.crt`,
     'utf8',
   );
   expect(await lab.host('cp-1').sh(served)).toBe(renewed.trim());

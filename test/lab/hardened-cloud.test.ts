@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { GenericCloud, KubeProxyServiceOptions } from '../../src';
-import { HOST_PATH } from '../../src/core/paths';
+import { HOST_PATH } from '../../src/model/host-paths';
+import { DEFAULT_PATH } from '../../src/upstream/defaults';
 import { HOSTILE_LINE, HOSTILE_TEXT } from '../support/hostile-text';
 import {
   Deployment,
@@ -155,7 +156,7 @@ step(
     for (const kind of [['secret', 'generic'], ['configmap']]) {
       await lab.kubectl(['create', ...kind, 'sample', `--from-literal=key=${SAMPLE}`]);
     }
-    const pki = `${HOST_PATH.pki}/etcd`;
+    const pki = `${DEFAULT_PATH.pki}/etcd`;
     const stored = (resource: string) =>
       until('etcdctl runs in the pod', () =>
         lab.kubectl([

@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { load } from 'js-yaml';
-import { DUMP_COMMAND } from '../../src/adopt/input';
-import { HOST_PATH } from '../../src/core/paths';
-import { synthesized } from '../adopt/apps';
+import { DUMP_COMMAND } from '../../src/operations/import/input';
+import { DEFAULT_PATH } from '../../src/upstream/defaults';
+import { synthesized } from '../operations/import/apps';
 import {
   Deployment,
   isReady,
@@ -92,8 +92,8 @@ const step = labSuite('import', async (lab) => {
     fs.writeFileSync(target, text);
   }
   const [crt, key] = ['crt', 'key'].map((part) => path.join(deployment.root, `ca.${part}`));
-  fs.writeFileSync(crt, await controlPlane.sh(`cat ${HOST_PATH.pki}/ca.crt`));
-  fs.writeFileSync(key, await controlPlane.sh(`cat ${HOST_PATH.pki}/ca.key`));
+  fs.writeFileSync(crt, await controlPlane.sh(`cat ${DEFAULT_PATH.pki}/ca.crt`));
+  fs.writeFileSync(key, await controlPlane.sh(`cat ${DEFAULT_PATH.pki}/ca.key`));
   const withCa = ['--ca-cert', crt, '--ca-key', key];
   await deployment.cli('secrets', deployment.dist, '--out', deployment.secretsFile, ...withCa);
   await deployment.render();
@@ -108,7 +108,7 @@ step('the app says that the cluster runs, and the rules find nothing', async () 
 
 step('kubeadm generates the same static pods and kubelet config from the app', async (lab) => {
   const host = lab.host('cp-1');
-  const generated = `${HOST_PATH.staticPods}/*.yaml /var/lib/kubelet/config.yaml`;
+  const generated = `${DEFAULT_PATH.staticPods}/*.yaml /var/lib/kubelet/config.yaml`;
   const running = await host.sh(`cat ${generated}`);
   await host.updateTree(deployment.tree('cp-1'));
   await runBootstrap(host);

@@ -1,7 +1,7 @@
 import { execSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { Started } from '../support/isolated';
+import { Started } from '../../projenrc/programs/isolated';
 import { Lab, PATIENCE, until } from '../support/lab';
 
 const HOST = { name: 'one', address: '10.77.0.11', role: 'etcd' } as const;

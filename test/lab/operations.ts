@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { kubernetesBin } from '../../projenrc/programs/install';
 import { Cluster, HostFile } from '../../src';
-import { scriptOf } from '../../src/cli/plan/format/wording';
-import { Step } from '../../src/cli/plan/plan';
-import { HOST_PATH } from '../../src/core/paths';
+import { HOST_PATH } from '../../src/model/host-paths';
+import { PlanStep } from '../../src/operations/plan/cluster-plan';
+import { scriptOf } from '../../src/operations/plan/format/wording';
 import { Deployment, Lab, LabHost, LOAD_BALANCER, onHost, until } from '../support/lab';
-import { kubernetesBin } from '../support/programs';
 
 /** Otherwise each API server that stops waits half a minute for its watches to end. */
 export const QUICK_STOP = { 'shutdown-watch-termination-grace-period': '1s' };
@@ -21,7 +21,7 @@ export function installFromLab(cluster: Cluster): void {
 }
 
 /** The steps from the last `dist` but one to the last. */
-export async function plan(lab: Lab, ...options: string[]): Promise<Step[]> {
+export async function plan(lab: Lab, ...options: string[]): Promise<PlanStep[]> {
   const command = `cdk8s-kubeadm plan previous dist --format json --settle 3 ${options.join(' ')}`;
   return JSON.parse(await lab.operator.sh(command)).steps;
 }
@@ -29,8 +29,8 @@ export async function plan(lab: Lab, ...options: string[]): Promise<Step[]> {
 /** Runs each step as the plan prints it. */
 export async function carryOut(
   lab: Lab,
-  steps: readonly Step[],
-  afterEach?: (step: Step) => Promise<void>,
+  steps: readonly PlanStep[],
+  afterEach?: (step: PlanStep) => Promise<void>,
 ): Promise<void> {
   for (const step of steps) {
     await lab.operator.sh(scriptOf(step));

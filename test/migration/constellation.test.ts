@@ -1,5 +1,5 @@
-import { clusterWith, errorsOf, flagMap, outputOf } from '../support/synth';
 import { GenericCloud } from '../../src';
+import { clusterWith, errorsOf, flagMap, outputOf } from '../support/synth';
 
 const CA_HASH = `sha256:${'ab'.repeat(32)}`;
 const taints = [

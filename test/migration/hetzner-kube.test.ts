@@ -1,6 +1,6 @@
 import { ApiObject, App, Chart } from 'cdk8s';
 import { CloudControllerManager, ClusterOutput, HetznerCloud, KubeletCloudDropIn } from '../../src';
-import { envOf, tolerates, UNINITIALIZED } from '../cloud/support';
+import { envOf, tolerates, UNINITIALIZED } from '../constructs/cloud/support';
 
 // hetzner-kube's hcloud-controller-manager add-on, on a cluster that already runs Canal.
 const nodes = ['master-01', 'worker-01'];

@@ -1,8 +1,13 @@
 import * as path from 'node:path';
+import {
+  etcdBin,
+  installDebian,
+  kubernetesBin,
+  NEWEST_TESTED_VERSION,
+} from '../../projenrc/programs/install';
+import { Network, runIsolated } from '../../projenrc/programs/isolated';
 import { toYaml } from '../../src/core/yaml';
-import { Project } from '../cli/secrets/project';
-import { Network, runIsolated } from '../support/isolated';
-import { etcdBin, installDebian, kubernetesBin, NEWEST_TESTED_VERSION } from '../support/programs';
+import { Project } from '../support/project';
 
 jest.setTimeout(600_000);
 

@@ -3,16 +3,21 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import * as fc from 'fast-check';
 import { load, loadAll } from 'js-yaml';
+import { NEWEST_TESTED_VERSION, TESTED_VERSIONS } from '../../projenrc/programs/install';
+import { runIsolated, runIsolatedAsync, scratchFolder } from '../../projenrc/programs/isolated';
 import { mapStrings } from '../../src/core/data';
-import { SECRET } from '../../src/core/placeholder';
 import { toYaml } from '../../src/core/yaml';
-import { imported, synthesized, TWINS } from '../adopt/apps';
-import { clusterDump, DAEMON_SET_EDITS, daemonSet, proxyDump } from '../adopt/documents';
-import { CERTIFICATE_KEY, KUBEADM_FILES, TOKEN } from '../adopt/generated';
+import { SECRET } from '../../src/model/placeholder';
+import { imported, synthesized, TWINS } from '../operations/import/apps';
+import {
+  clusterDump,
+  DAEMON_SET_EDITS,
+  daemonSet,
+  proxyDump,
+} from '../operations/import/documents';
+import { CERTIFICATE_KEY, KUBEADM_FILES, TOKEN } from '../operations/import/generated';
 import { ApiServer } from '../support/api-server';
-import { runIsolated, runIsolatedAsync, scratchFolder } from '../support/isolated';
 import { programOf } from '../support/oracles';
-import { NEWEST_TESTED_VERSION, TESTED_VERSIONS } from '../support/programs';
 import { treeOf } from '../support/tree';
 
 const FILLED: Record<string, string> = {

@@ -1,11 +1,11 @@
-import { defaultEtcdTag } from '../../src/core/images';
-import { entryFrom, factsOf } from '../../src/core/minors';
-import { featureGatesOf } from '../../src/core/tables';
+import { TESTED_VERSIONS } from '../../projenrc/programs/install';
+import { runIsolated } from '../../projenrc/programs/isolated';
 import { parseVersion } from '../../src/core/version';
 import { toYaml } from '../../src/core/yaml';
-import { runIsolated } from '../support/isolated';
+import { defaultEtcdTag } from '../../src/upstream/images';
+import { entryFrom, factsOf } from '../../src/upstream/minors';
+import { featureGatesOf } from '../../src/upstream/tables';
 import { kubeadmObjection, kubeProxyObjection, programOf } from '../support/oracles';
-import { TESTED_VERSIONS } from '../support/programs';
 
 describe.each(TESTED_VERSIONS)('the facts of %s', (text) => {
   const version = parseVersion(text)!;
@@ -62,9 +62,9 @@ describe.each(TESTED_VERSIONS)('the facts of %s', (text) => {
     const flipped = Object.fromEntries(
       gates.names.map((name) => [name, !gates.get(name)!.default]),
     );
-    const judge = (featureGates: object) =>
+    const reportPerVersion = (featureGates: object) =>
       kubeadmObjection(text, clusterConfig(facts.kubeadmApi, { featureGates }));
-    expect(judge(flipped)).toBe('');
-    expect(judge({ Planted: true })).toContain('Planted');
+    expect(reportPerVersion(flipped)).toBe('');
+    expect(reportPerVersion({ Planted: true })).toContain('Planted');
   });
 });

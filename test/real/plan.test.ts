@@ -3,8 +3,8 @@ import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
 import { Cilium } from '../../src';
-import { scriptOf } from '../../src/cli/plan/format/wording';
-import { cp, Description, members, planOf, worker } from '../cli/plan/support';
+import { scriptOf } from '../../src/operations/plan/format/wording';
+import { cp, Description, members, planOf, worker } from '../operations/plan/support';
 
 let folder: string;
 beforeEach(() => (folder = fs.mkdtempSync(path.join(os.tmpdir(), 'plan-'))));

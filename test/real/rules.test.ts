@@ -1,13 +1,13 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { NEWEST_TESTED_VERSION, TESTED_VERSIONS } from '../../projenrc/programs/install';
+import { runIsolated, scratchFolder } from '../../projenrc/programs/isolated';
+import { decodeFile } from '../../src/model/read/decode';
 import { checkClusters } from '../../src/rules';
-import { decodeFile } from '../../src/rules/read';
-import { FORMS } from '../rules/read/forms';
+import { FORMS } from '../model/read/forms';
 import { SAMPLES } from '../rules/samples';
 import { summary } from '../rules/support';
-import { runIsolated, scratchFolder } from '../support/isolated';
 import { programOf } from '../support/oracles';
-import { NEWEST_TESTED_VERSION, TESTED_VERSIONS } from '../support/programs';
 
 const folder = scratchFolder();
 afterAll(() => fs.rmSync(folder, { recursive: true }));

@@ -1,7 +1,7 @@
 import * as path from 'node:path';
-import { cli, Project } from '../cli/secrets/project';
-import { runIsolated } from '../support/isolated';
-import { condaBin, unpackedDebian } from '../support/programs';
+import { condaBin, unpackedDebian } from '../../projenrc/programs/install';
+import { runIsolated } from '../../projenrc/programs/isolated';
+import { cli, Project } from '../support/project';
 
 test('SOPS encrypts the secrets file, and what it decrypts renders the same bytes', async () => {
   const project = new Project();

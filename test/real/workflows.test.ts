@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { condaBin, installDebian } from '../../projenrc/programs/install';
+import { runIsolated } from '../../projenrc/programs/isolated';
 import { codeBlocks, ROOT } from '../support/docs';
-import { runIsolated } from '../support/isolated';
-import { condaBin, installDebian } from '../support/programs';
 
 const own = fs.readFileSync(path.join(ROOT, '.github/workflows/test.yml'), 'utf8');
 const [users] = codeBlocks('docs/gitops.md', 'yaml');

@@ -2,10 +2,10 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { RULE_REFERENCE, ruleReference } from '../../projenrc/rule-reference';
 import { toYaml } from '../../src/core/yaml';
+import { ClusterModel } from '../../src/model/cluster';
 import { ruleIds, RULES } from '../../src/rules/catalog';
 import { runRules } from '../../src/rules/engine';
-import { ClusterModel } from '../../src/rules/model';
-import { waiverRule } from '../../src/rules/waivers';
+import { ROOT } from '../support/docs';
 import { dist, KUBEADM_FILE } from './manifests';
 import { cluster, findingsOf, groupOf, init, Input, join, kubelet, testRules } from './support';
 
@@ -21,6 +21,12 @@ test('rule ids are unique and in kebab case', () => {
   expect([...new Set(ruleIds())].filter((id) => /^[a-z]+(-[a-z0-9]+)*$/.test(id))).toEqual(
     ruleIds(),
   );
+});
+
+test("each rule is in a file of its id's name", () => {
+  const files = fs.readdirSync(path.join(ROOT, 'src/rules'), { recursive: true }) as string[];
+  const names = files.map((file) => path.basename(file, '.ts'));
+  expect(ruleIds().filter((id) => !names.includes(id))).toEqual([]);
 });
 
 test('every rule is in a table of cases, which demands a failing and a passing one', () => {
@@ -64,7 +70,7 @@ describe('waivers', () => {
     expect(found.map(({ rule }) => rule)).toEqual(['invalid-waiver', 'max-pods']);
   });
 
-  testRules([waiverRule(ruleIds)], {
+  testRules({
     'invalid-waiver': {
       fails: [
         [

@@ -2,8 +2,13 @@ import { generateKeyPairSync } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Network, RunResult, scratchFolder, Started } from './isolated';
-import { etcdBin, kubectl, kubernetesBin, NEWEST_TESTED_VERSION } from './programs';
+import {
+  etcdBin,
+  kubectl,
+  kubernetesBin,
+  NEWEST_TESTED_VERSION,
+} from '../../projenrc/programs/install';
+import { Network, RunResult, scratchFolder, Started } from '../../projenrc/programs/isolated';
 
 export interface ApplyOptions {
   readonly fieldManager?: string;

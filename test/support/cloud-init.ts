@@ -1,5 +1,5 @@
+import { installDebian, unpackedDebian } from '../../projenrc/programs/install';
 import { PrivateRoot } from './private-root';
-import { installDebian, unpackedDebian } from './programs';
 
 const LIBRARIES = 'configobj jinja2 jsonpatch jsonschema netifaces oauthlib requests serial yaml';
 

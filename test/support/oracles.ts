@@ -1,8 +1,8 @@
 // The real programs as judges. Each returns what the program objects to, or '' if it accepts.
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { runIsolated, scratchFolder } from './isolated';
-import { kubernetesBin } from './programs';
+import { kubernetesBin } from '../../projenrc/programs/install';
+import { runIsolated, scratchFolder } from '../../projenrc/programs/isolated';
 
 /** The kubelet and kube-proxy only log an unknown field, and carry on. */
 const LENIENT = /lenient decoding|strict decoding error/;
@@ -43,11 +43,14 @@ export function programOf(version: string, name: string): string {
   return path.join(kubernetesBin(version), name);
 }
 
-function withConfig(config: string, judge: (file: string, folder: string) => string): string {
+function withConfig(
+  config: string,
+  reportPerVersion: (file: string, folder: string) => string,
+): string {
   const folder = scratchFolder();
   try {
     fs.writeFileSync(path.join(folder, 'config.yaml'), config);
-    return judge(path.join(folder, 'config.yaml'), folder);
+    return reportPerVersion(path.join(folder, 'config.yaml'), folder);
   } finally {
     fs.rmSync(folder, { recursive: true, force: true });
   }

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { runIsolatedAsync, RunResult, scratchFolder } from './isolated';
+import { runIsolatedAsync, RunResult, scratchFolder } from '../../projenrc/programs/isolated';
 
 /** A nearly empty root for programs that write to absolute paths. It has only loopback. */
 export class PrivateRoot {

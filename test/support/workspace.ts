@@ -2,9 +2,9 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { App } from 'cdk8s';
 import { load } from 'js-yaml';
-import { ClusterRecord } from '../../src/core/record';
 import { toYaml } from '../../src/core/yaml';
-import { cli } from '../cli/secrets/project';
+import { ClusterRecord } from '../../src/model/record';
+import { cli } from './project';
 
 /** A user's folder for one cluster: `dist/<name>`, `<name>.secrets.yaml` and `rendered`. */
 export class Workspace {

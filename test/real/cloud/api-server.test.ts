@@ -8,8 +8,8 @@ import {
   HetznerCloud,
   VsphereCloud,
 } from '../../../src';
-import { AZURE_IDENTITY, controller, PROVIDERS } from '../../cloud/support';
-import { install, IPV4, IPV6, withKubeVip } from '../../network/support';
+import { AZURE_IDENTITY, controller, PROVIDERS } from '../../constructs/cloud/support';
+import { install, IPV4, IPV6, withKubeVip } from '../../constructs/network/support';
 import { ApiServer } from '../../support/api-server';
 
 jest.setTimeout(300_000);

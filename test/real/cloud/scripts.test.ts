@@ -1,10 +1,10 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { App, Chart } from 'cdk8s';
+import { installDebian } from '../../../projenrc/programs/install';
+import { runIsolated, scratchFolder } from '../../../projenrc/programs/isolated';
 import { ClusterOutput, KubeletCloudDropIn } from '../../../src';
-import { withKubeVip } from '../../network/support';
-import { runIsolated, scratchFolder } from '../../support/isolated';
-import { installDebian } from '../../support/programs';
+import { withKubeVip } from '../../constructs/network/support';
 
 const SCRIPT = '/usr/local/sbin/bootstrap-node.sh';
 

@@ -1,4 +1,4 @@
-import { fittedUserData } from '../../../src/output/cloud-init';
+import { fittedUserData } from '../../../src/synth/host/cloud-init';
 import { cloudInitRoot, writeFiles } from '../../support/cloud-init';
 
 /** The step of cloud-init that turns any form of user data into its parts. */

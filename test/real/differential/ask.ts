@@ -1,5 +1,5 @@
+import { Trial } from '../../support/trial';
 import { Host, Verdict } from './host';
-import { Trial } from './trial';
 
 /** The programs wait about as long as they work, so this many keep two cores busy. */
 const HOSTS = 4;

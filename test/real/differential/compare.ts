@@ -1,7 +1,7 @@
+import { checkClusters } from '../../../src/rules';
+import { sourcesOf } from '../../support/trial';
 import { Verdict } from './host';
 import { Mutation } from './mutations';
-import { sourcesOf } from './trial';
-import { checkClusters } from '../../../src/rules';
 
 /** Rules for failures that come after start-up, which may find errors in what a program accepts. */
 export const AFTER_START_UP = [

@@ -1,9 +1,9 @@
+import { NEWEST_TESTED_VERSION } from '../../../projenrc/programs/install';
+import { ruleIds } from '../../../src/rules/catalog';
+import { PROGRAMS } from '../../support/trial';
 import { askPrograms } from './ask';
 import { accountsOf, AFTER_START_UP, compare, Comparison } from './compare';
 import { mutations } from './mutations';
-import { PROGRAMS } from './trial';
-import { ruleIds } from '../../../src/rules/catalog';
-import { NEWEST_TESTED_VERSION } from '../../support/programs';
 
 let comparisons: Comparison[];
 

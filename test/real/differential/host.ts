@@ -3,7 +3,11 @@ import { Http2Server } from 'node:http2';
 import * as path from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { load } from 'js-yaml';
-import { serveEmptyRuntime } from './runtime';
+import { etcdBin, installDebian, kubernetesBin } from '../../../projenrc/programs/install';
+import { Network, Started } from '../../../projenrc/programs/isolated';
+import { toYaml } from '../../../src/core/yaml';
+import { HOST_PATH } from '../../../src/model/host-paths';
+import { DEFAULT_PATH } from '../../../src/upstream/defaults';
 import {
   CONFIG_FOLDER,
   hostFiles,
@@ -12,11 +16,8 @@ import {
   RUNTIME_SOCKET,
   Trial,
   validTrial,
-} from './trial';
-import { HOST_PATH } from '../../../src/core/paths';
-import { toYaml } from '../../../src/core/yaml';
-import { Network, Started } from '../../support/isolated';
-import { etcdBin, installDebian, kubernetesBin } from '../../support/programs';
+} from '../../support/trial';
+import { serveEmptyRuntime } from './runtime';
 
 export interface Verdict {
   readonly accepted: boolean;
@@ -144,7 +145,7 @@ export class Host {
       // This makes it stop after validation, before it would touch the firewall.
       return { args: [...args, '--write-config-to=checked.yaml'] };
     }
-    const file = this.network.path(`${HOST_PATH.staticPods}/${trial.program}.yaml`);
+    const file = this.network.path(`${DEFAULT_PATH.staticPods}/${trial.program}.yaml`);
     const [container] = (load(fs.readFileSync(file, 'utf8')) as any).spec.containers;
     const { scheme, host = NODE_ADDRESS, port, path: route } = container.livenessProbe.httpGet;
     const number =
@@ -209,7 +210,7 @@ export class Host {
       '/var/lib',
       '/var/log',
       '/run/work',
-      HOST_PATH.staticPods,
+      DEFAULT_PATH.staticPods,
       CONFIG_FOLDER,
     ]) {
       const outside = this.network.path(folder);

@@ -1,11 +1,11 @@
 // Compares the rules with the real programs on draws that the test does not use.
 //   npx tsx test/real/differential/measure.ts VERSION NUMBER   a new draw, which NUMBER determines
 //   npx tsx test/real/differential/measure.ts VERSION cases    the unit tests' table of settings
+import { CASES, Change, trialOf } from '../../rules/validation/cases';
+import { Program, PROGRAMS } from '../../support/trial';
 import { askPrograms } from './ask';
 import { accountsOf, compare } from './compare';
 import { Mutation, mutations } from './mutations';
-import { Program, PROGRAMS } from './trial';
-import { CASES, Change, trialOf } from '../../rules/startup/cases';
 
 function tabulated(version: string): Mutation[] {
   return Object.entries(CASES).flatMap(([program, cases]) =>

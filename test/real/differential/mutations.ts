@@ -1,9 +1,16 @@
-import { fieldSettings, flagSettings, Setting } from './settings';
-import { CONFIG_FOLDER, joinDocument, Program, setFlag, Trial, validTrial } from './trial';
-import { Dice, misspell, valueFor } from './values';
-import { factsOf } from '../../../src/core/minors';
 import { parseVersion } from '../../../src/core/version';
+import { factsOf } from '../../../src/upstream/minors';
 import { apiServerFiles, schedulerFile } from '../../support/config-files';
+import {
+  CONFIG_FOLDER,
+  joinDocument,
+  Program,
+  setFlag,
+  Trial,
+  validTrial,
+} from '../../support/trial';
+import { fieldSettings, flagSettings, Setting } from './settings';
+import { Dice, misspell, valueFor } from './values';
 
 export interface Mutation {
   readonly trial: Trial;

@@ -1,10 +1,11 @@
 // What can be set on each program, learnt from the program and never from the rules.
 import * as path from 'node:path';
-import { joinDocument, Program, validTrial } from './trial';
-import { etcdFlagsOf, FieldType, schemaOf } from '../../../src/core/tables';
+import { etcdBin, kubernetesBin } from '../../../projenrc/programs/install';
+import { runIsolated } from '../../../projenrc/programs/isolated';
 import { parseVersion } from '../../../src/core/version';
-import { runIsolated } from '../../support/isolated';
-import { etcdBin, kubernetesBin } from '../../support/programs';
+import { FieldType } from '../../../src/upstream/schema';
+import { etcdFlagsOf, schemaOf } from '../../../src/upstream/tables';
+import { joinDocument, Program, validTrial } from '../../support/trial';
 
 export interface Setting {
   readonly name: string;

@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { HOST_PATH } from '../../../src/core/paths';
+import { installDebian } from '../../../projenrc/programs/install';
+import { runIsolated } from '../../../projenrc/programs/isolated';
+import { DEFAULT_PATH } from '../../../src/upstream/defaults';
 import { HOSTILE_TEXT } from '../../support/hostile-text';
-import { runIsolated } from '../../support/isolated';
 import { labPackages } from '../../support/lab/machine';
 import { PrivateRoot } from '../../support/private-root';
-import { installDebian } from '../../support/programs';
 import { treeOf } from '../../support/tree';
 import { Workspace } from '../../support/workspace';
 import { remove, renderSample, SAMPLE_HOSTS } from './sample';
@@ -101,7 +101,7 @@ test("containerd knows every setting of its config, and reads the user's text in
   // The dump is made from containerd's own structures, so it drops whatever they lack.
   const loaded = await read('containerd config dump');
 
-  expect(loaded).toMatchObject(await read(`cat ${HOST_PATH.containerdConfig}`));
+  expect(loaded).toMatchObject(await read(`cat ${DEFAULT_PATH.containerdConfig}`));
   expect(loaded.plugins['io.containerd.grpc.v1.cri']).toMatchObject({
     sandbox_image: 'registry.k8s.io/pause:3.10',
     containerd: { runtimes: { runc: { options: { SystemdCgroup: true } } } },

@@ -1,10 +1,11 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { installDebian } from '../../../projenrc/programs/install';
+import { scratchFolder } from '../../../projenrc/programs/isolated';
 import { Cluster, HostFile, HostOptions } from '../../../src';
-import { HOST_PATH } from '../../../src/core/paths';
-import { scratchFolder } from '../../support/isolated';
+import { HOST_PATH } from '../../../src/model/host-paths';
+import { DEFAULT_PATH } from '../../../src/upstream/defaults';
 import { PrivateRoot } from '../../support/private-root';
-import { installDebian } from '../../support/programs';
 import { Workspace } from '../../support/workspace';
 import { remove } from './sample';
 
@@ -39,7 +40,7 @@ async function copyWorkerFiles(kubernetesVersion: string, hosts: HostOptions = {
         ...hosts,
       },
     });
-    new HostFile(cluster, 'config', { path: HOST_PATH.containerdConfig, content: '# ours\n' });
+    new HostFile(cluster, 'config', { path: DEFAULT_PATH.containerdConfig, content: '# ours\n' });
   });
   await workspace.render();
   root.copyTree(workspace.tree('worker-1'));
@@ -77,7 +78,7 @@ test('the script installs and holds the pinned version, and keeps our config', a
     ['kubeadm', 'kubectl', 'kubelet'].map((name) => `${name} 1.33.4-1.1 hold`),
   );
   expect(packages).toEqual(expect.arrayContaining(['containerd 1 install', 'socat 1 install']));
-  expect(await root.sh(`cat ${HOST_PATH.containerdConfig}`)).toBe('# ours\n');
+  expect(await root.sh(`cat ${DEFAULT_PATH.containerdConfig}`)).toBe('# ours\n');
 });
 
 test('another run leaves the packages alone, even for a newer version', async () => {

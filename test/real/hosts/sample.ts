@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
+import { scratchFolder } from '../../../projenrc/programs/isolated';
 import { Cluster, ClusterProps, Flannel, HostFile } from '../../../src';
 import { HOSTILE_TEXT } from '../../support/hostile-text';
-import { scratchFolder } from '../../support/isolated';
 import { Workspace } from '../../support/workspace';
 
 /** Without root, the tests run in a user namespace that has no other group. */

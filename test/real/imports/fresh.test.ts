@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { scratchFolder } from '../../support/isolated';
+import { scratchFolder } from '../../../projenrc/programs/isolated';
 import { treeOf } from '../../support/tree';
 
 test('imports/ is what `npm run imports` writes', () => {

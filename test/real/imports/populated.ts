@@ -1,4 +1,5 @@
-import { FieldType, ScalarType, schemaOf } from '../../../src/core/tables';
+import { FieldType, ScalarType } from '../../../src/upstream/schema';
+import { schemaOf } from '../../../src/upstream/tables';
 
 const SCALARS: Record<ScalarType, unknown> = {
   string: 'text',

@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import ts from 'typescript';
-import { factsOf } from '../../../src/core/minors';
+import { NEWEST_TESTED_VERSION, TESTED_VERSIONS } from '../../../projenrc/programs/install';
+import { scratchFolder } from '../../../projenrc/programs/isolated';
 import { toYaml } from '../../../src/core/yaml';
-import { scratchFolder } from '../../support/isolated';
+import { factsOf } from '../../../src/upstream/minors';
 import { kubeadmObjection } from '../../support/oracles';
-import { NEWEST_TESTED_VERSION, TESTED_VERSIONS } from '../../support/programs';
 import { populated } from './populated';
 
 const V1BETA4 = 'kubeadm.k8s.io/v1beta4';

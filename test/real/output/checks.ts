@@ -1,9 +1,10 @@
 // What every rendered cluster must pass, whichever scenario or example it comes from.
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { HOST_PATH } from '../../../src/core/paths';
+import { runIsolated } from '../../../projenrc/programs/isolated';
+import { HOST_PATH } from '../../../src/model/host-paths';
+import { DEFAULT_PATH } from '../../../src/upstream/defaults';
 import { ApiServer } from '../../support/api-server';
-import { runIsolated } from '../../support/isolated';
 import {
   kubeadmObjection,
   kubeletObjection,
@@ -100,7 +101,7 @@ export function expectAcceptedManifests(api: ApiServer, cluster: RenderedCluster
   const others = cluster.hosts.flatMap((host) =>
     Object.keys(host.record.files)
       .filter((file) =>
-        [HOST_PATH.staticPods, HOST_PATH.bootstrapSecrets].includes(path.dirname(file)),
+        [DEFAULT_PATH.staticPods, HOST_PATH.bootstrapSecrets].includes(path.dirname(file)),
       )
       .flatMap((file) => host.documents(file)),
   );

@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { HOST_PATH } from '../../../src/core/paths';
+import { Network, RunResult, scratchFolder } from '../../../projenrc/programs/isolated';
 import { toYaml } from '../../../src/core/yaml';
-import { Network, RunResult, scratchFolder } from '../../support/isolated';
+import { HOST_PATH } from '../../../src/model/host-paths';
+import { DEFAULT_PATH } from '../../../src/upstream/defaults';
 import { programOf } from '../../support/oracles';
 import { treeOf } from '../../support/tree';
 import { documentsIn, RenderedHost } from './rendered';
@@ -20,7 +21,7 @@ async function dryRun(
   args: string[],
 ): Promise<DryRun> {
   // A dry run copies only the cluster's CA to its folder, and then fails on any other that it finds.
-  const etcdPki = `${HOST_PATH.pki}/etcd`;
+  const etcdPki = `${DEFAULT_PATH.pki}/etcd`;
   const hideEtcdCa = host.has(`${etcdPki}/ca.key`) ? `mount -t tmpfs tmpfs ${etcdPki}` : '';
   const network = await Network.create(host.record.addresses, `${host.mounts}\n${hideEtcdCa}`);
   const folder = scratchFolder();

@@ -1,16 +1,17 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { etcdBin, TESTED_VERSIONS } from '../../../projenrc/programs/install';
+import { Network, Started } from '../../../projenrc/programs/isolated';
 import { Cluster } from '../../../src';
-import { HOST_PATH } from '../../../src/core/paths';
-import { Network, Started } from '../../support/isolated';
-import { etcdBin, TESTED_VERSIONS } from '../../support/programs';
+import { HOST_PATH } from '../../../src/model/host-paths';
+import { DEFAULT_PATH } from '../../../src/upstream/defaults';
 import { RenderedHost, Workspace } from './rendered';
 
 jest.setTimeout(300_000);
 
 const MEMBERS = ['etcd-1', 'etcd-2', 'etcd-3'];
-const POD = `${HOST_PATH.staticPods}/etcd.yaml`;
+const POD = `${DEFAULT_PATH.staticPods}/etcd.yaml`;
 const ADDRESSING = [
   { by: 'IPv4 address', prefix: '10.0.0.', mask: '/24', named: false },
   { by: 'IPv6 address', prefix: 'fd00::', mask: '/64 nodad', named: false },
@@ -117,7 +118,10 @@ describe.each(CASES)('etcd for Kubernetes $version, by $by', ({ version, prefix,
   // These wait for timeouts and do not depend on the minor, so one case has them.
   if (version === TESTED_VERSIONS[0]) {
     test('a client with no certificate, or one from another CA, is refused', () => {
-      const foreign = { certFile: `${HOST_PATH.pki}/ca.crt`, keyFile: `${HOST_PATH.pki}/ca.key` };
+      const foreign = {
+        certFile: `${DEFAULT_PATH.pki}/ca.crt`,
+        keyFile: `${DEFAULT_PATH.pki}/ca.key`,
+      };
       for (const credentials of [{ certFile: undefined }, foreign]) {
         expect(etcdctl(['get', 'key'], credentials).stderr).toContain('deadline exceeded');
       }

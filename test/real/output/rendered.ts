@@ -2,9 +2,9 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { App } from 'cdk8s';
 import { loadAll } from 'js-yaml';
-import { ClusterRecord, HostRecord, RECORD_FILE } from '../../../src/core/record';
-import { cli } from '../../cli/secrets/project';
-import { scratchFolder } from '../../support/isolated';
+import { scratchFolder } from '../../../projenrc/programs/isolated';
+import { ClusterRecord, HostRecord, RECORD_FILE } from '../../../src/model/record';
+import { cli } from '../../support/project';
 
 export const documentsIn = (text: string) => loadAll(text) as any[];
 

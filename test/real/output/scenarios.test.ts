@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { HOST_PATH } from '../../../src/core/paths';
-import { featureGatesOf } from '../../../src/core/tables';
+import { TESTED_VERSIONS } from '../../../projenrc/programs/install';
 import { toYaml } from '../../../src/core/yaml';
+import { HOST_PATH } from '../../../src/model/host-paths';
+import { featureGatesOf } from '../../../src/upstream/tables';
 import { ApiServer } from '../../support/api-server';
 import {
   kubeadmObjection,
@@ -10,7 +11,6 @@ import {
   kubeProxyObjection,
   programOf,
 } from '../../support/oracles';
-import { TESTED_VERSIONS } from '../../support/programs';
 import {
   AS_ARGO_CD,
   expectAcceptedManifests,

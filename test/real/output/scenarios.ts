@@ -1,7 +1,7 @@
 import { App } from 'cdk8s';
 import { Cluster, Flannel, GenericCloud, HetznerCloud, kubeadm } from '../../../src';
-import { factsOf } from '../../../src/core/minors';
 import { parseVersion } from '../../../src/core/version';
+import { factsOf } from '../../../src/upstream/minors';
 
 /** Three clusters that between them use every address family, proxy mode and etcd layout. */
 export function addScenarios(app: App, kubernetesVersion: string): void {

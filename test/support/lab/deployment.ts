@@ -1,6 +1,6 @@
 import { App } from 'cdk8s';
 import { Cluster, ClusterProps } from '../../../src';
-import { HOST_PATH } from '../../../src/core/paths';
+import { HOST_PATH } from '../../../src/model/host-paths';
 import { treeOf } from '../tree';
 import { Workspace } from '../workspace';
 import { LAB_VERSION, LabHost } from './host';

@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { defaultEtcdTag, kubernetesImage } from '../../../src/core/images';
-import { factsOf } from '../../../src/core/minors';
+import { CACHE, kubectl, kubernetesBin } from '../../../projenrc/programs/install';
 import { shellWord } from '../../../src/core/shell';
 import { parseVersion } from '../../../src/core/version';
-import { CACHE, kubectl, kubernetesBin } from '../programs';
+import { defaultEtcdTag, kubernetesImage } from '../../../src/upstream/images';
+import { factsOf } from '../../../src/upstream/minors';
 import { descendant, Hub, outcome, Outcome, ready } from './hub';
 import { ImageKind, labPackages, standInImage, VERSIONED_IMAGES } from './machine';
 import { Operator } from './operator';

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { HOST_PATH } from '../../../src/core/paths';
 import { shellWords } from '../../../src/core/shell';
+import { DEFAULT_PATH } from '../../../src/upstream/defaults';
 import { HostSpec, LabHost } from './host';
 import { Hub } from './hub';
 import { labPackages, prepareMachine } from './machine';
@@ -77,7 +77,7 @@ export class Lab {
 
   /** Gives the operator the admin's kubeconfig of a control plane. */
   public async fetchKubeconfig(from: string): Promise<void> {
-    const text = await this.host(from).sh(`cat ${HOST_PATH.adminKubeconfig}`);
+    const text = await this.host(from).sh(`cat ${DEFAULT_PATH.adminKubeconfig}`);
     fs.writeFileSync(this.operator.kubeconfig, text, { mode: 0o600 });
   }
 

@@ -2,7 +2,13 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { cached, etcdBin, installDebian, kubernetesBin, unpackedDebian } from '../programs';
+import {
+  cached,
+  etcdBin,
+  installDebian,
+  kubernetesBin,
+  unpackedDebian,
+} from '../../../projenrc/programs/install';
 
 export const VERSIONED_IMAGES = [
   'kube-apiserver',

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { etcdBin, kubectl } from '../../../projenrc/programs/install';
 import { shellWords } from '../../../src/core/shell';
-import { etcdBin, kubectl } from '../programs';
 import { Hub } from './hub';
 import { Shell, SYSTEM_PATH } from './shell';
 

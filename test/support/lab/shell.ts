@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { RunResult, Started } from '../isolated';
+import { RunResult, Started } from '../../../projenrc/programs/isolated';
 import { PATIENCE } from './until';
 
 export interface ScriptOptions {

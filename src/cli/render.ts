@@ -1,0 +1,29 @@
+import type { RenderOptions } from '../operations/render/render';
+import { CommandDefinition, printLines, repeated, terminalIo } from './command';
+
+export const defineRender: CommandDefinition = (program) => {
+  program
+    .command('render')
+    .summary('fill the secrets into host files and user data')
+    .description(
+      'Write hosts/<name>/ and cloud-init/<name>.yaml with their secrets filled in. The same input always gives the same bytes.',
+    )
+    .argument('<dist>', "a cluster's folder, such as dist/prod, or dist for a whole fleet")
+    .requiredOption(
+      '--secrets <path>',
+      'the secrets file, "-" for standard input, or a folder with <cluster>.yaml for each cluster',
+    )
+    .requiredOption('--out <folder>', 'where to write, outside dist')
+    .option('--host <name>', 'only this node, pool or etcd member; may be repeated', repeated)
+    .action(async (dist: string, options: RenderOptions) => {
+      // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
+      const { render } =
+        require('../operations/render/render') as typeof import('../operations/render/render');
+      const { summary, warnings } = await render(dist, options, terminalIo());
+      printLines(
+        process.stderr,
+        warnings.map((warning) => `warning: ${warning}`),
+      );
+      printLines(process.stdout, [summary]);
+    });
+};

@@ -1,0 +1,220 @@
+import { Chart } from 'cdk8s';
+import { Construct } from 'constructs';
+import { Endpoint, hostPort } from '../../core/address';
+import { invalid, requireList } from '../../core/errors';
+import { addAssembly } from '../../synth/assemblies';
+import { ConfigDocument } from '../../synth/document';
+import { apiObjectsOf } from '../../synth/files';
+import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
+import { requireImageMirror } from '../../upstream/images';
+import { requireKubernetesVersion } from '../../upstream/minors';
+import { CloudControllerManager } from '../cloud';
+import { EtcdCluster } from '../etcd/etcd-cluster';
+import { prepareHosts } from '../host/setup';
+import { KubeProxy } from '../kube-proxy/kube-proxy';
+import { KubeProxyService } from '../kube-proxy/service';
+import { ClusterDocuments } from '../kubeadm/cluster-documents';
+import { networkingOf } from '../kubeadm/networking';
+import { sharedKubeletFlags } from '../kubeadm/node';
+import { NodePoolOptions } from '../kubeadm/options';
+import { addKubeVip } from '../network/kube-vip';
+import { harden } from '../security/hardening';
+import { endpointOf } from './endpoint';
+import { addEtcd } from './etcd';
+import { addMetricsFirewall } from './monitoring';
+import { Nodes } from './nodes';
+import { ClusterProps } from './props';
+import { addProxy, proxySettings } from './proxy';
+import { clusterReadme } from './readme';
+import { reservedNames, sharedSettings } from './settings';
+
+/**
+ * A whole cluster, written to `dist/<id>`. It is a chart: the API objects and Helm charts that
+ * you put in it join its manifests.
+ */
+export class Cluster extends Chart {
+  /** The full version, without a leading `v`. */
+  public readonly kubernetesVersion: string;
+  /** The host and port at which every node reaches the API. */
+  public readonly controlPlaneEndpoint: string;
+  /** The ranges of pod addresses, the primary family first. */
+  public readonly podCidrs: string[];
+  /** The ranges of Service addresses, the primary family first. */
+  public readonly serviceCidrs: string[];
+  /** The address of the cluster's DNS Service. */
+  public readonly dnsAddress: string;
+  /** The DNS domain of Services. */
+  public readonly dnsDomain: string;
+
+  /** The ClusterConfiguration, for patches. */
+  public readonly clusterConfiguration: ConfigDocument;
+  /** The KubeletConfiguration that every node gets, for patches. */
+  public readonly kubeletConfiguration: ConfigDocument;
+  /** The external etcd, if `etcd` has members. */
+  public readonly etcd?: EtcdCluster;
+  /** kube-proxy, unless it runs as a systemd unit. */
+  public readonly kubeProxy?: KubeProxy;
+  /** kube-proxy, if it runs as a systemd unit. */
+  public readonly kubeProxyService?: KubeProxyService;
+  /** The cloud's controller, if there is a cloud. */
+  public readonly cloudControllerManager?: CloudControllerManager;
+  /** The static pod of kube-vip, if it is used, for patches. */
+  public readonly kubeVipPod?: ConfigDocument;
+
+  private readonly nodes: Nodes;
+
+  constructor(scope: Construct, id: string, props: ClusterProps) {
+    super(scope, id);
+    const assembly = addAssembly(this, true);
+    const version = requireKubernetesVersion(this, 'kubernetesVersion', props?.kubernetesVersion);
+    const imageMirror = requireImageMirror(this, props.imageMirror);
+    const workers = this.requireNodes(props);
+    const endpoint = endpointOf(this, props);
+    const networking = networkingOf(this, props, props.controlPlane[0]);
+    const proxyMode = proxySettings(props).mode;
+
+    this.kubernetesVersion = version.text;
+    this.controlPlaneEndpoint = hostPort(endpoint.host, endpoint.port);
+    this.podCidrs = [...networking.podCidrs];
+    this.serviceCidrs = [...networking.serviceCidrs];
+    this.dnsAddress = networking.dnsAddress;
+    this.dnsDomain = networking.dnsDomain;
+    assembly.addFacts({
+      kubernetesVersion: version.text,
+      initialized: props.initialized ?? false,
+      connectedNetworks: props.connectedNetworks,
+    });
+    props.waivers?.forEach((waiver) => assembly.waive(this, waiver));
+
+    const hardening = harden(this, assembly, props.security ?? {}, {
+      version,
+      systemNamespaces: [
+        SYSTEM_NAMESPACE,
+        ...(props.cni?.name === 'calico' ? ['tigera-operator'] : []),
+      ],
+      reservedNames: reservedNames(this, props, endpoint, networking),
+    });
+    const settings = sharedSettings(this, props, endpoint, hardening);
+    prepareHosts(this, assembly, props.hosts ?? {}, {
+      version,
+      imageMirror,
+      families: networking.families,
+      ipvs: proxyMode === 'ipvs',
+      kubelet: settings.kubelet?.config,
+    });
+    addMetricsFirewall(this, assembly, props);
+
+    const etcd = addEtcd(this, props);
+    const shared = new ClusterDocuments(this, assembly, settings, networking, etcd.config);
+    this.etcd = etcd.external;
+    this.clusterConfiguration = shared.cluster;
+    this.kubeletConfiguration = shared.kubelet;
+
+    const kubeletFlags = sharedKubeletFlags(this, props.kubelet, props.cloud !== undefined);
+    this.nodes = new Nodes(
+      { place: this, assembly, version, kubeadm: props.kubeadm, kubeletFlags },
+      endpoint,
+    );
+    this.nodes.addControlPlanes(props, shared, etcd.isStacked);
+    workers.forEach((worker, index) => this.nodes.addWorker(worker, index));
+
+    const facts = {
+      kubernetesVersion: version.text,
+      controlPlaneEndpoint: this.controlPlaneEndpoint,
+      podCidrs: networking.podCidrs,
+    };
+    const proxy = addProxy(this, props, facts);
+    this.kubeProxy = proxy.daemonSet;
+    this.kubeProxyService = proxy.service;
+    this.cloudControllerManager = this.addCloud(props);
+    this.kubeVipPod =
+      props.kubeVip &&
+      addKubeVip(this, props.kubeVip, { version, port: endpoint.port, imageMirror });
+    this.addCni(props, endpoint);
+    assembly.readme = (files) =>
+      clusterReadme({ assembly, props, version, endpoint, networking, etcd }, files);
+  }
+
+  /**
+   * Adds one set of files with which any number of workers can join.
+   *
+   * @param name The name of the pool's folder under `hosts`. Its machines keep their host names.
+   * @param options What its machines have in common.
+   */
+  public addNodePool(name: string, options: NodePoolOptions = {}): void {
+    this.nodes.addPool(name, options);
+  }
+
+  /** The InitConfiguration or JoinConfiguration of a node or pool, for patches. */
+  public nodeConfiguration(name: string): ConfigDocument {
+    return this.nodes.documentOf(name);
+  }
+
+  /** The API objects of the manifests folder. */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- as in Chart
+  public toJson(): any[] {
+    return apiObjectsOf(this);
+  }
+
+  /** Checks the two lists of nodes, and returns the workers. */
+  private requireNodes({ controlPlane, workers = [] }: ClusterProps): ClusterProps['controlPlane'] {
+    const example = '{ name: "node-1", address: "10.0.0.11" }';
+    requireList(this, 'controlPlane', controlPlane, `[${example}]`);
+    for (const [field, nodes] of Object.entries({ controlPlane, workers })) {
+      if (!Array.isArray(nodes) || nodes.some((node) => typeof node?.name !== 'string')) {
+        throw invalid(
+          this,
+          field,
+          nodes,
+          `Give a list in which each node has a name, such as [${example}].`,
+        );
+      }
+    }
+    return workers;
+  }
+
+  private addCloud(props: ClusterProps): CloudControllerManager | undefined {
+    const { cloud, cloudControllerManager: options, controlPlane } = props;
+    if (!cloud) {
+      if (options) {
+        throw invalid(
+          this,
+          'cloud',
+          undefined,
+          'cloudControllerManager needs it, such as new HetznerCloud().',
+        );
+      }
+      return undefined;
+    }
+    // It runs on the control planes, so their own taints must not keep it off.
+    const ownTaints = new Set(
+      controlPlane.flatMap(({ taints = [] }) => taints.map(({ key }) => key)),
+    );
+    return new CloudControllerManager(this, 'cloud-controller-manager', {
+      ...options,
+      extraTolerations: [
+        ...(options?.extraTolerations ?? []),
+        ...[...ownTaints].map((key) => ({ key, operator: 'Exists' })),
+      ],
+      cloud,
+      kubernetesVersion: this.kubernetesVersion,
+      controlPlaneEndpoint: this.controlPlaneEndpoint,
+      podCidrs: this.podCidrs.length > 0 ? this.podCidrs : undefined,
+      clusterName: props.clusterName ?? this.node.id,
+      imageMirror: props.imageMirror,
+      controlPlaneCount: controlPlane.length,
+    });
+  }
+
+  private addCni(props: ClusterProps, endpoint: Endpoint): void {
+    props.cni?._install(new Construct(this, props.cni.name), {
+      version: requireKubernetesVersion(this, 'kubernetesVersion', this.kubernetesVersion),
+      endpoint,
+      podCidrs: this.podCidrs,
+      serviceCidrs: this.serviceCidrs,
+      imageMirror: props.imageMirror,
+      kubeProxyMode: proxySettings(props).mode,
+      nodeCount: props.controlPlane.length + (props.workers?.length ?? 0),
+    });
+  }
+}

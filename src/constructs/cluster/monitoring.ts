@@ -1,0 +1,37 @@
+import { parseEndpoint } from '../../core/address';
+import { ErrorContext } from '../../core/errors';
+import { ClusterAssembly } from '../../synth/assembly';
+import { requireSources, restrictPorts } from '../../synth/host/firewall';
+import { ClusterProps } from './props';
+import { proxySettings } from './proxy';
+
+/** The ports of the metrics that listen on every address, because one config serves all nodes. */
+export function metricsPorts(props: ClusterProps): { everyNode: number[]; controlPlane: number[] } {
+  const proxy = proxySettings(props);
+  const proxyAddress = proxy.config?.metricsBindAddress ?? proxy.metricsBindAddress;
+  return {
+    everyNode: proxy.mode === 'off' ? [] : [parseEndpoint(proxyAddress, 10249)?.port ?? 10249],
+    controlPlane: [
+      Number(props.controllerManager?.extraArgs?.['secure-port'] ?? 10257),
+      Number(props.scheduler?.extraArgs?.['secure-port'] ?? 10259),
+    ].filter((port) => port > 0),
+  };
+}
+
+export function addMetricsFirewall(
+  place: ErrorContext,
+  assembly: ClusterAssembly,
+  props: ClusterProps,
+): void {
+  if (!props.monitoring) {
+    return;
+  }
+  const sources = requireSources(place, 'monitoring.sources', props.monitoring.sources);
+  const { everyNode, controlPlane } = metricsPorts(props);
+  assembly.onEveryHost((host) => {
+    const ports = host.role === 'control-plane' ? [...everyNode, ...controlPlane] : everyNode;
+    if (host.isNode && ports.length > 0) {
+      restrictPorts(place, host, { name: 'metrics', ports, sources });
+    }
+  });
+}

@@ -1,0 +1,81 @@
+import { Endpoint } from '../../core/address';
+import { invalid } from '../../core/errors';
+import { ConfigDocument } from '../../synth/document';
+import { PORT } from '../../upstream/defaults';
+import { addStackedAuthority } from '../etcd/certificates';
+import { ClusterDocuments } from '../kubeadm/cluster-documents';
+import { KubeadmNode, NodeContext } from '../kubeadm/node';
+import { NodeOptions, NodePoolOptions } from '../kubeadm/options';
+import { APPLY_MANIFESTS, initStep, joinStep } from '../kubeadm/steps';
+import { ClusterProps } from './props';
+
+const JOIN_AS_WORKER = joinStep();
+
+/** The nodes and pools of a cluster: which founds it, which join, and the document of each. */
+export class Nodes {
+  private readonly documents = new Map<string, ConfigDocument>();
+
+  constructor(
+    private readonly context: NodeContext,
+    private readonly endpoint: Endpoint,
+  ) {}
+
+  public addControlPlanes(props: ClusterProps, shared: ClusterDocuments, isStacked: boolean): void {
+    const { place, assembly } = this.context;
+    const etcdDataDir = props.etcd?.dataDir ?? '/var/lib/etcd';
+    props.controlPlane.forEach((options, index) => {
+      const node = new KubeadmNode(
+        this.context,
+        `controlPlane[${index}].`,
+        options.name,
+        'control-plane',
+        options,
+      );
+      const layout = { apiPort: options.apiServerPort ?? PORT.apiServer, etcdDataDir };
+      if (index > 0 || props.initialized) {
+        const join = node.join(this.endpoint);
+        this.documents.set(options.name, join);
+        node.addPhaseScript(shared, join);
+        node.host.addStep(joinStep(layout));
+        return;
+      }
+      assembly.initNode = node.host;
+      this.documents.set(options.name, node.init(shared));
+      node.addPhaseScript(shared, undefined);
+      node.host.addStep(initStep(this.endpoint, layout, props.controlPlane.length > 1));
+      node.host.addStep(APPLY_MANIFESTS);
+      if (isStacked) {
+        addStackedAuthority(place, node.host);
+      }
+    });
+  }
+
+  public addWorker(options: NodeOptions, index: number): void {
+    this.addJoining(
+      new KubeadmNode(this.context, `workers[${index}].`, options.name, 'worker', options),
+    );
+  }
+
+  public addPool(name: string, options: NodePoolOptions): void {
+    this.addJoining(new KubeadmNode(this.context, `the pool ${name}: `, name, 'pool', options));
+  }
+
+  public documentOf(name: string): ConfigDocument {
+    const document = this.documents.get(name);
+    if (!document) {
+      const known = [...this.documents.keys()].slice(0, 20).join(', ');
+      throw invalid(
+        this.context.place,
+        'the node',
+        name,
+        `Use the name of a node or pool: ${known}.`,
+      );
+    }
+    return document;
+  }
+
+  private addJoining(node: KubeadmNode): void {
+    this.documents.set(node.host.name, node.join(this.endpoint));
+    node.host.addStep(JOIN_AS_WORKER);
+  }
+}

@@ -1,0 +1,107 @@
+import { Waiver } from '../../core/finding';
+import { HostOptions } from '../../synth/host/options';
+import { CloudControllerManagerOptions, CloudProvider } from '../cloud';
+import { EtcdOptions } from '../etcd/options';
+import { KubeProxyOptions, KubeProxyServiceOptions } from '../kube-proxy/options';
+import { NodeOptions, SharedClusterOptions } from '../kubeadm/options';
+import { Cni, KubeVipOptions } from '../network';
+import { SecurityOptions } from '../security/options';
+
+/** Makes the metrics of etcd, kube-proxy, the controller-manager and the scheduler reachable. */
+export interface MonitoringOptions {
+  /**
+   * The addresses, CIDRs and host names that may read them; the firewall drops the rest. For a
+   * scraper in the cluster, give the pod range and the nodes' range.
+   */
+  readonly sources: string[];
+}
+
+/** Properties of `Cluster`. */
+export interface ClusterProps extends SharedClusterOptions {
+  /** The control planes. Until `initialized` is set, the first founds the cluster. */
+  readonly controlPlane: NodeOptions[];
+  /**
+   * Workers that have names of their own. See also `addNodePool`.
+   *
+   * @default - none
+   */
+  readonly workers?: NodeOptions[];
+  /**
+   * Set this once the cluster runs. Every control plane then joins, and none can found a second one.
+   *
+   * @default false
+   */
+  readonly initialized?: boolean;
+  /**
+   * etcd. For one that something else runs, set `clusterConfig.etcd.external` instead.
+   *
+   * @default - kubeadm runs a member on each control plane
+   */
+  readonly etcd?: EtcdOptions;
+  /**
+   * kube-proxy as a DaemonSet.
+   *
+   * @default - in iptables mode, unless the CNI or kubeProxyService takes its place
+   */
+  readonly kubeProxy?: KubeProxyOptions;
+  /**
+   * kube-proxy as a systemd unit on each node, instead of the DaemonSet.
+   *
+   * @default - the DaemonSet
+   */
+  readonly kubeProxyService?: KubeProxyServiceOptions;
+  /**
+   * The cloud whose controller initializes the nodes.
+   *
+   * @default - none
+   */
+  readonly cloud?: CloudProvider;
+  /**
+   * Settings of the cloud's controller.
+   *
+   * @default - the cloud's own
+   */
+  readonly cloudControllerManager?: CloudControllerManagerOptions;
+  /**
+   * The pod network.
+   *
+   * @default - you install your own
+   */
+  readonly cni?: Cni;
+  /**
+   * Keeps the API's address on a healthy control plane.
+   *
+   * @default - the endpoint is a load balancer that you run
+   */
+  readonly kubeVip?: KubeVipOptions;
+  /**
+   * How the machines are prepared.
+   *
+   * @default - packages, kernel settings and containerd for Debian and Ubuntu
+   */
+  readonly hosts?: HostOptions;
+  /**
+   * Hardening.
+   *
+   * @default - no profiling, and modern ciphers
+   */
+  readonly security?: SecurityOptions;
+  /**
+   * Who may read the components' metrics.
+   *
+   * @default - only each host itself
+   */
+  readonly monitoring?: MonitoringOptions;
+  /**
+   * Names that you give to routed networks. Clusters that share one must not have overlapping ranges.
+   *
+   * @default - none
+   */
+  readonly connectedNetworks?: string[];
+  /**
+   * Rules that do not apply to this cluster, each with its reason.
+   *
+   * @default - none
+   */
+  readonly waivers?: Waiver[];
+}

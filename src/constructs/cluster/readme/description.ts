@@ -1,0 +1,32 @@
+import { Endpoint } from '../../../core/address';
+import { shellWord } from '../../../core/shell';
+import { Version } from '../../../core/version';
+import { HostRole } from '../../../model/record';
+import { ClusterAssembly, Instruction } from '../../../synth/assembly';
+import { DeclaredHost } from '../../../synth/host/host';
+import { Networking } from '../../kubeadm/networking';
+import { ClusterEtcd } from '../etcd';
+import { ClusterProps } from '../props';
+
+/** What a cluster's README is written from. */
+export interface Description {
+  readonly assembly: ClusterAssembly;
+  readonly props: ClusterProps;
+  readonly version: Version;
+  readonly endpoint: Endpoint;
+  readonly networking: Networking;
+  readonly etcd: ClusterEtcd;
+}
+
+export function hostsOf({ assembly }: Description, ...roles: HostRole[]): DeclaredHost[] {
+  const hosts = [...assembly.hosts.values()];
+  return roles.flatMap((role) => hosts.filter((host) => host.role === role));
+}
+
+/** One numbered step of a procedure. */
+export type Task = Omit<Instruction, 'stage'>;
+
+/** The host as an argument of ssh. */
+export function login({ role, name, addresses }: DeclaredHost): string {
+  return role === 'pool' ? 'root@MACHINE' : shellWord(`root@${addresses[0] ?? name}`);
+}

@@ -1,0 +1,81 @@
+import { hostPort } from '../../../core/address';
+import { markdownCode } from '../../../core/markdown';
+import { shellWord, shellWords } from '../../../core/shell';
+import { HOST_PATH } from '../../../model/host-paths';
+import { DeclaredHost } from '../../../synth/host/host';
+import { DEFAULT_PATH } from '../../../upstream/defaults';
+import { snapshotFolderOf } from '../../etcd/maintenance';
+import { PEER_PORT } from '../../etcd/settings';
+import { Description, hostsOf, login, Task } from './description';
+
+const API_SERVER = `${DEFAULT_PATH.staticPods}/kube-apiserver.yaml`;
+const STOPPED_API_SERVER = '/etc/kubernetes/kube-apiserver.yaml.stopped';
+
+/** How to bring every member of this cluster's etcd back from one snapshot. */
+export function restoreTasks(cluster: Description): Task[] {
+  const { assembly, props, etcd } = cluster;
+  const controlPlanes = hostsOf(cluster, 'control-plane');
+  const members = etcd.isStacked ? controlPlanes : hostsOf(cluster, 'etcd');
+  const folder = snapshotFolderOf(assembly.chart, props.etcd ?? {});
+  const snapshot = `${folder}/restore.db`;
+  const on = (hosts: DeclaredHost[], command: (host: DeclaredHost) => string): string[] =>
+    hosts.map((host) => `ssh ${login(host)} ${shellWord(command(host))}`);
+  const care = (command: string): string[] => on(members, () => `${HOST_PATH.etcdCare} ${command}`);
+
+  const peerUrl = ({ name, addresses }: DeclaredHost): string => {
+    const advertised = props.controlPlane.find((node) => node.name === name)?.advertiseAddress;
+    return `https://${hostPort(advertised ?? addresses[0] ?? 'ADDRESS', PEER_PORT)}`;
+  };
+  const peers = members.map((member) => `${member.name}=${peerUrl(member)}`).join(',');
+  const restore = (member: DeclaredHost): string =>
+    shellWords([
+      ...[HOST_PATH.etcdCare, 'restore', snapshot, '--name', member.name],
+      ...['--initial-advertise-peer-urls', peerUrl(member), '--initial-cluster', peers],
+    ]);
+
+  return [
+    {
+      text: `Fetch the newest snapshot from ${markdownCode(folder)} on a member, or put your own copy at \`snapshot.db\`. It holds every Secret, so keep it out of git.`,
+      commands: [
+        `(umask 077 && ${on([members[0]], () => `cat "$(ls ${folder}/etcd-*Z.db | tail -n 1)"`)} >snapshot.db)`,
+      ],
+    },
+    {
+      text: 'Give the same snapshot to every member. Stop here if one finds it damaged.',
+      commands: on(
+        members,
+        () =>
+          `umask 077 && mkdir -p ${folder} && cat >${snapshot} && ${HOST_PATH.etcdCare} verify ${snapshot}`,
+      ).map((command) => `${command} <snapshot.db`),
+    },
+    {
+      text: 'Stop the API servers, and then etcd. Pods keep running.',
+      commands: [
+        ...on(controlPlanes, () => `mv ${API_SERVER} ${STOPPED_API_SERVER}`),
+        ...care('stop'),
+      ],
+    },
+    {
+      text: 'Restore each member. Its old data stays in the data folder, as `member.before-<time>`.',
+      commands: on(members, restore),
+    },
+    {
+      text: 'Start etcd, and wait until every member is healthy.',
+      commands: [...care('start'), care('wait')[0]],
+    },
+    {
+      text: 'Start the API servers, and wait for them.',
+      commands: [
+        ...on(
+          controlPlanes,
+          () => `mv ${STOPPED_API_SERVER} ${API_SERVER} && systemctl restart kubelet`,
+        ),
+        ...on(
+          [controlPlanes[0]],
+          () =>
+            `timeout 300 sh -c "until kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig} get --raw /readyz; do sleep 2; done"`,
+        ),
+      ],
+    },
+  ];
+}

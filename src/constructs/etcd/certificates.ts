@@ -1,0 +1,105 @@
+import { unique } from '../../core/collections';
+import { ErrorContext, invalid } from '../../core/errors';
+import { requireHostPath } from '../../core/paths';
+import { SECRET } from '../../model/placeholder';
+import { ClusterAssembly } from '../../synth/assembly';
+import { addIssuedCertificate } from '../../synth/host/certificate';
+import { DeclaredHost } from '../../synth/host/host';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { EtcdCertificateFiles, EtcdMember, EtcdOptions } from './options';
+
+const FOLDER = `${DEFAULT_PATH.pki}/etcd`;
+const CA_FILE = `${FOLDER}/ca.crt`;
+
+export interface MemberCertificates {
+  readonly server: EtcdCertificateFiles;
+  readonly peer: EtcdCertificateFiles;
+}
+
+/** The paths of a member's certificates. Unless they exist already, `render` puts them there. */
+export function memberCertificates(
+  place: ErrorContext,
+  assembly: ClusterAssembly,
+  host: DeclaredHost,
+  member: EtcdMember,
+  options: EtcdOptions,
+): MemberCertificates {
+  const existing = member.certificates ?? options.certificates;
+  const existingPeer = member.peerCertificates ?? options.peerCertificates ?? existing;
+  if (!existing) {
+    addAuthority(place, host);
+  }
+  const issue = (purpose: string, sans: string[]): EtcdCertificateFiles => ({
+    caFile: CA_FILE,
+    ...addIssuedCertificate(
+      place,
+      assembly,
+      host,
+      `etcd-${purpose}-${host.name}`,
+      `${FOLDER}/${purpose}`,
+      {
+        authority: 'etcd',
+        commonName: member.name,
+        sans: unique(sans),
+        // The server certificate also serves etcdctl on the member's own host.
+        usages: ['server', 'client'],
+      },
+    ),
+  });
+  return {
+    server: existing
+      ? requireFiles(place, 'certificates', existing)
+      : issue('server', [member.address, 'localhost', '127.0.0.1', '::1']),
+    peer: existingPeer
+      ? requireFiles(place, 'peerCertificates', existingPeer)
+      : issue('peer', [member.address]),
+  };
+}
+
+/** The paths of the API server's client certificate. Every control plane gets the same one. */
+export function apiServerCertificates(
+  place: ErrorContext,
+  assembly: ClusterAssembly,
+  options: EtcdOptions,
+): EtcdCertificateFiles {
+  if (options.apiServerCertificates) {
+    return requireFiles(place, 'apiServerCertificates', options.apiServerCertificates);
+  }
+  if (options.certificates || options.members?.some((member) => member.certificates)) {
+    const remedy = 'The members trust an existing CA, so give the paths of a certificate from it.';
+    throw invalid(place, 'apiServerCertificates', undefined, remedy);
+  }
+  const id = 'apiserver-etcd-client';
+  const stem = `${DEFAULT_PATH.pki}/${id}`;
+  assembly.onEveryHost((host) => {
+    if (host.role === 'control-plane') {
+      addAuthority(place, host);
+      addIssuedCertificate(place, assembly, host, id, stem, {
+        authority: 'etcd',
+        commonName: 'kube-apiserver-etcd-client',
+        usages: ['client'],
+      });
+    }
+  });
+  return { caFile: CA_FILE, certFile: `${stem}.crt`, keyFile: `${stem}.key` };
+}
+
+/** Lets kubeadm issue the certificates of its stacked etcd from the CA in the secrets file. */
+export function addStackedAuthority(place: ErrorContext, initNode: DeclaredHost): void {
+  addAuthority(place, initNode);
+  initNode.addFile(place, { path: `${FOLDER}/ca.key`, content: SECRET.authority('etcd', 'key') });
+}
+
+function addAuthority(place: ErrorContext, host: DeclaredHost): void {
+  host.addFile(place, { path: CA_FILE, mode: '0644', content: SECRET.authority('etcd', 'crt') });
+}
+
+function requireFiles(
+  place: ErrorContext,
+  field: string,
+  files: EtcdCertificateFiles,
+): EtcdCertificateFiles {
+  const path = (name: keyof EtcdCertificateFiles): string =>
+    requireHostPath(place, `${field}.${name}`, files[name]);
+  return { caFile: path('caFile'), certFile: path('certFile'), keyFile: path('keyFile') };
+}

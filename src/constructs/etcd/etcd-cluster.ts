@@ -1,0 +1,159 @@
+import { Construct } from 'constructs';
+import type { kubeadm } from '../../../imports';
+import { parseIp, requireHost, requireIp } from '../../core/address';
+import { invalid, requireList, requireOneOf } from '../../core/errors';
+import { requireFlags } from '../../core/flags';
+import { assemblyOf } from '../../synth/assemblies';
+import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { DeclaredHost } from '../../synth/host/host';
+import { addWatcher } from '../../synth/host/systemd';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import {
+  defaultEtcdTag,
+  kubernetesImage,
+  mirrored,
+  requireImage,
+  requireImageMirror,
+} from '../../upstream/images';
+import { requireKubernetesVersion } from '../../upstream/minors';
+import { apiServerCertificates, memberCertificates, MemberCertificates } from './certificates';
+import { addEtcdFirewall } from './firewall';
+import { addEtcdMaintenance } from './maintenance';
+import { EtcdMember, EtcdOptions } from './options';
+import { certificatePaths, clientUrl, etcdPod } from './pod';
+import { dataDirOf, etcdRelease, metricsPortOf, tuningFlags } from './settings';
+import { addStandaloneKubelet } from './standalone-kubelet';
+
+const SECONDS_BETWEEN_RESTARTS = 30;
+
+/** Properties of `EtcdCluster`. It needs `members`. */
+export interface EtcdClusterProps extends EtcdOptions {
+  /** The full version of the kubelet that runs the members, such as `1.34.3`. */
+  readonly kubernetesVersion: string;
+  /**
+   * A registry, with an optional path, that takes the place of the image's registry host.
+   *
+   * @default - the image's own registry
+   */
+  readonly imageMirror?: string;
+}
+
+/** An external etcd: on each member's host, a static pod with mutual TLS and the kubelet that runs it. */
+export class EtcdCluster extends Construct {
+  /** How kubeadm reaches it. Control planes in the same chart get the certificate files. */
+  public readonly connection: kubeadm.ExternalEtcd;
+  private readonly pods = new Map<string, ConfigDocument>();
+
+  constructor(scope: Construct, id: string, props: EtcdClusterProps) {
+    super(scope, id);
+    const assembly = assemblyOf(this);
+    const version = requireKubernetesVersion(this, 'kubernetesVersion', props.kubernetesVersion);
+    const example = '[{ name: "etcd-1", address: "10.0.0.21" }]';
+    const members = requireList(this, 'members', props.members as EtcdMember[], example);
+    const peers = members.map(({ address }, i) =>
+      requireHost(this, `members[${i}].address`, address),
+    );
+    const release = etcdRelease(this, props.version ?? defaultEtcdTag(version));
+    const mirror = requireImageMirror(this, props.imageMirror);
+    const common = {
+      members,
+      release,
+      image:
+        props.image === undefined
+          ? kubernetesImage('etcd', release.imageTag, mirror)
+          : mirrored(requireImage(this, 'image', props.image), mirror),
+      dataDir: dataDirOf(this, props),
+      metricsPort: metricsPortOf(this, props),
+      exposesMetrics: props.metricsSources !== undefined,
+      flags: {
+        ...tuningFlags(this, {
+          ...props,
+          latencyMs: props.latencyMs ?? 10,
+          snapshotCount: props.snapshotCount ?? 10000,
+        }),
+        ...requireFlags(this, 'extraArgs', props.extraArgs),
+      },
+    };
+
+    members.forEach((member, index) => {
+      const host = assembly.declareHost(
+        this,
+        member.name,
+        'etcd',
+        [member.address],
+        props.kubeletConfig,
+      );
+      const certificates = memberCertificates(this, assembly, host, member, props);
+      const state = member.state ?? props.state ?? 'new';
+      const input = {
+        ...common,
+        member,
+        certificates,
+        state: requireOneOf(this, `the state of ${member.name}`, state, ['new', 'existing']),
+        listenAddress: this.listenAddressOf(member, index),
+      };
+      const pod = new LazyDocument(this, () => etcdPod(input));
+      this.pods.set(member.name, pod);
+      host.addFile(this, {
+        path: `${DEFAULT_PATH.staticPods}/etcd.yaml`,
+        mode: '0600',
+        content: () => [pod.toJson()],
+      });
+      addEtcdFirewall(this, host, props, peers);
+      addEtcdMaintenance(this, host, props, { ...certificates.server, url: clientUrl(member) });
+      if (props.restartOnCertificateChange ?? true) {
+        this.restartWithCertificates(host, certificates, index);
+      }
+      addStandaloneKubelet(this, host);
+      host.addStep({
+        phase: 'etcd',
+        name: 'wait_for_etcd',
+        // A local read, so that it also succeeds on a learner that waits to be promoted.
+        body: `retry "reach etcd" curl --silent --fail --noproxy '*' --max-time 5 --output /dev/null \\
+  'http://127.0.0.1:${common.metricsPort}/health?serializable=true'`,
+      });
+    });
+
+    this.connection = {
+      endpoints: members.map(clientUrl),
+      ...apiServerCertificates(this, assembly, props),
+    };
+    assembly.addFacts({ kubernetesVersion: assembly.facts.kubernetesVersion ?? version.text });
+  }
+
+  /** The static pod of a member, for patches. */
+  public pod(memberName: string): ConfigDocument {
+    const pod = this.pods.get(memberName);
+    if (!pod) {
+      throw invalid(
+        this,
+        'the member',
+        memberName,
+        `Use one of: ${[...this.pods.keys()].join(', ')}.`,
+      );
+    }
+    return pod;
+  }
+
+  /** etcd listens only on IP addresses. */
+  private listenAddressOf({ address, listenAddress }: EtcdMember, index: number): string {
+    return listenAddress === undefined
+      ? (parseIp(address)?.text ?? '0.0.0.0')
+      : requireIp(this, `members[${index}].listenAddress`, listenAddress).text;
+  }
+
+  private restartWithCertificates(
+    host: DeclaredHost,
+    certificates: MemberCertificates,
+    index: number,
+  ): void {
+    addWatcher(this, host, {
+      subject: 'etcd',
+      phase: 'etcd',
+      files: certificatePaths(certificates),
+      // The kubelet starts it again. Status 1 means that it was not running.
+      restart: `pkill --full '^etcd --name=${host.name} ' || (($? == 1))`,
+      delaySeconds: 5 + index * SECONDS_BETWEEN_RESTARTS,
+    });
+  }
+}

@@ -1,0 +1,29 @@
+import { ErrorContext } from '../../core/errors';
+import { requireSources, restrictPorts } from '../../synth/host/firewall';
+import { DeclaredHost } from '../../synth/host/host';
+import { EtcdOptions } from './options';
+import { CLIENT_PORT, metricsPortOf, PEER_PORT } from './settings';
+
+/** Guards the ports of one member. `peers` holds the addresses of every member. */
+export function addEtcdFirewall(
+  place: ErrorContext,
+  host: DeclaredHost,
+  options: EtcdOptions,
+  peers: string[],
+): void {
+  if (options.firewall) {
+    const clients = options.clients?.length
+      ? requireSources(place, 'clients', options.clients)
+      : [];
+    const sources = [...peers, ...clients];
+    restrictPorts(place, host, { name: 'etcd_clients', ports: [CLIENT_PORT], sources });
+    restrictPorts(place, host, { name: 'etcd_peers', ports: [PEER_PORT], sources: peers });
+  }
+  if (options.metricsSources) {
+    restrictPorts(place, host, {
+      name: 'etcd_metrics',
+      ports: [metricsPortOf(place, options)],
+      sources: requireSources(place, 'metricsSources', options.metricsSources),
+    });
+  }
+}

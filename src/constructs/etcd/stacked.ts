@@ -1,0 +1,67 @@
+import type { kubeadm } from '../../../imports';
+import { hostPort, parseIp } from '../../core/address';
+import { mapStrings, nonEmpty } from '../../core/data';
+import { ErrorContext, invalid } from '../../core/errors';
+import { containerText, requireFlags } from '../../core/flags';
+import { DeclaredHost } from '../../synth/host/host';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { addEtcdFirewall } from './firewall';
+import { addEtcdMaintenance } from './maintenance';
+import { EtcdOptions } from './options';
+import { CLIENT_PORT, dataDirOf, etcdRelease, metricsPortOf, tuningFlags } from './settings';
+
+const ONLY_FOR_MEMBERS = [
+  'image',
+  'state',
+  'certificates',
+  'peerCertificates',
+  'apiServerCertificates',
+  'restartOnCertificateChange',
+  'kubeletConfig',
+] as const;
+
+/** The firewall and the upkeep of kubeadm's member on a control plane. */
+export function configureStackedMember(
+  place: ErrorContext,
+  host: DeclaredHost,
+  options: EtcdOptions,
+  peers: string[],
+): void {
+  const folder = `${DEFAULT_PATH.pki}/etcd`;
+  // kubeadm's member listens on the loopback address of the family that it advertises.
+  const loopback = parseIp(host.addresses[0])?.family === 'IPv6' ? '::1' : '127.0.0.1';
+  addEtcdFirewall(place, host, options, peers);
+  addEtcdMaintenance(place, host, options, {
+    url: `https://${hostPort(loopback, CLIENT_PORT)}`,
+    caFile: `${folder}/ca.crt`,
+    certFile: `${folder}/healthcheck-client.crt`,
+    keyFile: `${folder}/healthcheck-client.key`,
+  });
+}
+
+/** The options as settings of the etcd that kubeadm runs on each control plane. */
+export function stackedEtcd(place: ErrorContext, options: EtcdOptions): kubeadm.Etcd | undefined {
+  for (const field of ONLY_FOR_MEMBERS) {
+    if (options[field] !== undefined) {
+      const remedy = 'It applies only to an external etcd. List its members, or remove it.';
+      throw invalid(place, field, options[field], remedy);
+    }
+  }
+  const flags = tuningFlags(place, options);
+  if (options.metricsSources || options.metricsPort !== undefined) {
+    // One document serves every control plane, so it cannot name an address.
+    const address = options.metricsSources ? '0.0.0.0' : '127.0.0.1';
+    flags['listen-metrics-urls'] = `http://${address}:${metricsPortOf(place, options)}`;
+  }
+  Object.assign(
+    flags,
+    mapStrings(requireFlags(place, 'extraArgs', options.extraArgs), containerText),
+  );
+  const local = nonEmpty({
+    imageTag:
+      options.version === undefined ? undefined : etcdRelease(place, options.version).imageTag,
+    dataDir: options.dataDir === undefined ? undefined : dataDirOf(place, options),
+    extraArgs: nonEmpty(Object.entries(flags).map(([name, value]) => ({ name, value }))),
+  });
+  return local && { local };
+}

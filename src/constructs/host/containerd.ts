@@ -1,0 +1,47 @@
+import { Data, merge } from '../../core/data';
+import { ErrorContext, requireMatch } from '../../core/errors';
+import { requirePublicUrl } from '../../core/url';
+import { FileSpec } from '../../synth/host/host';
+import { HostOptions } from '../../synth/host/options';
+import { BootstrapStep } from '../../synth/host/script';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { toToml } from './toml';
+
+const REGISTRIES = '/etc/containerd/certs.d';
+
+export const START_CONTAINERD: BootstrapStep = {
+  phase: 'runtime',
+  name: 'start_containerd',
+  body: `on_change containerd ${DEFAULT_PATH.containerdConfig} -- restart_unit containerd.service`,
+};
+
+/** Version 2 is the one config format that containerd 1.6, 1.7 and 2 all read. */
+export function containerdFiles(
+  place: ErrorContext,
+  options: HostOptions,
+  pauseImage: string,
+  cgroupDriver: string,
+): FileSpec[] {
+  const runc = {
+    runtime_type: 'io.containerd.runc.v2',
+    options: { SystemdCgroup: cgroupDriver === 'systemd' },
+  };
+  const cri = {
+    sandbox_image: pauseImage,
+    // Debian's build would look in /usr/lib/cni, where no CNI installs itself.
+    cni: { bin_dir: '/opt/cni/bin', conf_dir: '/etc/cni/net.d' },
+    registry: { config_path: REGISTRIES },
+    containerd: { runtimes: { runc } },
+  };
+  const defaults = { version: 2, plugins: { 'io.containerd.grpc.v1.cri': cri } };
+  const config = toToml(place, merge<Data>(defaults, options.containerdConfig));
+
+  const mirrors = Object.entries(options.registryMirrors ?? {}).map(([registry, url]) => {
+    const remedy = 'Use a registry host, such as "docker.io".';
+    requireMatch(place, 'a key of hosts.registryMirrors', registry, /^\w[\w.-]*(:\d+)?$/, remedy);
+    requirePublicUrl(place, `hosts.registryMirrors.${registry}`, url);
+    const content = toToml(place, { host: { [url]: { capabilities: ['pull', 'resolve'] } } });
+    return { path: `${REGISTRIES}/${registry}/hosts.toml`, content };
+  });
+  return [{ path: DEFAULT_PATH.containerdConfig, content: config }, ...mirrors];
+}

@@ -1,0 +1,102 @@
+import { Construct } from 'constructs';
+import { errorAt, requireList, requireMatch, requireOneOf } from '../../core/errors';
+import { HOST_ROLES } from '../../model/record';
+import { assemblyOf } from '../../synth/assemblies';
+import { DeclaredHost } from '../../synth/host/host';
+
+/** Properties of a `HostFile`. Give either `content` or `documents`. */
+export interface HostFileProps {
+  /** The absolute path on the host. */
+  readonly path: string;
+  /**
+   * The text of the file.
+   *
+   * @default - the YAML of documents
+   */
+  readonly content?: string;
+  /**
+   * The documents of a YAML file.
+   *
+   * @default - the file holds content
+   */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- jsii's type for free-form data
+  readonly documents?: any[];
+  /**
+   * The permissions, in octal.
+   *
+   * @default - "0600" for a file with a placeholder, otherwise "0644"
+   */
+  readonly mode?: string;
+  /**
+   * The owner, as `user:group`.
+   *
+   * @default "root:root"
+   */
+  readonly owner?: string;
+  /**
+   * The names of the nodes, pools and etcd members that get the file.
+   *
+   * @default - every host, unless roles is given
+   */
+  readonly hosts?: string[];
+  /**
+   * The kinds of host that get the file: `control-plane`, `worker`, `pool` or `etcd`.
+   *
+   * @default - every host, unless hosts is given
+   */
+  readonly roles?: string[];
+  /**
+   * Whether it takes the place of a file that the library writes at the same path.
+   *
+   * @default false
+   */
+  readonly replace?: boolean;
+}
+
+/** A file of your own on the hosts of the enclosing cluster or chart. */
+export class HostFile extends Construct {
+  /**
+   * Stands for a secret that `cdk8s-kubeadm render` fills in from `values` in the secrets file.
+   * Use it as a file's whole `content`, or as one whole value in its `documents`.
+   *
+   * @param scope The cluster, or any construct in it.
+   * @param name The key under `values`.
+   * @param description What the value is, for whoever fills in the secrets file.
+   */
+  public static placeholder(scope: Construct, name: string, description: string): string {
+    const remedy = 'Use letters, digits, "_" and "-", and begin with a letter.';
+    requireMatch(scope, 'the name of a placeholder', name, /^[A-Za-z][\w-]*$/, remedy);
+    return assemblyOf(scope).requestValue(name, description);
+  }
+
+  constructor(scope: Construct, id: string, props: HostFileProps) {
+    super(scope, id);
+    const { path, mode, owner, hosts, roles } = props;
+    const content = props.content ?? props.documents;
+    if (content === undefined || (props.content !== undefined && props.documents)) {
+      throw errorAt(this, 'give exactly one of content and documents.');
+    }
+    const assembly = assemblyOf(this);
+    const served = new Set<DeclaredHost>();
+    const addTo = (host: DeclaredHost): void => {
+      if (!served.has(host)) {
+        served.add(host);
+        const file = { path, content, mode, owner };
+        return props.replace ? host.replaceFile(this, file) : host.addFile(this, file);
+      }
+    };
+
+    if (hosts) {
+      requireList(this, 'hosts', hosts, '["cp-1"]').forEach((name) =>
+        addTo(assembly.host(this, name)),
+      );
+    }
+    if (roles || !hosts) {
+      const wanted: readonly unknown[] = roles ?? HOST_ROLES;
+      roles?.forEach((role) => requireOneOf<string>(this, 'a role', role, HOST_ROLES));
+      assembly.onEveryHost((host) => wanted.includes(host.role) && addTo(host));
+      const nobody = `${this.node.path}: no host gets ${path}. Name its hosts, or declare some.`;
+      this.node.addValidation({ validate: () => (served.size === 0 ? [nobody] : []) });
+    }
+  }
+}

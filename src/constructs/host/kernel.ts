@@ -1,0 +1,110 @@
+import type { kubelet } from '../../../imports';
+import { Family } from '../../core/address';
+import { unique } from '../../core/collections';
+import { ErrorContext, requireMatch } from '../../core/errors';
+import { FileSpec } from '../../synth/host/host';
+import { HostOptions } from '../../synth/host/options';
+import { BootstrapStep } from '../../synth/host/script';
+
+const MODULES = '/etc/modules-load.d/kubernetes.conf';
+// After 99-sysctl.conf, where hardened images turn forwarding off.
+const SYSCTLS = '/etc/sysctl.d/99-zz-kubernetes.conf';
+
+const IPVS_MODULES = ['ip_vs', 'ip_vs_rr', 'ip_vs_wrr', 'ip_vs_sh', 'nf_conntrack'];
+const ROUTING: Record<Family, Record<string, string>> = {
+  IPv4: { 'net.ipv4.ip_forward': '1', 'net.bridge.bridge-nf-call-iptables': '1' },
+  IPv6: {
+    'net.ipv6.conf.all.forwarding': '1',
+    'net.ipv6.conf.default.forwarding': '1',
+    'net.bridge.bridge-nf-call-ip6tables': '1',
+  },
+};
+/** With `protectKernelDefaults`, the kubelet exits unless it finds these. */
+const KUBELET_EXPECTS = {
+  'vm.overcommit_memory': '1',
+  'vm.panic_on_oom': '0',
+  'kernel.panic': '10',
+  'kernel.panic_on_oops': '1',
+  'kernel.keys.root_maxkeys': '1000000',
+  'kernel.keys.root_maxbytes': '25000000',
+};
+
+export interface KernelNeeds {
+  /** Empty on a host that routes for no pods. */
+  readonly families: readonly Family[];
+  readonly ipvs: boolean;
+  readonly kubelet: kubelet.KubeletConfiguration;
+}
+
+const CONFIGURE_KERNEL: BootstrapStep = {
+  phase: 'kernel',
+  name: 'configure_kernel',
+  body: `
+local module key value file
+while read -r module; do
+  # One that is built into the kernel need not show anywhere.
+  [[ -d /sys/module/$module ]] || modprobe "$module" || log "could not load $module; taking it to be built in"
+done <${MODULES}
+while IFS=' =' read -r key value; do
+  file=/proc/sys/$(tr ./ /. <<<"$key")
+  [[ -e $file ]] || fail "this kernel has no $key. Load its module, or take it out of hosts.sysctls."
+  [[ $(tr '\\t' ' ' <"$file") == "$value" ]] || echo "$value" >"$file"
+done <${SYSCTLS}`,
+};
+
+const TURN_SWAP_OFF: BootstrapStep = {
+  phase: 'kernel',
+  name: 'turn_swap_off',
+  body: `
+(($(wc -l </proc/swaps) > 1)) || return 0
+systemctl mask swap.target
+swapoff --all`,
+};
+
+export function kernelSetup(
+  place: ErrorContext,
+  options: HostOptions,
+  needs: KernelNeeds,
+): { files: FileSpec[]; steps: BootstrapStep[] } {
+  const isNode = needs.families.length > 0;
+  const modules = unique([
+    'overlay',
+    ...(isNode ? ['br_netfilter'] : []),
+    ...(isNode && needs.ipvs ? IPVS_MODULES : []),
+    ...(options.kernelModules ?? []).map((name) =>
+      requireMatch(
+        place,
+        'an entry of hosts.kernelModules',
+        name,
+        /^\w[\w-]*$/,
+        'Use a name such as "nf_conntrack".',
+      ),
+    ),
+  ]);
+  const sysctls: Record<string, string> = Object.assign(
+    {},
+    // kubeadm's preflight asks for IPv4 forwarding in every cluster.
+    ...(isNode ? unique<Family>(['IPv4', ...needs.families]) : []).map((family) => ROUTING[family]),
+    needs.kubelet.protectKernelDefaults ? KUBELET_EXPECTS : {},
+    options.sysctls,
+  );
+  const lines = Object.entries(sysctls).map(([key, value]) => {
+    requireMatch(
+      place,
+      'a key of hosts.sysctls',
+      key,
+      /^\w+(\.\w[\w-]*(\/\w+)?)+$/,
+      'Use a name such as "vm.max_map_count".',
+    );
+    requireMatch(place, `hosts.sysctls.${key}`, `${value}`, /^\P{Cc}+$/u, 'Use one line of text.');
+    return `${key} = ${value}\n`;
+  });
+  return {
+    files: [
+      { path: MODULES, content: modules.map((name) => `${name}\n`).join('') },
+      { path: SYSCTLS, content: lines.join('') },
+    ],
+    steps:
+      needs.kubelet.failSwapOn === false ? [CONFIGURE_KERNEL] : [CONFIGURE_KERNEL, TURN_SWAP_OFF],
+  };
+}

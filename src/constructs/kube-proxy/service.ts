@@ -1,0 +1,209 @@
+import { Construct } from 'constructs';
+import { invalid, requireList, requireMatch, requireOneOf } from '../../core/errors';
+import { Flags, requireFlags } from '../../core/flags';
+import { markdownCode } from '../../core/markdown';
+import { requireHostPath } from '../../core/paths';
+import { assemblyOf } from '../../synth/assemblies';
+import { ClusterAssembly } from '../../synth/assembly';
+import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { addIssuedCertificate } from '../../synth/host/certificate';
+import { DeclaredHost } from '../../synth/host/host';
+import { addUnit, addWatcher, AT_BOOT, unitPath, watcherFiles } from '../../synth/host/systemd';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { requireKubernetesVersion } from '../../upstream/minors';
+import { kubeconfigFor, kubeProxyConfig, modeOf } from './config';
+import { KubeProxyServiceOptions } from './options';
+
+const UNIT = 'kube-proxy.service';
+const CONFIG = '/etc/kubernetes/kube-proxy.yaml';
+const KUBECONFIG = '/etc/kubernetes/kube-proxy.conf';
+const ENVIRONMENT = '/etc/default/kube-proxy';
+const CERTIFICATE = `${DEFAULT_PATH.pki}/kube-proxy`;
+const OWN_FILES = [unitPath(UNIT), CONFIG, KUBECONFIG, ENVIRONMENT];
+
+/** Properties of `KubeProxyService`. */
+export interface KubeProxyServiceProps extends KubeProxyServiceOptions {
+  /** The full version of the kube-proxy program, such as `1.34.3`. */
+  readonly kubernetesVersion: string;
+  /** The host and port at which every node reaches the API. */
+  readonly controlPlaneEndpoint: string;
+  /** The range of pod addresses, or one per family with the primary first. */
+  readonly podCidrs: string[];
+  /**
+   * The names of the nodes that run it.
+   *
+   * @default - every node and pool of the enclosing chart or, if it has none, the id of this construct
+   */
+  readonly hosts?: string[];
+}
+
+/** kube-proxy as a systemd unit, with its environment file, config and kubeconfig. */
+export class KubeProxyService extends Construct {
+  /** The KubeProxyConfiguration, for patches. */
+  public readonly configuration: ConfigDocument;
+  private readonly binary: string;
+  private readonly flags: Flags;
+
+  constructor(
+    scope: Construct,
+    id: string,
+    private readonly props: KubeProxyServiceProps,
+  ) {
+    super(scope, id);
+    const assembly = assemblyOf(this);
+    const version = requireKubernetesVersion(this, 'kubernetesVersion', props.kubernetesVersion);
+    const config = kubeProxyConfig(this, props, version, KUBECONFIG);
+    this.configuration = new LazyDocument(this, () => config);
+    this.binary = requireHostPath(
+      this,
+      'binaryPath',
+      props.binaryPath ?? '/usr/local/bin/kube-proxy',
+    );
+    this.flags = requireFlags(this, 'extraArgs', props.extraArgs);
+    for (const [name, value] of Object.entries(this.flags)) {
+      const remedy = 'An environment file cannot hold line breaks or other control characters.';
+      requireMatch(this, `extraArgs.${name}`, value, /^\P{Cc}*$/u, remedy);
+    }
+    assembly.ownsKubeProxy = true;
+    assembly.addFacts({ kubernetesVersion: assembly.facts.kubernetesVersion ?? version.text });
+
+    const runs = (props.present ?? true) && modeOf(this, props) !== 'off';
+    const serve = (host: DeclaredHost, isNamed: boolean): void =>
+      runs ? this.install(assembly, host, isNamed) : this.remove(host);
+    if (props.hosts) {
+      requireList(this, 'hosts', props.hosts, '["worker-1"]');
+      props.hosts
+        .map((name) => assembly.host(this, name))
+        .forEach((host) => serve(host, host.role !== 'pool'));
+    } else if ([...assembly.hosts.values()].some((host) => host.isNode)) {
+      assembly.onEveryHost((host) => host.isNode && serve(host, host.role !== 'pool'));
+    } else {
+      serve(assembly.host(this, id), false);
+    }
+    if (runs) {
+      assembly.instructions.push({
+        stage: 'before-boot',
+        text: `Put kube-proxy ${version.text} at ${markdownCode(this.binary)} on every node. It is at https://dl.k8s.io/release/v${version.text}/bin/linux/amd64/kube-proxy, or under arm64.`,
+      });
+    }
+  }
+
+  private install(assembly: ClusterAssembly, host: DeclaredHost, isNamed: boolean): void {
+    const { owner, controlPlaneEndpoint } = this.props;
+    const caFile = requireHostPath(
+      this,
+      'caFile',
+      this.props.caFile ?? `${DEFAULT_PATH.pki}/ca.crt`,
+    );
+    const { user, files } = this.credentials(assembly, host);
+    const kubeconfig = kubeconfigFor(this, controlPlaneEndpoint, caFile, user);
+    const flags = {
+      config: CONFIG,
+      ...(isNamed && { 'hostname-override': host.name }),
+      ...this.flags,
+    };
+    host.addFile(this, { path: CONFIG, owner, content: () => [this.configuration.toJson()] });
+    host.addFile(this, { path: KUBECONFIG, owner, mode: '0600', content: [kubeconfig] });
+    host.addFile(this, { path: ENVIRONMENT, content: environmentFile(flags) });
+    addUnit(this, host, {
+      name: UNIT,
+      sections: {
+        Unit: {
+          Description: 'Kubernetes network proxy',
+          Wants: 'network-online.target',
+          After: 'network-online.target',
+          StartLimitIntervalSec: '0',
+        },
+        Service: {
+          EnvironmentFile: ENVIRONMENT,
+          ExecStart: `${this.binary} $KUBE_PROXY_ARGS`,
+          Restart: 'always',
+          RestartSec: '5',
+        },
+        ...AT_BOOT,
+      },
+    });
+    addWatcher(this, host, {
+      subject: 'kube-proxy',
+      phase: 'after-kubeadm',
+      files: [...OWN_FILES, this.binary, caFile, ...files],
+      restart: `systemctl daemon-reload\n  systemctl enable --quiet ${UNIT}\n  systemctl restart ${UNIT}`,
+      delaySeconds: 2,
+    });
+  }
+
+  /** The user of the kubeconfig, and the files that it names. */
+  private credentials(
+    assembly: ClusterAssembly,
+    host: DeclaredHost,
+  ): { user: object; files: string[] } {
+    const { auth = 'certificate', certFile, keyFile, tokenFile, owner } = this.props;
+    requireOneOf(this, 'auth', auth, ['certificate', 'token']);
+    const unused = auth === 'token' ? (certFile ?? keyFile) : tokenFile;
+    if (unused !== undefined) {
+      throw invalid(
+        this,
+        'auth',
+        auth,
+        `${unused} would not be used. Change auth, or remove that path.`,
+      );
+    }
+    if (tokenFile !== undefined) {
+      return { user: { tokenFile }, files: [requireHostPath(this, 'tokenFile', tokenFile)] };
+    }
+    if (auth === 'token') {
+      const description = 'A token of kube-proxy, with only the system:node-proxier role';
+      return {
+        user: { token: assembly.requestValue('kubeProxyToken', description) },
+        files: [],
+      };
+    }
+    // Every API server binds this name to the system:node-proxier role.
+    const request = { authority: 'cluster', commonName: 'system:kube-proxy' } as const;
+    const pair =
+      (certFile ?? keyFile) === undefined
+        ? addIssuedCertificate(
+            this,
+            assembly,
+            host,
+            `kube-proxy-${host.name}`,
+            CERTIFICATE,
+            { ...request, usages: ['client'] },
+            owner,
+          )
+        : {
+            certFile: requireHostPath(this, 'certFile', certFile as string),
+            keyFile: requireHostPath(this, 'keyFile', keyFile as string),
+          };
+    const user = { 'client-certificate': pair.certFile, 'client-key': pair.keyFile };
+    return { user, files: [pair.certFile, pair.keyFile] };
+  }
+
+  private remove(host: DeclaredHost): void {
+    const files = [
+      ...OWN_FILES,
+      `${CERTIFICATE}.crt`,
+      `${CERTIFICATE}.key`,
+      ...Object.values(watcherFiles('kube-proxy')),
+    ];
+    host.addStep({
+      phase: 'after-kubeadm',
+      name: 'remove_kube_proxy',
+      body: `
+[[ -e ${unitPath(UNIT)} ]] || return 0
+systemctl disable --now kube-proxy-files.path || true
+systemctl disable --now ${UNIT}
+${this.binary} --cleanup || log "kube-proxy left some of its rules; a reboot clears them"
+rm -f ${files.join(' \\\n  ')}
+systemctl daemon-reload`,
+    });
+  }
+}
+
+/** systemd reads the value twice: once as a quoted string, and once to split it into words. */
+function environmentFile(flags: Flags): string {
+  const words = Object.entries(flags).map(([name, value]) =>
+    `--${name}=${value}`.replace(/[ "'\\]/g, '\\$&'),
+  );
+  return `# Generated by cdk8s-kubeadm.\nKUBE_PROXY_ARGS="${words.join(' ').replace(/["\\`$]/g, '\\$&')}"\n`;
+}

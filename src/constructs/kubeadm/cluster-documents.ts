@@ -1,0 +1,112 @@
+import type { kubeadm } from '../../../imports';
+import { hostPort } from '../../core/address';
+import { Data, mapStrings, merge, nonEmpty } from '../../core/data';
+import { ErrorContext } from '../../core/errors';
+import { containerText, requireFlags } from '../../core/flags';
+import { Version } from '../../core/version';
+import { ClusterAssembly } from '../../synth/assembly';
+import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { requireEndpoint } from '../../upstream/api-endpoint';
+import { requireImageMirror } from '../../upstream/images';
+import { factsOf, requireKubernetesVersion } from '../../upstream/minors';
+import { argList, extend, kubeadmDocument } from './api';
+import { Networking } from './networking';
+import { ComponentOptions, SharedClusterOptions } from './options';
+
+/** The ClusterConfiguration and the KubeletConfiguration, which every node of a cluster shares. */
+export class ClusterDocuments {
+  public readonly version: Version;
+  public readonly cluster: ConfigDocument;
+  public readonly kubelet: ConfigDocument;
+
+  constructor(
+    place: ErrorContext,
+    private readonly assembly: ClusterAssembly,
+    private readonly options: SharedClusterOptions,
+    networking: Networking,
+    etcd: kubeadm.ClusterConfiguration['etcd'],
+  ) {
+    this.version = requireKubernetesVersion(place, 'kubernetesVersion', options.kubernetesVersion);
+    const mirror = requireImageMirror(place, options.imageMirror);
+    const endpoint =
+      options.controlPlaneEndpoint === undefined
+        ? undefined
+        : requireEndpoint(place, 'controlPlaneEndpoint', options.controlPlaneEndpoint);
+    const isV1beta3 = factsOf(this.version).kubeadmApi === 'v1beta3';
+    const timeout = options.kubeadm?.initConfig?.timeouts?.controlPlaneComponentHealthCheck;
+
+    const body: Data = {
+      clusterName: options.clusterName ?? assembly.name,
+      kubernetesVersion: `v${this.version.text}`,
+      controlPlaneEndpoint: endpoint && hostPort(endpoint.host, endpoint.port),
+      imageRepository: mirror,
+      networking: {
+        podSubnet: nonEmpty(networking.podCidrs)?.join(','),
+        serviceSubnet: networking.serviceCidrs.join(','),
+        dnsDomain: networking.dnsDomain,
+      },
+      etcd,
+      apiServer: nonEmpty({
+        certSANs: nonEmpty(options.apiServer?.certSans),
+        ...component(place, 'apiServer', options.apiServer),
+        timeoutForControlPlane: isV1beta3 ? timeout : undefined,
+      }),
+      controllerManager: component(place, 'controllerManager', options.controllerManager),
+      scheduler: component(place, 'scheduler', options.scheduler),
+      dns: nonEmpty({
+        // With only the top-level repository, kubeadm would drop the path of coredns/coredns.
+        imageRepository: mirror && `${mirror}/coredns`,
+        disabled: options.kubeadm?.skipInitPhases?.includes('addon/coredns') || undefined,
+      }),
+    };
+    this.cluster = new LazyDocument(place, () => {
+      const proxy = this.skipsKubeProxy ? { disabled: true } : undefined;
+      const extended = extend({ ...body, proxy }, options.clusterConfig);
+      return kubeadmDocument(this.version, 'ClusterConfiguration', extended);
+    });
+    this.kubelet = new LazyDocument(place, () =>
+      merge<object>(
+        {
+          apiVersion: 'kubelet.config.k8s.io/v1beta1',
+          kind: 'KubeletConfiguration',
+          cgroupDriver: 'systemd',
+        },
+        options.kubelet?.config,
+      ),
+    );
+    assembly.addFacts({ kubernetesVersion: this.version.text });
+  }
+
+  /** The add-ons that `kubeadm init` must not install. */
+  public skippedAddons(): string[] {
+    return [
+      ...(this.options.clusterConfig?.dns?.disabled ? ['addon/coredns'] : []),
+      ...(this.skipsKubeProxy ? ['addon/kube-proxy'] : []),
+    ];
+  }
+
+  public toJson(): Data[] {
+    return [this.cluster.toJson(), this.kubelet.toJson()];
+  }
+
+  private get skipsKubeProxy(): boolean {
+    return this.options.skipKubeProxy ?? this.assembly.ownsKubeProxy;
+  }
+}
+
+function component(
+  place: ErrorContext,
+  field: string,
+  options: ComponentOptions = {},
+): Data | undefined {
+  const flags = requireFlags(place, `${field}.extraArgs`, options.extraArgs);
+  return nonEmpty({
+    extraArgs: argList(mapStrings(flags, containerText)),
+    extraVolumes: nonEmpty(
+      options.extraVolumes?.map((mount) => ({
+        ...mount,
+        mountPath: mount.mountPath ?? mount.hostPath,
+      })),
+    ),
+  });
+}

@@ -1,0 +1,196 @@
+import { Endpoint, hostPort, requireIp } from '../../core/address';
+import { unique } from '../../core/collections';
+import { Data, nonEmpty } from '../../core/data';
+import { ErrorContext, invalid, requireInteger } from '../../core/errors';
+import { Flags } from '../../core/flags';
+import { Version } from '../../core/version';
+import { HOST_PATH } from '../../model/host-paths';
+import { SECRET } from '../../model/placeholder';
+import { HostRole } from '../../model/record';
+import { ClusterAssembly } from '../../synth/assembly';
+import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { DeclaredHost } from '../../synth/host/host';
+import { hostScript } from '../../synth/host/script';
+import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
+import { extend, kubeadmApiVersion, kubeadmDocument } from './api';
+import { ClusterDocuments } from './cluster-documents';
+import { KubeadmOptions, KubeletOptions, NodeOptions } from './options';
+import { patchFiles } from './patches';
+import { addressesOf, nodeRegistration, requireKubeletFlags } from './registration';
+
+/** What the nodes of one cluster have in common. */
+export interface NodeContext {
+  readonly place: ErrorContext;
+  readonly assembly: ClusterAssembly;
+  readonly version: Version;
+  readonly kubeadm?: KubeadmOptions;
+  readonly kubeletFlags: Flags;
+}
+
+export function sharedKubeletFlags(
+  place: ErrorContext,
+  kubelet: KubeletOptions | undefined,
+  externalCloudProvider: boolean | undefined,
+): Flags {
+  return {
+    ...(externalCloudProvider ? { 'cloud-provider': 'external' } : {}),
+    ...requireKubeletFlags(place, 'kubelet.extraArgs', kubelet?.extraArgs),
+  };
+}
+
+/** Writes the kubeadm files of one node or pool. */
+export class KubeadmNode {
+  public readonly host: DeclaredHost;
+  private readonly options: KubeadmOptions;
+  private readonly registration: Data;
+  private readonly localApiEndpoint?: Data;
+  private readonly patches?: Data;
+
+  /** `at` is where the node's options are among the props, such as `workers[0].`. */
+  constructor(
+    private readonly context: NodeContext,
+    at: string,
+    hostName: string,
+    role: HostRole,
+    node: Partial<NodeOptions>,
+  ) {
+    const { place, assembly } = context;
+    const isControlPlane = role === 'control-plane';
+    const addresses = addressesOf(place, at, node);
+    this.options = extend(context.kubeadm ?? {}, node.kubeadm);
+    this.registration = nodeRegistration(place, at, {
+      node,
+      addresses,
+      kubeadm: this.options,
+      sharedFlags: context.kubeletFlags,
+    });
+    if (isControlPlane) {
+      this.localApiEndpoint = localApiEndpoint(place, at, node, addresses[0]);
+    } else if (node.advertiseAddress !== undefined || node.apiServerPort !== undefined) {
+      const field = node.advertiseAddress === undefined ? 'apiServerPort' : 'advertiseAddress';
+      throw invalid(place, at + field, node[field], 'Only a control plane has one. Remove it.');
+    }
+
+    const advertised = this.localApiEndpoint?.advertiseAddress as string | undefined;
+    const known = unique(advertised === undefined ? addresses : [...addresses, advertised]);
+    this.host = assembly.declareHost(place, hostName, role, known, node.kubelet?.config);
+    const patches = [...(context.kubeadm?.patches ?? []), ...(node.kubeadm?.patches ?? [])];
+    const files = patchFiles(place, patches, node.kubelet?.config, isControlPlane);
+    files.forEach((file) => this.host.addFile(place, file));
+    this.patches = files.length > 0 ? { directory: HOST_PATH.patches } : undefined;
+  }
+
+  /** Makes this the node that founds the cluster, and gives its InitConfiguration. */
+  public init(shared: ClusterDocuments, others: Data[] = []): ConfigDocument {
+    const { place, version } = this.context;
+    const document = new LazyDocument(place, () => {
+      const skipPhases = unique([
+        ...(this.options.skipInitPhases ?? []),
+        ...shared.skippedAddons(),
+      ]);
+      const body = { ...this.initSettings(), skipPhases: nonEmpty(skipPhases) };
+      return kubeadmDocument(version, 'InitConfiguration', extend(body, this.options.initConfig));
+    });
+    this.addConfig(() => [document.toJson(), ...shared.toJson(), ...others]);
+    // kubeadm signs with a CA that it finds, so the joining nodes can know its hash in advance.
+    for (const part of ['crt', 'key'] as const) {
+      const path = `${DEFAULT_PATH.pki}/ca.${part}`;
+      const mode = part === 'crt' ? '0644' : '0600';
+      this.host.addFile(place, { path, mode, content: SECRET.authority('cluster', part) });
+    }
+    return document;
+  }
+
+  /** Makes this a node that joins the cluster, and gives its JoinConfiguration. */
+  public join(endpoint: Endpoint): ConfigDocument {
+    const { place, version } = this.context;
+    const { joinConfig, caCertHashes, skipJoinPhases } = this.options;
+    const bootstrapToken = {
+      apiServerEndpoint: hostPort(endpoint.host, endpoint.port),
+      token: SECRET.bootstrapToken,
+      caCertHashes: caCertHashes ?? [SECRET.caCertHash],
+    };
+    const body = {
+      discovery: joinConfig?.discovery?.file
+        ? { tlsBootstrapToken: SECRET.bootstrapToken }
+        : { bootstrapToken },
+      nodeRegistration: this.registration,
+      controlPlane: this.localApiEndpoint && {
+        localAPIEndpoint: this.localApiEndpoint,
+        certificateKey: SECRET.certificateKey,
+      },
+      skipPhases: nonEmpty(skipJoinPhases),
+      patches: this.patches,
+    };
+    const document = new LazyDocument(place, () =>
+      kubeadmDocument(version, 'JoinConfiguration', extend(body, joinConfig)),
+    );
+    this.addConfig(() => [document.toJson()]);
+    return document;
+  }
+
+  /**
+   * Lets a control plane regenerate its static pods and certificates. kubeadm does that only from
+   * an InitConfiguration, which on a node that joins must never lie ready for `kubeadm init`.
+   */
+  public addPhaseScript(shared: ClusterDocuments, join: ConfigDocument | undefined): void {
+    const { place, version } = this.context;
+    let body = `exec kubeadm init phase "$@" --config ${HOST_PATH.kubeadmConfig}`;
+    if (join) {
+      const settings = (): Data[] => {
+        const { nodeRegistration, controlPlane, patches } = join.toJson();
+        const localAPIEndpoint = controlPlane?.localAPIEndpoint;
+        return [{ ...this.initSettings(), localAPIEndpoint, nodeRegistration, patches }];
+      };
+      this.host.addFile(place, { path: HOST_PATH.phaseSettings, content: settings });
+      this.host.addFile(place, { path: HOST_PATH.sharedConfig, content: () => shared.toJson() });
+      body = `
+config=$(mktemp)
+trap 'rm -f "$config"' EXIT
+{
+  printf 'apiVersion: ${kubeadmApiVersion(version)}\\nkind: InitConfiguration\\n'
+  cat ${HOST_PATH.phaseSettings}
+  echo ---
+  cat ${HOST_PATH.sharedConfig}
+} >"$config"
+kubeadm init phase "$@" --config "$config"`;
+    }
+    const content = hostScript("Runs one phase of kubeadm init with this host's settings.", body);
+    this.host.addFile(place, { path: HOST_PATH.kubeadmPhase, mode: '0755', content });
+  }
+
+  private initSettings(): Data {
+    return {
+      bootstrapTokens: [{ token: SECRET.bootstrapToken, ttl: this.options.tokenTtl }],
+      certificateKey: SECRET.certificateKey,
+      localAPIEndpoint: this.localApiEndpoint,
+      nodeRegistration: this.registration,
+      patches: this.patches,
+    };
+  }
+
+  private addConfig(content: () => Data[]): void {
+    this.host.addFile(this.context.place, { path: HOST_PATH.kubeadmConfig, content });
+  }
+}
+
+function localApiEndpoint(
+  place: ErrorContext,
+  at: string,
+  { advertiseAddress, apiServerPort }: Partial<NodeOptions>,
+  address: string | undefined,
+): Data {
+  return {
+    advertiseAddress:
+      advertiseAddress === undefined
+        ? address
+        : requireIp(place, `${at}advertiseAddress`, advertiseAddress).text,
+    bindPort: requireInteger(
+      place,
+      `${at}apiServerPort`,
+      apiServerPort ?? PORT.apiServer,
+      1,
+      65535,
+    ),
+  };
+}

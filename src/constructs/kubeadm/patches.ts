@@ -1,0 +1,46 @@
+import type { kubelet } from '../../../imports';
+import { nonEmpty } from '../../core/data';
+import { ErrorContext, invalid, requireOneOf } from '../../core/errors';
+import { HOST_PATH } from '../../model/host-paths';
+import { FileSpec } from '../../synth/host/host';
+import { KubeadmPatch } from './options';
+
+const KUBELET = 'kubeletconfiguration';
+const TARGETS: KubeadmPatch['target'][] = [
+  'etcd',
+  'kube-apiserver',
+  'kube-controller-manager',
+  'kube-scheduler',
+  KUBELET,
+  'corednsdeployment',
+];
+
+/**
+ * The files of a node's patches folder. A node's own kubelet settings are a patch, because
+ * `kubeadm join` ignores a KubeletConfiguration beside its own document.
+ */
+export function patchFiles(
+  place: ErrorContext,
+  patches: readonly KubeadmPatch[],
+  ownKubeletConfig: kubelet.KubeletConfiguration | undefined,
+  isControlPlane: boolean,
+): FileSpec[] {
+  const counts = new Map<string, number>();
+  const files = patches.flatMap(({ target, type = 'strategic', patch }): FileSpec[] => {
+    requireOneOf(place, 'the target of a patch', target, TARGETS);
+    requireOneOf(place, 'the type of a patch', type, ['strategic', 'merge', 'json']);
+    if (typeof patch !== 'object' || !patch || Array.isArray(patch) !== (type === 'json')) {
+      const remedy = 'Use a list of operations for the type "json", and an object for the others.';
+      throw invalid(place, `the patch for ${target}`, patch, remedy);
+    }
+    // kubeadm applies the files in the order of their names.
+    const position = counts.get(target) ?? 0;
+    counts.set(target, position + 1);
+    const path = `${HOST_PATH.patches}/${target}${String(position).padStart(2, '0')}+${type}.yaml`;
+    return isControlPlane || target === KUBELET ? [{ path, content: [patch] }] : [];
+  });
+  if (ownKubeletConfig && nonEmpty(ownKubeletConfig)) {
+    files.push({ path: `${HOST_PATH.patches}/${KUBELET}+merge.yaml`, content: [ownKubeletConfig] });
+  }
+  return files;
+}

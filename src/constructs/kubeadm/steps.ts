@@ -1,0 +1,116 @@
+import { Endpoint, hostPort } from '../../core/address';
+import { HOST_PATH } from '../../model/host-paths';
+import { BootstrapStep } from '../../synth/host/script';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+
+const CONFIG = `--config ${HOST_PATH.kubeadmConfig}`;
+const STATIC_PODS = 'DirAvailable--etc-kubernetes-manifests';
+
+/** What a failed attempt leaves behind. Resuming over it is safe; `kubeadm reset` is not. */
+const NODE_LEFTOVERS = [
+  STATIC_PODS,
+  'Port-10250',
+  ...['kubelet.conf', 'bootstrap-kubelet.conf', 'pki-ca.crt'].map(
+    (file) => `FileAvailable--etc-kubernetes-${file}`,
+  ),
+];
+
+function controlPlaneLeftovers(apiPort: number, etcdDataDir: string): string[] {
+  return [
+    ...NODE_LEFTOVERS,
+    ...[apiPort, 2379, 2380, 10257, 10259].map((port) => `Port-${port}`),
+    ...['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'].map(
+      (pod) => `FileAvailable--etc-kubernetes-manifests-${pod}.yaml`,
+    ),
+    `DirAvailable-${etcdDataDir.replaceAll('/', '-')}`,
+  ];
+}
+
+export interface ControlPlaneLayout {
+  readonly apiPort: number;
+  readonly etcdDataDir: string;
+}
+
+/** Runs `checks` once and then `attempt` until it succeeds, unless the host is a member already. */
+function kubeadmStep(
+  name: string,
+  leftovers: string[],
+  checks: string,
+  attempt: string,
+): BootstrapStep {
+  const body = `
+local leftovers=${leftovers.join(',')}
+if [[ -e $STATE/kubeadm.done ]]; then
+  [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
+  # The host has been reset since.
+  rm -f "$STATE/kubeadm.done" "$STATE/kubeadm.started" "$STATE/manifests.sha256"
+fi
+if [[ ! -e $STATE/kubeadm.started ]]; then
+  if [[ -e /etc/kubernetes/kubelet.conf ]]; then
+    log "this host is in a cluster already, and is left as it is"
+    return 0
+  fi
+  ${checks.trim().replaceAll('\n', '\n  ')}
+  touch "$STATE/kubeadm.started"
+fi
+systemctl enable --quiet kubelet
+${attempt.trim()}
+touch "$STATE/kubeadm.done"`;
+  return { phase: 'kubeadm', name, body };
+}
+
+export function initStep(
+  endpoint: Endpoint,
+  { apiPort, etcdDataDir }: ControlPlaneLayout,
+  othersJoin: boolean,
+): BootstrapStep {
+  const api = hostPort(endpoint.host, endpoint.port);
+  const checks = `
+command -v curl >/dev/null || fail "curl is missing. Install it and run $0 again."
+if curl --silent --insecure --globoff --noproxy '*' --max-time 5 --output /dev/null 'https://${api}/livez'; then
+  fail "a cluster already answers at ${api}. Set initialized: true, so that this host joins it."
+fi
+retry "pass kubeadm's checks" kubeadm init phase preflight ${CONFIG}`;
+  const attempt = `
+retry "found the cluster" kubeadm init ${CONFIG}${othersJoin ? ' --upload-certs' : ''} \\
+  --skip-token-print --skip-certificate-key-print --ignore-preflight-errors="$leftovers"`;
+  return kubeadmStep('found_cluster', controlPlaneLeftovers(apiPort, etcdDataDir), checks, attempt);
+}
+
+/** `layout` is given for a control plane. */
+export function joinStep(layout?: ControlPlaneLayout): BootstrapStep {
+  const checks = `
+retry "pass kubeadm's checks" kubeadm join phase preflight ${CONFIG} \\
+  --ignore-preflight-errors=${STATIC_PODS}`;
+  const finish = layout ? `\n  else\n    kubeadm join phase control-plane-join all ${CONFIG}` : '';
+  const attempt = `
+attempt_join() {
+  # kubeadm refuses to start over once the kubelet has registered.
+  if [[ ! -e /var/lib/kubelet/pki/kubelet-client-current.pem ]]; then
+    kubeadm join ${CONFIG} --ignore-preflight-errors="$leftovers"${finish}
+  fi
+}
+retry "join the cluster" attempt_join`;
+  const leftovers = layout
+    ? controlPlaneLeftovers(layout.apiPort, layout.etcdDataDir)
+    : NODE_LEFTOVERS;
+  return kubeadmStep('join_cluster', leftovers, checks, attempt);
+}
+
+/** Applies what Argo CD later syncs, under its field manager, so that it can also remove fields. */
+export const APPLY_MANIFESTS: BootstrapStep = {
+  phase: 'manifests',
+  name: 'apply_manifests',
+  body: `
+local folders=(${HOST_PATH.bootstrapSecrets} ${HOST_PATH.bootstrapManifests})
+apply_folders() {
+  local folder status=0
+  for folder in "\${folders[@]}"; do
+    [[ ! -d $folder ]] ||
+      kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig} --cache-dir "$STATE/kubectl" apply \\
+        --server-side --force-conflicts --field-manager argocd-controller --filename "$folder" || status=1
+  done
+  return "$status"
+}
+on_change manifests "\${folders[@]}" -- retry "apply the manifests" apply_folders`,
+};

@@ -1,0 +1,151 @@
+import { Construct } from 'constructs';
+import { ADDRESS_BITS, requireIp } from '../../core/address';
+import { requireMatch } from '../../core/errors';
+import { markdownCode } from '../../core/markdown';
+import { Version } from '../../core/version';
+import { assemblyOf } from '../../synth/assemblies';
+import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { k8s } from '../../synth/k8s/k8s';
+import { containerEnv, podField, requireEnv } from '../../synth/k8s/pod-env';
+import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
+import { mirrored, requireImage } from '../../upstream/images';
+import { factsOf } from '../../upstream/minors';
+
+/** kube-vip, which keeps the API's address on one healthy control plane and announces it by ARP. */
+export interface KubeVipOptions {
+  /** An unused IP address on the layer-2 network that the control planes share. */
+  readonly address: string;
+
+  /**
+   * The interface that takes the address.
+   *
+   * @default - that of the default route
+   */
+  readonly interfaceName?: string;
+
+  /**
+   * The whole image reference.
+   *
+   * @default "ghcr.io/kube-vip/kube-vip:v1.2.3"
+   */
+  readonly image?: string;
+
+  /**
+   * kube-vip's settings by the name of their environment variable, such as `vip_leaseduration`.
+   * They replace the library's of the same name.
+   *
+   * @default - none
+   */
+  readonly env?: Record<string, string>;
+}
+
+export interface KubeVipContext {
+  readonly version: Version;
+  /** The port of each API server. kube-vip moves an address and forwards nothing. */
+  readonly port: number;
+  readonly imageMirror?: string;
+}
+
+const IMAGE = 'ghcr.io/kube-vip/kube-vip:v1.2.3';
+const MANIFEST = `${DEFAULT_PATH.staticPods}/kube-vip.yaml`;
+
+/**
+ * A link to the kubeconfig that kube-vip uses. `admin.conf` has no rights until init has bound
+ * them, which init does through kube-vip's address, so the founder starts on `super-admin.conf`.
+ * Moving a link leaves the manifest as it was rendered, and does not drop the address while
+ * other hosts are joining.
+ */
+const KUBECONFIG_LINK = '/etc/kubernetes/kube-vip.conf';
+
+/** Gives each control plane the static pod, which is returned for patches. */
+export function addKubeVip(
+  scope: Construct,
+  options: KubeVipOptions,
+  context: KubeVipContext,
+): ConfigDocument {
+  const pod = staticPod(scope, options, context);
+  const document = new LazyDocument(scope, () => pod);
+  const assembly = assemblyOf(scope);
+  const { superAdminKubeconfig } = factsOf(context.version);
+
+  assembly.onEveryHost((host) => {
+    if (host.role !== 'control-plane') {
+      return;
+    }
+    host.addFile(scope, { path: MANIFEST, mode: '0600', content: () => [document.toJson()] });
+    host.addStep({
+      phase: 'before-kubeadm',
+      name: 'link_kube_vip_kubeconfig',
+      // A getter, because the founder may be chosen after its host was declared.
+      get body(): string {
+        const founds = superAdminKubeconfig && host === assembly.initNode;
+        return `[[ -e ${KUBECONFIG_LINK} ]] || ${link(founds ? 'super-admin.conf' : 'admin.conf')}`;
+      },
+    });
+    if (superAdminKubeconfig) {
+      host.addStep({
+        phase: 'after-kubeadm',
+        name: 'settle_kube_vip_kubeconfig',
+        body: `[[ $(readlink ${KUBECONFIG_LINK}) == admin.conf ]] || ${link('admin.conf')}`,
+      });
+    }
+  });
+  assembly.instructions.push({
+    stage: 'before-boot',
+    text: `Keep ${markdownCode(options.address)} free for kube-vip, on a layer-2 network that all control planes share.`,
+  });
+  return document;
+}
+
+function link(target: string): string {
+  return `ln -sfn ${target} ${KUBECONFIG_LINK}`;
+}
+
+function staticPod(scope: Construct, options: KubeVipOptions, context: KubeVipContext): object {
+  const address = requireIp(scope, 'kubeVip.address', options.address);
+  const image = requireImage(scope, 'kubeVip.image', options.image ?? IMAGE);
+  if (options.interfaceName !== undefined) {
+    const remedy = 'Use the name of a network interface, such as "eth0".';
+    requireMatch(scope, 'kubeVip.interfaceName', options.interfaceName, /^[^\s/:]{1,15}$/, remedy);
+  }
+  const env = containerEnv({
+    address: address.text,
+    port: String(context.port),
+    vip_subnet: String(ADDRESS_BITS[address.family]),
+    vip_interface: options.interfaceName,
+    vip_arp: 'true',
+    vip_nodename: podField('spec.nodeName'),
+    cp_enable: 'true',
+    cp_namespace: SYSTEM_NAMESPACE,
+    vip_leaderelection: 'true',
+    vip_leasename: 'plndr-cp-lock',
+    vip_leaseduration: '15',
+    vip_renewdeadline: '10',
+    vip_retryperiod: '2',
+    prometheus_server: '127.0.0.1:2112',
+    ...requireEnv(scope, 'kubeVip.env', options.env),
+  });
+  return k8s.KubePod.manifest({
+    metadata: { name: 'kube-vip', namespace: SYSTEM_NAMESPACE },
+    spec: {
+      priorityClassName: 'system-node-critical',
+      hostNetwork: true,
+      // It dials this name, so that it depends on its own host's API server and not on the address.
+      hostAliases: [{ ip: '127.0.0.1', hostnames: ['kubernetes'] }],
+      containers: [
+        {
+          name: 'kube-vip',
+          image: mirrored(image, context.imageMirror),
+          args: ['manager'],
+          env,
+          securityContext: { capabilities: { drop: ['ALL'], add: ['NET_ADMIN', 'NET_RAW'] } },
+          volumeMounts: [
+            { name: 'kubeconfig', mountPath: DEFAULT_PATH.adminKubeconfig, readOnly: true },
+          ],
+        },
+      ],
+      // With the type, the kubelet waits for the file instead of making a folder in its place.
+      volumes: [{ name: 'kubeconfig', hostPath: { path: KUBECONFIG_LINK, type: 'File' } }],
+    },
+  });
+}

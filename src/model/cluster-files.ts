@@ -1,0 +1,110 @@
+import { addIfNew } from '../core/collections';
+import { DEFAULT_PATH } from '../upstream/defaults';
+import { HOST_PATH } from './host-paths';
+import { readFile, ReadFile } from './read/file';
+import { SourceFile, SourceGroup } from './read/source';
+import { Document } from './read/value';
+import { ClusterRecord, HostRecord, RECORD_FILE } from './record';
+
+/** One folder of files by their absolute paths. */
+export class HostFolder {
+  public readonly files = new Map<string, SourceFile>();
+
+  constructor(
+    public readonly name: string,
+    /** Absent outside the library's output. Only with it is `files` known to be complete. */
+    public readonly record?: HostRecord,
+  ) {}
+
+  /** The documents of a YAML or JSON file on this host. None when there is no such file. */
+  public documents(path: string): Document[] {
+    const file = this.files.get(path);
+    return file ? readFile(file).documents : [];
+  }
+}
+
+/** `plain` is any file outside the library's layout. */
+export type FileRole = 'plain' | 'manifest' | 'host' | 'helm' | 'patch';
+
+export interface ClusterFile extends ReadFile {
+  readonly role: FileRole;
+  readonly host?: HostFolder;
+  /** Its absolute path on that host. */
+  readonly hostPath?: string;
+}
+
+export interface Layout {
+  readonly record?: Document;
+  readonly hosts: HostFolder[];
+  readonly files: ClusterFile[];
+}
+
+const DATA_FILE = /\.(ya?ml|json)$/;
+const PATCH_FILE =
+  /(^|\/)(kubeletconfiguration|etcd|kube-(apiserver|controller-manager|scheduler)|corednsdeployment)[^/]*\.(yaml|json)$/;
+const COPIES = [HOST_PATH.bootstrapManifests, HOST_PATH.bootstrapSecrets];
+
+/** Whether the rules read this file of a cluster's folder. The others repeat it, or are prose. */
+export function isReadInFolder(relativePath: string): boolean {
+  return !/^(cloud-init\/|README\.md$)/.test(relativePath);
+}
+
+/** Whether a file is a kubeadm patch, going by its name and its folder's. */
+export function isPatchFile(path: string): boolean {
+  return PATCH_FILE.test(path) && /(^|\/)[^/]*patch[^/]*\/[^/]+$/.test(path);
+}
+
+/** Sorts a cluster's files by what they are for, and reads those that hold documents. */
+export function layOut({ folder, files: sources }: SourceGroup): Layout {
+  const prefix = folder === '' || folder === '.' ? '' : `${folder}/`;
+  const recordFile = sources.find(({ path }) => path === prefix + RECORD_FILE);
+  const recordDocument = recordFile && readFile(recordFile).documents[0];
+  const record = recordDocument?.get('formatVersion').exists ? recordDocument : undefined;
+  const hostRecords = (record?.raw as ClusterRecord | undefined)?.hosts ?? {};
+
+  const hosts = new Map<string, HostFolder>();
+  const files: ClusterFile[] = [];
+  const sharedTexts = new Set<string>();
+  for (const source of sources) {
+    const inside = record && source.path.startsWith(prefix) ? source.path.slice(prefix.length) : '';
+    const [, name, hostPath] =
+      (record ? /^hosts\/([^/]+)(\/.*)$/.exec(inside) : hostOfPlainFile(source.path)) ?? [];
+    if (name === undefined) {
+      const role = roleOutsideHosts(source.path, record ? inside : undefined);
+      if (role) {
+        files.push({ ...readFile(source), role });
+      }
+      continue;
+    }
+    const hostRecord = Object.hasOwn(hostRecords, name) ? hostRecords[name] : undefined;
+    const host = hosts.get(name) ?? new HostFolder(name, hostRecord);
+    hosts.set(name, host);
+    host.files.set(hostPath, source);
+    if (record && (!DATA_FILE.test(hostPath) || COPIES.some((copy) => hostPath.startsWith(copy)))) {
+      continue;
+    }
+    // Thousands of hosts may hold one text. It is checked, and reported, on the first alone.
+    const saysWhoTheHostIs =
+      hostPath === HOST_PATH.kubeadmConfig || hostPath.startsWith(DEFAULT_PATH.staticPods);
+    if (!record || saysWhoTheHostIs || addIfNew(sharedTexts, source.text)) {
+      const role = isPatchFile(hostPath) ? 'patch' : 'host';
+      files.push({ ...readFile(source), role, host, hostPath });
+    }
+  }
+  return { record, hosts: [...hosts.values()], files };
+}
+
+/** A copy of a machine's /etc/kubernetes counts as that machine. */
+export function hostOfPlainFile(path: string): RegExpExecArray | null {
+  return /^(.*?)(\/etc\/kubernetes\/.*)$/.exec(path.startsWith('etc/') ? `./${path}` : path);
+}
+
+function roleOutsideHosts(path: string, inside: string | undefined): FileRole | undefined {
+  if (inside === undefined) {
+    return isPatchFile(path) ? 'patch' : /values\.ya?ml$/.test(path) ? 'helm' : 'plain';
+  }
+  if (!DATA_FILE.test(path) || inside === RECORD_FILE || !isReadInFolder(inside)) {
+    return undefined;
+  }
+  return inside.startsWith('helm/') ? 'helm' : 'manifest';
+}

@@ -1,0 +1,35 @@
+import { getOrAdd, groupBy, unique } from '../core/collections';
+import { ParsedCluster } from './parsed-cluster';
+import { findPrograms, Program, ProgramName } from './program';
+import { Value } from './read/value';
+
+/** What one cluster's files come to: its documents, the programs that they start, and its hosts. */
+export class ClusterModel extends ParsedCluster {
+  public readonly programs: Program[] = findPrograms(this);
+  /** What the rules could not check, each as a sentence. */
+  public readonly unchecked = new Set<string>();
+  private readonly programsByName = groupBy(this.programs, ({ name }) => name);
+  private readonly configsByName = new Map<ProgramName, Value[]>();
+
+  public programsNamed(name: ProgramName): Program[] {
+    return this.programsByName.get(name) ?? [];
+  }
+
+  /** The distinct config files of a program, after patches: few, however many nodes there are. */
+  public configsFor(name: ProgramName): Value[] {
+    return getOrAdd(this.configsByName, name, () =>
+      unique(this.programsNamed(name).flatMap(({ config }) => config ?? [])),
+    );
+  }
+}
+
+/** Memoizes what is worked out from a cluster, so that all who ask for it share one result. */
+export function derived<T, Keys extends string[]>(
+  derive: (cluster: ClusterModel, ...keys: Keys) => T,
+): (cluster: ClusterModel, ...keys: Keys) => T {
+  const results = new WeakMap<ClusterModel, Map<string, T>>();
+  return (cluster, ...keys) => {
+    const byKeys = getOrAdd(results, cluster, () => new Map<string, T>());
+    return getOrAdd(byKeys, keys.join(' '), () => derive(cluster, ...keys));
+  };
+}

@@ -1,0 +1,100 @@
+import { SourceFile } from './read/source';
+import { Value } from './read/value';
+
+export interface Flag {
+  /** Without the leading dashes. */
+  readonly name: string;
+  /** `true` for a bare flag. `undefined` when it comes from a placeholder or a variable. */
+  readonly value: string | undefined;
+  readonly at: Value;
+}
+
+/** The flags that the files give to one program. */
+export class FlagSet {
+  /** In order, with repeats. */
+  constructor(public readonly all: readonly Flag[] = []) {}
+
+  /** The last one of that name, which is the one that counts for most flags. */
+  public get(name: string): Flag | undefined {
+    for (let index = this.all.length - 1; index >= 0; index--) {
+      if (this.all[index].name === name) {
+        return this.all[index];
+      }
+    }
+    return undefined;
+  }
+
+  public has(name: string): boolean {
+    return this.get(name) !== undefined;
+  }
+
+  public value(name: string): string | undefined {
+    return this.get(name)?.value;
+  }
+
+  /** The items of a comma-separated flag, over all of its repeats. */
+  public items(name: string): { readonly item: string; readonly at: Value }[] {
+    return this.all
+      .filter((flag) => flag.name === name)
+      .flatMap(({ value, at }) => commaList(value).map((item) => ({ item, at })));
+  }
+}
+
+export function commaList(text: string | undefined): string[] {
+  return (text ?? '')
+    .split(',')
+    .map((item) => item.trim())
+    .filter((item) => item !== '');
+}
+
+/** A boolean as Go's flag parser reads it. */
+export function goBoolean(text: string | undefined): boolean | undefined {
+  const isTrue = /^(1|t|T|true|True|TRUE)$/.test(text ?? '');
+  return isTrue || (/^(0|f|F|false|False|FALSE)$/.test(text ?? '') ? false : undefined);
+}
+
+/** kubeadm's `extraArgs`: the map of v1beta3 or the list of v1beta4, under either version. */
+export function extraArgs(args: Value): FlagSet {
+  const flag = (name: string, value: Value, at: Value): Flag => ({
+    name,
+    value: value.exists ? value.text : '',
+    at,
+  });
+  return new FlagSet([
+    ...args.entries.map((entry) => flag(String(entry.key), entry, entry)),
+    ...args.items.flatMap((item) => {
+      const name = item.get('name').text;
+      return name ? [flag(name, item.get('value'), item)] : [];
+    }),
+  ]);
+}
+
+/** The flags among the words of a command line. */
+export function commandFlags(words: readonly Value[]): FlagSet {
+  const flags: Flag[] = [];
+  words.forEach((at, index) => {
+    const [, name, inline] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(at.text ?? '') ?? [];
+    if (name !== undefined) {
+      const next = words[index + 1]?.text;
+      const value = inline ?? (next === undefined || /^-|^\$(?!\()/.test(next) ? 'true' : next);
+      flags.push({ name, value: /\$[({A-Z]/.test(value) ? undefined : value, at });
+    }
+  });
+  return new FlagSet(flags);
+}
+
+/** The flags in a systemd unit or an environment file, on lines that match. */
+export function flagsInLines({ path, text }: SourceFile, wanted: RegExp): Flag[] {
+  let continued = false;
+  return text.split('\n').flatMap((line, index) => {
+    const counts = !/^\s*[#;]/.test(line) && (continued || wanted.test(line));
+    continued = counts && line.endsWith('\\');
+    const words = counts ? (line.match(/(?<=^|[\s"'=])--[\w.-]+(=\S*)?/g) ?? []) : [];
+    return words.flatMap((word) => {
+      const unquoted = word.replace(/["'\\]/g, '');
+      const [flag] = commandFlags([Value.atLine(path, index + 1, unquoted)]).all;
+      // Without "=", the value may be the next word, which only the program's own table could tell.
+      return flag ? [{ ...flag, value: word.includes('=') ? flag.value : undefined }] : [];
+    });
+  });
+}

@@ -1,0 +1,72 @@
+import { Ip, parseIp } from '../core/address';
+import { PORT } from '../upstream/defaults';
+import { HostFolder } from './cluster-files';
+import { commaList, extraArgs, FlagSet } from './flags';
+import { Document, Value } from './read/value';
+
+export interface NodeAddress {
+  readonly ip: Ip;
+  readonly at: Value;
+}
+
+/** One InitConfiguration or JoinConfiguration: a machine, or a pool of them if it has no name. */
+export class Node {
+  public readonly isInit: boolean;
+  public readonly isControlPlane: boolean;
+  /** `nodeRegistration`. */
+  public readonly registration: Value;
+  /** `localAPIEndpoint`, wherever this kind keeps it. */
+  public readonly apiEndpoint: Value;
+  public readonly kubeletFlags: FlagSet;
+  /** Absent when kubeadm is left to pick it. */
+  public readonly advertised?: NodeAddress;
+  /** The advertised address and those of `--node-ip`, each once. */
+  public readonly addresses: NodeAddress[];
+
+  constructor(
+    public readonly document: Document,
+    public readonly host?: HostFolder,
+  ) {
+    this.isInit = document.kind === 'InitConfiguration';
+    this.isControlPlane = this.isInit || document.get('controlPlane').exists;
+    this.registration = document.get('nodeRegistration');
+    this.apiEndpoint = (this.isInit ? document : document.get('controlPlane')).get(
+      'localAPIEndpoint',
+    );
+    this.kubeletFlags = extraArgs(this.registration.get('kubeletExtraArgs'));
+
+    const advertise = this.apiEndpoint.get('advertiseAddress');
+    const nodeIp = this.kubeletFlags.get('node-ip');
+    const nodeIps = commaList(nodeIp?.value).filter((text) => text !== advertise.string);
+    [this.advertised] = addressAt(advertise.string, advertise);
+    this.addresses = [
+      ...(this.advertised ? [this.advertised] : []),
+      ...(nodeIp ? nodeIps.flatMap((text) => addressAt(text, nodeIp.at)) : []),
+    ];
+  }
+
+  public get name(): string | undefined {
+    return this.registration.get('name').string || undefined;
+  }
+
+  /** How a message names it. */
+  public get title(): string {
+    return this.name ?? this.host?.name ?? (this.isInit ? 'the first node' : 'the joining node');
+  }
+
+  public get bindPort(): number {
+    return this.apiEndpoint.get('bindPort').number || PORT.apiServer;
+  }
+
+  public skips(phase: string): boolean {
+    return this.document
+      .get('skipPhases')
+      .items.some(({ string }) => string === phase || phase.startsWith(`${string}/`));
+  }
+}
+
+/** 0.0.0.0 and :: ask for a default, and are nobody's address. */
+function addressAt(text: string | undefined, at: Value): NodeAddress[] {
+  const ip = parseIp(text);
+  return ip && ip.value !== 0n ? [{ ip, at }] : [];
+}

@@ -1,0 +1,119 @@
+import { memoize } from '../../core/memoize';
+import { DecodedFile } from './decode';
+import { mentionsConfig } from './kinds';
+import { INTO_TEXT } from './lines';
+import { ParsedText, parseText, ProblemKind, TextProblem } from './parse';
+import { SourceFile } from './source';
+import { Document, Key, Value } from './value';
+
+/** Something wrong with a file's text, whatever its documents say. */
+export interface Problem {
+  readonly kind: ProblemKind;
+  readonly at: Value;
+  readonly message: string;
+  readonly remedy: string;
+}
+
+export interface ReadFile {
+  readonly source: SourceFile;
+  /** In order. A List gives its items; a ConfigMap gives itself and the configurations in it. */
+  readonly documents: Document[];
+  readonly problems: Problem[];
+}
+
+const alreadyRead = new WeakMap<SourceFile, ReadFile>();
+
+/** The one reader. It never throws, and parses a file at most once. See `decodeFile` for bytes. */
+export function readFile(source: DecodedFile): ReadFile {
+  let file = alreadyRead.get(source);
+  if (!file) {
+    file = source.documents ? fromWriter(source, source.documents) : fromText(source);
+    alreadyRead.set(source, file);
+  }
+  return file;
+}
+
+// The clusters of a fleet hold the same few configs.
+const parseEmbedded = memoize(parseText, String);
+
+/** The documents in a text value, such as a key of a ConfigMap, located in the outer file. */
+export function readEmbedded(text: Value, container: Document): ReadFile {
+  const source = { path: container.file, text: text.string ?? '' };
+  const locate = (line: number): ReturnType<Value['locate']> => text.locate([INTO_TEXT, line]);
+  const { documents, problems } = parseEmbedded(source.text);
+  return {
+    source,
+    documents: documents.map(
+      ({ raw, lineOf }) =>
+        new Document(raw, (path) => locate(lineOf(path)), container.file, container),
+    ),
+    problems: problems
+      .filter(({ kind }) => kind !== 'form')
+      .map((problem) => ({ ...problem, at: new Value(undefined, () => locate(problem.line)) })),
+  };
+}
+
+function fromWriter(source: SourceFile, documents: readonly unknown[]): ReadFile {
+  const file: ReadFile = { source, documents: [], problems: [] };
+  let parsed: ParsedText | undefined;
+  documents.forEach((raw, index) => {
+    const lineOf = (path: readonly Key[]): number =>
+      (parsed ??= parseText(source.text)).documents[index]?.lineOf(path) ?? 1;
+    addRoot(file, raw, lineOf);
+  });
+  return file;
+}
+
+function fromText(source: DecodedFile): ReadFile {
+  const { documents, problems } = parseText(source.text);
+  const file: ReadFile = {
+    source,
+    documents: [],
+    problems: [...encodingProblems(source), ...problems].map((problem) => ({
+      ...problem,
+      at: Value.atLine(source.path, problem.line),
+    })),
+  };
+  documents.forEach(({ raw, lineOf }) => addRoot(file, raw, lineOf));
+  return file;
+}
+
+function encodingProblems({ encoding, text }: DecodedFile): TextProblem[] {
+  const remedy = 'Save it as UTF-8 with LF line ends.';
+  const message = encoding
+    ? `The file is in ${encoding}. kubeadm reads only UTF-8: it refuses this, or drops all but the first document.`
+    : 'The lines end in a lone CR, so kubeadm finds no "---" and drops all but the first document.';
+  return encoding || /\r---/.test(text) ? [{ kind: 'form', line: 1, message, remedy }] : [];
+}
+
+function addRoot(file: ReadFile, raw: unknown, lineOf: (path: readonly Key[]) => number): void {
+  const { path } = file.source;
+  add(file, new Document(raw, (keys) => ({ file: path, line: lineOf(keys) }), path));
+}
+
+function add(file: ReadFile, document: Document): void {
+  const list = document.kind.endsWith('List') ? document.get('items') : document;
+  // A JSON patch is a list too, but its items have no kind.
+  if (Array.isArray(list.raw) && list.items.every((item) => item.get('kind').exists)) {
+    for (const item of list.items) {
+      add(file, new Document(item.raw, (path) => item.locate(path), document.file, document));
+    }
+    return;
+  }
+  file.documents.push(document);
+  for (const text of document.kind === 'ConfigMap' ? document.get('data').entries : []) {
+    if (holdsConfig(text.string ?? '')) {
+      const embedded = readEmbedded(text, document);
+      // Old clusters keep a ClusterStatus there, which nobody writes by hand.
+      const configs = embedded.documents.filter(({ kind }) => kind !== 'ClusterStatus');
+      configs.forEach((config) => file.documents.push(config));
+      embedded.problems.forEach((problem) => file.problems.push(problem));
+    }
+  }
+}
+
+/** A script or a template that merely contains a configuration does not count. */
+function holdsConfig(text: string): boolean {
+  const isDocument = /^(apiVersion|kind):/m.test(text) || /^\s*\{\s*"/.test(text);
+  return isDocument && mentionsConfig(text) && !/^#!|<<-?\s?['"]?[A-Z]|\{\{/.test(text);
+}

@@ -1,0 +1,138 @@
+import { isHostName, parseIp } from '../core/address';
+import { Data, isData } from '../core/data';
+import { errorAt, invalid } from '../core/errors';
+import { isFolderName, isHostPath } from '../core/paths';
+import { ClusterRecord, RECORD_FORMAT } from './record';
+
+const AGAIN = 'Synthesize again: this file is not for editing.';
+
+/** Throws unless the value at `field` has the right shape. */
+type Shape = (value: unknown, field: string, place: string) => void;
+
+function shape(wanted: string, test: (value: unknown) => boolean): Shape {
+  return (value, field, place) => {
+    if (!test(value)) {
+      throw invalid(place, field, value, `It must be ${wanted}. ${AGAIN}`);
+    }
+  };
+}
+
+function textThat(wanted: string, test: (text: string) => boolean): Shape {
+  return shape(wanted, (value) => typeof value === 'string' && test(value));
+}
+
+function oneOf(...allowed: unknown[]): Shape {
+  return shape(`one of ${allowed.join(', ')}`, (value) => allowed.includes(value));
+}
+
+function optional(inner: Shape): Shape {
+  return (value, field, place) => value === undefined || inner(value, field, place);
+}
+
+const TEXT = textThat('text', () => true);
+const LIST = shape('a list', Array.isArray);
+const MAPPING = shape('a mapping', isData);
+const FLAG = oneOf(true, false);
+const NAME = textThat('a plain name, of letters, digits, "-", "_" and "."', isFolderName);
+
+function listOf(item: Shape): Shape {
+  return (value, field, place) => {
+    LIST(value, field, place);
+    (value as unknown[]).forEach((each, index) => item(each, `${field}[${index}]`, place));
+  };
+}
+
+function mapOf(key: Shape, item: Shape): Shape {
+  return (value, field, place) => {
+    MAPPING(value, field, place);
+    for (const [name, each] of Object.entries(value as Data)) {
+      key(name, `a key of ${field}`, place);
+      item(each, `${field}.${name}`, place);
+    }
+  };
+}
+
+/** Unknown fields pass, so that a later release can add some without a new format. */
+function fields(shapes: Record<string, Shape>): Shape {
+  const entries = Object.entries(shapes);
+  return (value, field, place) => {
+    MAPPING(value, field, place);
+    for (const [name, inner] of entries) {
+      inner((value as Data)[name], field === '' ? name : `${field}.${name}`, place);
+    }
+  };
+}
+
+const FILE = fields({
+  mode: textThat('an octal mode such as "0644"', (text) => /^0[0-7]{3}$/.test(text)),
+  owner: optional(textThat('"user:group"', (text) => /^[a-z_][\w-]*:[a-z_][\w-]*$/.test(text))),
+  fill: optional(oneOf('yaml', 'whole')),
+});
+
+const HOST = fields({
+  role: optional(oneOf('control-plane', 'worker', 'pool', 'etcd')),
+  addresses: optional(listOf(TEXT)),
+  files: mapOf(textThat("an absolute path that stays in the host's folder", isHostPath), FILE),
+});
+
+const SAN = textThat(
+  'a host name or an IP address',
+  (text) => parseIp(text) !== undefined || isHostName(text.replace(/^\*\./, '')),
+);
+
+const CERTIFICATE = fields({
+  authority: oneOf('cluster', 'etcd'),
+  commonName: TEXT,
+  organizations: optional(listOf(TEXT)),
+  sans: optional(listOf(SAN)),
+  usages: listOf(oneOf('server', 'client')),
+});
+
+const RECORD = fields({
+  formatVersion: oneOf(RECORD_FORMAT),
+  name: NAME,
+  kubernetesVersion: optional(TEXT),
+  initialized: optional(FLAG),
+  cloud: optional(
+    fields({ name: TEXT, networkCidr: optional(TEXT), subnetCidrs: optional(listOf(TEXT)) }),
+  ),
+  cni: optional(fields({ name: TEXT, replacesKubeProxy: optional(FLAG) })),
+  connectedNetworks: optional(listOf(TEXT)),
+  userDataLimit: optional(
+    shape('a number of bytes', (value) => Number.isInteger(value) && (value as number) > 0),
+  ),
+  securityProfile: optional(TEXT),
+  waivers: listOf(fields({ rule: TEXT, reason: TEXT })),
+  certificates: mapOf(TEXT, CERTIFICATE),
+  values: mapOf(TEXT, TEXT),
+  hosts: mapOf(NAME, HOST),
+});
+
+/** Reads a `cluster.json`. Its names and paths are safe to join to a folder. */
+export function parseRecord(place: string, text: string): ClusterRecord {
+  const record = parseJson(place, text);
+  if (!isData(record)) {
+    throw errorAt(place, `this is not a JSON object. ${AGAIN}`);
+  }
+  refuseNewerFormat(place, record.formatVersion, RECORD_FORMAT);
+  RECORD(record, '', place);
+  return record as unknown as ClusterRecord;
+}
+
+export function refuseNewerFormat(place: string, format: unknown, newestKnown: number): void {
+  if (typeof format === 'number' && format > newestKnown) {
+    throw errorAt(
+      place,
+      `this file has format ${format}, and this release reads formats up to ${newestKnown}. Upgrade cdk8s-kubeadm.`,
+    );
+  }
+}
+
+function parseJson(place: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    const problem = /^<{7} /m.test(text) ? 'has merge conflict markers' : 'is not valid JSON';
+    throw errorAt(place, `this file ${problem}. ${AGAIN}`);
+  }
+}

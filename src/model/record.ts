@@ -1,0 +1,71 @@
+import { Waiver } from '../core/finding';
+import { Authority } from './placeholder';
+
+/** The shape of `cluster.json`. Stored by users: every format must stay readable. */
+export interface ClusterRecord {
+  readonly formatVersion: number;
+  readonly name: string;
+  readonly kubernetesVersion?: string;
+  /** Present when a `Cluster` wrote the folder, absent for components used alone. */
+  readonly initialized?: boolean;
+  readonly cloud?: CloudRecord;
+  readonly cni?: CniRecord;
+  /** Clusters that share one of these names route to each other. */
+  readonly connectedNetworks?: string[];
+  /** The most bytes of user data that the provider takes. */
+  readonly userDataLimit?: number;
+  /** The hardening profile that the cluster was asked to meet. */
+  readonly securityProfile?: string;
+  readonly waivers: Waiver[];
+  /** The certificates that `render` issues, by the id in their placeholders. */
+  readonly certificates: Record<string, CertificateRequest>;
+  /** What each value that only the user has is for, by the name in its placeholder. */
+  readonly values: Record<string, string>;
+  readonly hosts: Record<string, HostRecord>;
+}
+
+export interface CloudRecord {
+  /** The value of the controller's `--cloud-provider`. */
+  readonly name: string;
+  /** The range of the provider's private network, where the user stated it. */
+  readonly networkCidr?: string;
+  readonly subnetCidrs?: string[];
+}
+
+export interface CniRecord {
+  readonly name: string;
+  readonly replacesKubeProxy?: boolean;
+}
+
+export const HOST_ROLES = ['control-plane', 'worker', 'pool', 'etcd'] as const;
+export type HostRole = (typeof HOST_ROLES)[number];
+
+export interface HostRecord {
+  /** Absent for a host that only has files, such as a node that something else set up. */
+  readonly role?: HostRole;
+  /** The primary address first. An etcd member's may be a host name. */
+  readonly addresses?: string[];
+  /** By absolute path. */
+  readonly files: Record<string, FileRecord>;
+}
+
+export interface FileRecord {
+  /** Octal, such as `0600`. */
+  readonly mode: string;
+  /** `user:group`, when not root's. */
+  readonly owner?: string;
+  /** Set when the file has placeholders: as YAML values, or as its whole content. */
+  readonly fill?: 'yaml' | 'whole';
+}
+
+export interface CertificateRequest {
+  readonly authority: Authority;
+  readonly commonName: string;
+  readonly organizations?: string[];
+  /** Host names and IP addresses. */
+  readonly sans?: string[];
+  readonly usages: ('server' | 'client')[];
+}
+
+export const RECORD_FILE = 'cluster.json';
+export const RECORD_FORMAT = 1;

@@ -1,0 +1,137 @@
+import { posix } from 'node:path';
+import { Unchecked } from '../../core/finding';
+import { Progress } from '../../core/progress';
+import {
+  cloudControllersOf,
+  cnisOf,
+  helmValuesOf,
+  kubeVipsOf,
+  objectsOf,
+} from '../../model/addons';
+import { ClusterModel } from '../../model/cluster';
+import { hostOfPlainFile, isPatchFile } from '../../model/cluster-files';
+import { PlainFile } from '../../model/load/inputs';
+import { readFile } from '../../model/read/file';
+import { isConfig, mentionsConfig } from '../../model/read/kinds';
+import { SourceFile } from '../../model/read/source';
+import { Document } from '../../model/read/value';
+import { canonicalHost } from '../../model/urls';
+import { parseApiEndpoint } from '../../upstream/api-endpoint';
+
+/** Only text with one of these words is parsed to see whether it concerns a cluster's bootstrap. */
+const HINT =
+  /kube-(proxy|vip|apiserver|controller-manager|scheduler)|etcd|cloud-(controller|provider|node)|\/etc\/cni|net-conf\.json|tigera|metallb|<secret:|kubeProxyReplacement|k8sServiceHost/;
+
+/** Files that certainly belong together: one file, or the copy of one machine's /etc/kubernetes. */
+export class FileGroup {
+  public readonly files: SourceFile[] = [];
+  public readonly configs: Document[] = [];
+
+  constructor(
+    /** The file, or the machine's folder. */
+    public readonly path: string,
+    public readonly isNamed: boolean,
+  ) {}
+
+  public get folder(): string {
+    return posix.dirname(this.path);
+  }
+
+  public has(kind: string): boolean {
+    return this.configs.some((config) => config.kind === kind);
+  }
+
+  /** The hosts at which the API is said to be, by a cluster or by a node that joins it. */
+  public get apiHosts(): string[] {
+    return this.strings(
+      ['controlPlaneEndpoint'],
+      ['localAPIEndpoint', 'advertiseAddress'],
+      ['discovery', 'bootstrapToken', 'apiServerEndpoint'],
+    ).map((text) => canonicalHost(parseApiEndpoint(text)?.host ?? text));
+  }
+
+  public get tokens(): string[] {
+    const created = this.configs
+      .flatMap((config) => config.get('bootstrapTokens').items)
+      .flatMap((token) => token.get('token').string ?? []);
+    return [...created, ...this.strings(['discovery', 'bootstrapToken', 'token'])];
+  }
+
+  private strings(...paths: string[][]): string[] {
+    return this.configs.flatMap((config) =>
+      paths.flatMap((path) => config.get(...path).string || []),
+    );
+  }
+}
+
+/** Leaves out what has nothing to do with a cluster's bootstrap, and says so for a named file. */
+export function fileGroupsOf(
+  files: readonly PlainFile[],
+  unchecked: Unchecked[],
+  progress: Progress,
+): FileGroup[] {
+  const fileGroups = new Map<string, FileGroup>();
+  const parsed = Array.from(progress('Parsing files', files), (file) => ({
+    ...file,
+    matters: matters(file),
+  }));
+  const machines = new Set(
+    parsed.filter((file) => file.matters).map(({ source }) => machineOf(source)),
+  );
+  for (const { source, isNamed, matters: counts } of parsed) {
+    const machine = machineOf(source);
+    if (counts || (machine !== undefined && machines.has(machine))) {
+      const fileGroup =
+        fileGroups.get(machine ?? source.path) ?? new FileGroup(machine ?? source.path, isNamed);
+      fileGroups.set(fileGroup.path, fileGroup);
+      fileGroup.files.push(source);
+      const documents = isPatchFile(source.path) ? [] : readFile(source).documents;
+      documents.filter(isConfig).forEach((config) => fileGroup.configs.push(config));
+    } else if (isNamed) {
+      const problem = readFile(source).problems.find(
+        ({ kind }) => kind === 'syntax' || kind === 'limit',
+      );
+      const why = problem
+        ? `Line ${problem.at.locate().line}: ${problem.message}`
+        : 'It holds nothing that the rules know.';
+      unchecked.push({ file: source.path, message: why });
+    }
+  }
+  return [...fileGroups.values()];
+}
+
+function machineOf({ path }: SourceFile): string | undefined {
+  return hostOfPlainFile(path)?.[1];
+}
+
+function matters({ source, isNamed }: PlainFile): boolean {
+  const { path, text } = source;
+  if (mentionsConfig(text)) {
+    const { documents, problems } = readFile(source);
+    const isBroken = problems.some(({ kind }) => kind === 'syntax' || kind === 'limit');
+    // The templates of a Helm chart are not YAML until they are rendered.
+    const isChartTemplate = !isNamed && /(^|\/)templates\//.test(path) && text.includes('{{');
+    if (documents.some(isConfig) || (isBroken && !isChartTemplate)) {
+      return true;
+    }
+  }
+  const mayHoldSecrets = isNamed || /(^|\/)manifests\//.test(path);
+  if (isPatchFile(path) || !(HINT.test(text) || /cilium|calico/.test(path) || mayHoldSecrets)) {
+    return isPatchFile(path);
+  }
+  const model = new ClusterModel({ folder: posix.dirname(path), files: [source] });
+  const found = [
+    model.programs,
+    cloudControllersOf(model),
+    cnisOf(model),
+    kubeVipsOf(model),
+    helmValuesOf(model, 'cilium'),
+    helmValuesOf(model, 'calico'),
+    objectsOf(model, 'L2Advertisement'),
+    objectsOf(model, 'Installation').filter(({ group }) => group.includes('tigera')),
+    objectsOf(model, 'ConfigMap').filter((map) => map.get('data', 'net-conf.json').exists),
+    mayHoldSecrets ? objectsOf(model, 'Secret') : [],
+    text.includes('<secret:') ? model.objects : [],
+  ];
+  return found.some((things) => things.length > 0);
+}

@@ -1,0 +1,168 @@
+import { posix } from 'node:path';
+import { Unchecked } from '../../core/finding';
+import { Progress } from '../../core/progress';
+import { PlainFile } from '../../model/load/inputs';
+import { SourceGroup } from '../../model/read/source';
+import { FileGroup, fileGroupsOf } from './file-groups';
+
+/** The files of one cluster. The first group has its ClusterConfiguration, if there is one. */
+type ClusterFiles = FileGroup[];
+
+/** A cluster has at most one of each of these. */
+const SINGLE_KINDS = ['InitConfiguration', 'KubeletConfiguration', 'KubeProxyConfiguration'];
+
+/**
+ * Sorts loose files into clusters. Each ClusterConfiguration starts one, and another file joins it
+ * only when nothing else could be meant. What stays in doubt is checked alone, and that is said.
+ */
+export function groupPlainFiles(
+  files: readonly PlainFile[],
+  progress: Progress,
+): {
+  groups: SourceGroup[];
+  unchecked: Unchecked[];
+} {
+  const unchecked: Unchecked[] = [];
+  const groups = fileGroupsOf(files, unchecked, progress);
+  const index = new ClusterIndex();
+  const clusters: ClusterFiles[] = [];
+  const start = (group: FileGroup): ClusterFiles => {
+    const cluster = [group];
+    clusters.push(cluster);
+    return cluster;
+  };
+
+  // A joining control plane often carries a copy of the ClusterConfiguration.
+  const isCopy = (group: FileGroup): boolean =>
+    group.has('JoinConfiguration') && !group.has('InitConfiguration');
+  const withCluster = groups.filter((group) => group.has('ClusterConfiguration'));
+  withCluster.filter((group) => !isCopy(group)).forEach((group) => index.add(start(group)));
+  for (const group of withCluster.filter(isCopy)) {
+    const [cluster, ...others] =
+      group.apiHosts.length > 0 ? index.nearest(group, group.apiHosts[0]) : [];
+    if (cluster && others.length === 0) {
+      cluster.push(group);
+    } else {
+      index.add(start(group));
+    }
+  }
+
+  const loose = groups.filter((group) => !group.has('ClusterConfiguration'));
+  const duplicateKinds = countKinds(loose);
+  const ungrouped = new Map<string, ClusterFiles>();
+  // An Init comes first, since its address and token tell whose a Join is.
+  for (const group of loose.sort(
+    (a, b) => +b.has('InitConfiguration') - +a.has('InitConfiguration'),
+  )) {
+    const hasDuplicateKind = SINGLE_KINDS.some(
+      (kind) =>
+        group.has(kind) &&
+        !group.has('JoinConfiguration') &&
+        Number(duplicateKinds.get(`${kind} ${group.folder}`)) > 1,
+    );
+    const cluster = hasDuplicateKind ? undefined : clusterOf(group, index);
+    if (cluster) {
+      cluster.push(group);
+      index.addNames(cluster, group);
+    } else if (withCluster.length === 0 && !hasDuplicateKind) {
+      // With no cluster in sight, the files of a folder still go together: nodes by their endpoint.
+      const key = `${group.folder} ${group.has('JoinConfiguration') ? group.apiHosts[0] : ''}`;
+      const neighbours = ungrouped.get(key);
+      if (neighbours) {
+        neighbours.push(group);
+      } else {
+        ungrouped.set(key, start(group));
+      }
+    } else {
+      start(group);
+    }
+  }
+
+  for (const [first] of clusters.filter(([group]) => !group.has('ClusterConfiguration'))) {
+    const why =
+      withCluster.length > 0
+        ? 'No one cluster in the input is clearly its own'
+        : 'No ClusterConfiguration is in the input';
+    unchecked.push({ file: first.path, message: `${why}, so it was not compared with one.` });
+  }
+  const sourceGroups = clusters.map((cluster) => ({
+    folder: cluster[0].folder,
+    files: cluster.flatMap((group) => group.files),
+  }));
+  return { groups: sourceGroups, unchecked };
+}
+
+function countKinds(groups: readonly FileGroup[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const group of groups.filter((each) => !each.has('JoinConfiguration'))) {
+    for (const key of SINGLE_KINDS.filter((kind) => group.has(kind)).map(
+      (kind) => `${kind} ${group.folder}`,
+    )) {
+      counts.set(key, (counts.get(key) ?? 0) + 1);
+    }
+  }
+  return counts;
+}
+
+function clusterOf(group: FileGroup, index: ClusterIndex): ClusterFiles | undefined {
+  const only = (clusters: readonly ClusterFiles[]): ClusterFiles | undefined =>
+    clusters.length === 1 ? clusters[0] : undefined;
+  if (group.has('JoinConfiguration')) {
+    for (const name of [...group.apiHosts, ...group.tokens]) {
+      const named = index.nearest(group, name);
+      if (named.length > 0) {
+        return only(named);
+      }
+    }
+  }
+  const cluster = only(index.nearest(group));
+  if (!cluster) {
+    return undefined;
+  }
+  const [anchor] = cluster;
+  const isBelow = !posix.relative(anchor.folder, group.folder).startsWith('..');
+  const isClose = isBelow || group.configs.length === 0 || (group.isNamed && anchor.isNamed);
+  const conflicts = group.has('JoinConfiguration')
+    ? group.apiHosts.length > 0 && cluster.some(({ apiHosts }) => apiHosts.length > 0)
+    : SINGLE_KINDS.some((kind) => group.has(kind) && cluster.some((other) => other.has(kind)));
+  return isClose && !conflicts ? cluster : undefined;
+}
+
+/** Finds the clusters in the nearest folder that has any, in time that does not grow with their number. */
+class ClusterIndex {
+  private readonly clusters = new Map<string, ClusterFiles[]>();
+
+  public add(cluster: ClusterFiles): void {
+    this.put(cluster, '');
+    this.addNames(cluster, cluster[0]);
+  }
+
+  /** Makes a cluster findable by the API hosts and tokens that one of its groups states. */
+  public addNames(cluster: ClusterFiles, group: FileGroup): void {
+    if (group === cluster[0] || group.has('InitConfiguration')) {
+      [...group.apiHosts, ...group.tokens].forEach((name) => this.put(cluster, name));
+    }
+  }
+
+  /** Of all clusters, or of those with that API host or token. */
+  public nearest(group: FileGroup, name: string = ''): readonly ClusterFiles[] {
+    const keys = foldersAbove(group).map((folder) => `${folder}\0${name}`);
+    return this.clusters.get(keys.find((key) => this.clusters.has(key)) ?? '') ?? [];
+  }
+
+  private put(cluster: ClusterFiles, name: string): void {
+    for (const folder of foldersAbove(cluster[0])) {
+      const clusters = this.clusters.get(`${folder}\0${name}`) ?? [];
+      this.clusters.set(`${folder}\0${name}`, clusters);
+      if (clusters.at(-1) !== cluster) {
+        clusters.push(cluster);
+      }
+    }
+  }
+}
+
+/** From the group's own folder outwards, ending with one that stands for everywhere. */
+function foldersAbove({ folder }: FileGroup): string[] {
+  const parts = folder.split('/');
+  return [...parts.map((_, index) => parts.slice(0, parts.length - index).join('/')), '*'];
+}

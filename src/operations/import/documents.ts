@@ -1,0 +1,150 @@
+import type { kubeadm, kubelet, kubeproxy } from '../../../imports';
+import { Data, merge } from '../../core/data';
+import { errorAt } from '../../core/errors';
+import { SECRET } from '../../model/placeholder';
+import { Document } from '../../model/read/value';
+import { NEWEST_MINOR } from '../../upstream/minors';
+import { Schema } from '../../upstream/schema';
+import { schemaOf } from '../../upstream/tables';
+import { CLUSTER_DEFAULTS, NODE_DEFAULTS, PROXY_DEFAULTS, withoutDefaults } from './defaults';
+import { isSame } from './diff';
+import { Input, isDump } from './input';
+import { normalizeToSchema } from './normalize';
+import { Notes, placeOf } from './notes';
+import { Secrets } from './secrets';
+import { Release } from './version';
+
+/** A document in v1beta4's shape, without secrets and without kubeadm's defaults. */
+export interface Config<T> {
+  readonly at: Document;
+  readonly data: T;
+  /** Fields that the types do not have. */
+  readonly newer?: Data;
+}
+
+export type NodeConfiguration = kubeadm.InitConfiguration & kubeadm.JoinConfiguration;
+export type ClusterConfiguration = kubeadm.ClusterConfiguration & {
+  readonly apiServer?: { readonly timeoutForControlPlane?: string };
+};
+
+export interface Configs {
+  readonly cluster?: Config<ClusterConfiguration>;
+  /** Its defaults depend on the cluster's settings, so it still has them. */
+  readonly kubelet?: Config<kubelet.KubeletConfiguration>;
+  readonly proxy?: Config<kubeproxy.KubeProxyConfiguration>;
+  /** InitConfigurations first. */
+  readonly nodes: Config<NodeConfiguration>[];
+}
+
+/** What every step of an import works with. */
+export interface Context {
+  readonly input: Input;
+  readonly release: Release;
+  readonly secrets: Secrets;
+  readonly notes: Notes;
+}
+
+export function readConfigs(context: Context): Configs {
+  const { input, notes, secrets } = context;
+  const all = <T extends object>(kind: string, tidy: (data: T) => T): Config<T>[] =>
+    input.configs
+      .filter((at) => at.kind === kind && !isIgnoredBesideJoin(at, context))
+      .map((at) => {
+        const { known, newer } = normalizeToSchema(at, schemaFor(at, context.release), notes);
+        return { at, data: secrets.hide(tidy(known as T)), newer: secrets.hide(newer) };
+      });
+  const node = (data: NodeConfiguration): NodeConfiguration =>
+    withoutDefaults(withTokensHidden(inV1beta4(data), secrets), NODE_DEFAULTS);
+  const nodes = [...all('InitConfiguration', node), ...all('JoinConfiguration', node)];
+
+  return {
+    cluster: theOne(
+      all('ClusterConfiguration', (data) => withoutDefaults(data, CLUSTER_DEFAULTS)),
+      notes,
+    ),
+    kubelet: theOne(
+      all('KubeletConfiguration', (data) => data),
+      notes,
+    ),
+    proxy: theOne(
+      all('KubeProxyConfiguration', (data) => withoutDefaults(data, PROXY_DEFAULTS)),
+      notes,
+    ),
+    nodes: [...new Map(nodes.map((each) => [JSON.stringify(each.at.raw), each])).values()],
+  };
+}
+
+function schemaFor({ group, version, kind }: Document, release: Release): Schema {
+  // v1beta3 is v1beta2 without two fields that nothing has needed since 1.21.
+  const apiVersion = `${group}/${version === 'v1beta2' ? 'v1beta3' : version}`;
+  let schema = release.minorIsKnown ? schemaOf(apiVersion, kind, release.version.minor) : undefined;
+  for (let minor = NEWEST_MINOR; !schema; minor--) {
+    const nearest = schemaOf(apiVersion, kind, minor);
+    schema = nearest && { ...nearest, complete: true };
+  }
+  return version === 'v1beta4' || !group.startsWith('kubeadm')
+    ? schema
+    : { ...schema, complete: true };
+}
+
+function isIgnoredBesideJoin(config: Document, { input, notes }: Context): boolean {
+  if (!config.kind.startsWith('Kube') || isDump(config)) {
+    return false;
+  }
+  const kinds = input.model.fileOf(config).documents.map(({ kind }) => kind);
+  const isIgnored =
+    kinds.includes('JoinConfiguration') &&
+    !kinds.includes('InitConfiguration') &&
+    !kinds.includes('ClusterConfiguration');
+  if (isIgnored) {
+    notes.add('not carried over', `"kubeadm join" ignores this ${config.kind}.`, config);
+  }
+  return isIgnored;
+}
+
+/** What the cluster holds now wins over the file that it was founded with. */
+function theOne<T>(configs: Config<T>[], notes: Notes): Config<T> | undefined {
+  const chosen = configs.find(({ at }) => isDump(at)) ?? configs[0];
+  for (const { at } of configs.filter(({ data }) => !isSame(data, chosen.data))) {
+    const other = placeOf(chosen.at);
+    if (at.kind === 'ClusterConfiguration' && isDump(at) === isDump(chosen.at)) {
+      throw errorAt(
+        placeOf(at),
+        `this ${at.kind} differs from the one at ${other}. Import one cluster at a time, and give only its current one.`,
+      );
+    }
+    notes.add('not carried over', `The app has the ${at.kind} at ${other} instead.`, at);
+  }
+  return chosen;
+}
+
+function inV1beta4(data: NodeConfiguration): NodeConfiguration {
+  const { timeout, ...discovery } = (data.discovery ?? {}) as { timeout?: string };
+  return timeout ? { ...data, discovery, timeouts: { discovery: timeout } } : data;
+}
+
+/** The first token and the certificate key are the library's own. Any other token is a value. */
+function withTokensHidden(data: NodeConfiguration, secrets: Secrets): NodeConfiguration {
+  const { bootstrapTokens, discovery, controlPlane } = data;
+  const { bootstrapToken, tlsBootstrapToken } = discovery ?? {};
+  const hasOwnTlsToken = bootstrapToken?.token && bootstrapToken.token !== tlsBootstrapToken;
+  return merge<NodeConfiguration>(data, {
+    bootstrapTokens: bootstrapTokens?.map(({ token, ...rest }, index) => ({
+      token:
+        index === 0 ? SECRET.bootstrapToken : token && secrets.placeholderFor(token, 'extraToken'),
+      ...rest,
+    })),
+    certificateKey: data.certificateKey && SECRET.certificateKey,
+    controlPlane: controlPlane?.certificateKey
+      ? { certificateKey: SECRET.certificateKey }
+      : undefined,
+    discovery: discovery && {
+      bootstrapToken: bootstrapToken && { token: SECRET.bootstrapToken },
+      tlsBootstrapToken:
+        tlsBootstrapToken &&
+        (hasOwnTlsToken
+          ? secrets.placeholderFor(tlsBootstrapToken, 'tlsBootstrapToken')
+          : SECRET.bootstrapToken),
+    },
+  });
+}

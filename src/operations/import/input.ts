@@ -1,0 +1,110 @@
+import { unique } from '../../core/collections';
+import { errorAt, invalid } from '../../core/errors';
+import { someOf } from '../../core/wording';
+import { ClusterModel } from '../../model/cluster';
+import { CONFIG_GROUPS, isConfig, KUBEADM_GROUP } from '../../model/read/kinds';
+import { SourceFile, SourceGroup } from '../../model/read/source';
+import { Document, Value } from '../../model/read/value';
+import { Notes, placeOf } from './notes';
+
+export const DUMP_COMMAND =
+  'kubectl -n kube-system get -o yaml cm/kubeadm-config cm/kubelet-config cm/kube-proxy ds/kube-proxy';
+
+const API_VERSIONS: Record<string, string[]> = {
+  InitConfiguration: ['v1beta2', 'v1beta3', 'v1beta4'],
+  ClusterConfiguration: ['v1beta2', 'v1beta3', 'v1beta4'],
+  JoinConfiguration: ['v1beta2', 'v1beta3', 'v1beta4'],
+  KubeletConfiguration: ['v1beta1'],
+  KubeProxyConfiguration: ['v1alpha1'],
+};
+
+/** The documents of the files, sorted by what they are. */
+export interface Input {
+  readonly group: SourceGroup;
+  readonly model: ClusterModel;
+  /** Those of the five kinds that are imported. */
+  readonly configs: Document[];
+  readonly nodes: Value[];
+  readonly daemonSet?: Document;
+  /** Whether any of it was read from an API server. */
+  readonly isRunning: boolean;
+}
+
+export function readInput(files: readonly SourceFile[], notes: Notes): Input {
+  const group = { folder: '', files };
+  const model = new ClusterModel(group);
+  for (const { kind, at, message, remedy } of model.files.flatMap((file) => file.problems)) {
+    if (kind === 'syntax' || kind === 'limit') {
+      throw errorAt(placeOf(at), `${message} ${remedy}`);
+    }
+    const outcome = kind === 'form' ? 'All of the file was read.' : 'The last one was taken.';
+    notes.add('assumed', `${message} ${outcome}`, at);
+  }
+
+  const documents = model.files.flatMap((file) => (file.role === 'patch' ? [] : file.documents));
+  const configs = documents.filter(
+    (each) => isConfig(each) && Object.hasOwn(API_VERSIONS, each.kind),
+  );
+  configs.forEach(requireKnownApi);
+  const nodeDocuments = documents.filter(({ kind }) => kind === 'Node' || kind === 'NodeList');
+  const daemonSet = documents.find(
+    ({ kind, name, namespace = 'kube-system' }) =>
+      kind === 'DaemonSet' && name === 'kube-proxy' && namespace === 'kube-system',
+  );
+  if (configs.length === 0) {
+    throw errorAt(
+      someOf(files.map(({ path }) => path)) || 'import',
+      `there is no kubeadm, kubelet or kube-proxy configuration here. Give the file that "kubeadm init" was run with, or the output of "${DUMP_COMMAND}".`,
+    );
+  }
+
+  const containers = configs.map(({ container }) => container);
+  const used = new Set([...configs, ...containers, ...nodeDocuments, daemonSet]);
+  noteUnused(
+    documents.filter((each) => !used.has(each)),
+    notes,
+  );
+  return {
+    group,
+    model,
+    configs,
+    nodes: nodeDocuments.flatMap((each) =>
+      each.kind === 'Node' ? [each] : each.get('items').items,
+    ),
+    daemonSet,
+    isRunning: nodeDocuments.length > 0 || daemonSet !== undefined || configs.some(isDump),
+  };
+}
+
+/** Whether a configuration lies in a ConfigMap, where it has every default filled in. */
+export function isDump(config: Document): boolean {
+  return config.container?.kind === 'ConfigMap';
+}
+
+function requireKnownApi(config: Document): void {
+  const group = CONFIG_GROUPS.get(config.kind);
+  const versions = API_VERSIONS[config.kind];
+  if (config.group !== group || !versions.includes(config.version)) {
+    const allowed = versions.map((version) => `${group}/${version}`).join(', ');
+    const migrate =
+      group === KUBEADM_GROUP ? ' "kubeadm config migrate" converts older files.' : '';
+    const at = config.get('apiVersion');
+    throw invalid(placeOf(config), 'apiVersion', at.text, `Use one of: ${allowed}.${migrate}`);
+  }
+}
+
+function noteUnused(documents: readonly Document[], notes: Notes): void {
+  for (const file of unique(documents.map((each) => each.file))) {
+    const own = documents.filter((each) => each.file === file);
+    const titles = own.map(({ kind, name }) =>
+      kind === '' ? 'a document without a kind' : `${kind}${name ? ` ${name}` : ''}`,
+    );
+    const hint = own.some(({ kind }) => kind === '') ? ' Dump objects with "-o yaml".' : '';
+    notes.add('not carried over', `import does not read ${someOf(unique(titles))}.${hint}`, own[0]);
+  }
+}
+
+export function isControlPlane(node: Value): boolean {
+  const labels = node.get('metadata', 'labels').data ?? {};
+  return ['control-plane', 'master'].some((role) => `node-role.kubernetes.io/${role}` in labels);
+}

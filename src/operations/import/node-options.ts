@@ -1,0 +1,227 @@
+import { posix } from 'node:path';
+import type { kubeadm } from '../../../imports';
+import {
+  KubeadmOptions,
+  KubeadmPatch,
+  NodeOptions,
+  NodeTaint,
+} from '../../constructs/kubeadm/options';
+import { nodeRegistration, requireKubeletFlags } from '../../constructs/kubeadm/registration';
+import { parseIp } from '../../core/address';
+import { Data, merge, nonEmpty } from '../../core/data';
+import { Flags, pairList } from '../../core/flags';
+import { SECRET } from '../../model/placeholder';
+import { readFile } from '../../model/read/file';
+import { CONTAINERD_SOCKET } from '../../upstream/defaults';
+import { NODE_DEFAULTS, TOKEN_DEFAULTS, withoutDefaults } from './defaults';
+import { isSame } from './diff';
+import { Config, Context, NodeConfiguration } from './documents';
+import { flagMap, isAccepted, section, without } from './options';
+
+/** A node, or without a name a pool, as the options that write its document again. */
+export interface ImportedNode {
+  readonly isControlPlane: boolean;
+  readonly options: Partial<NodeOptions>;
+  /** What is left of its document, for `initConfig` or `joinConfig`. */
+  readonly rest: NodeConfiguration;
+  /** Absent for one that only the node list has. */
+  readonly config?: Config<NodeConfiguration>;
+}
+
+const CONTROL_PLANE_TAINT = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
+const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
+const PATCH_NAME =
+  /^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|kubeletconfiguration|corednsdeployment)[^+]*(?:\+(strategic|merge|json))?\.(?:yaml|json)$/;
+
+export function importedNode(config: Config<NodeConfiguration>, context: Context): ImportedNode {
+  const { nodeRegistration: registration, localAPIEndpoint, controlPlane, ...rest } = config.data;
+  const { name, criSocket, taints, kubeletExtraArgs, ...more } = registration ?? {};
+  const { imagePullPolicy, ignorePreflightErrors, imagePullSerial } = more;
+  const isControlPlane = config.at.kind === 'InitConfiguration' || controlPlane !== undefined;
+  const { advertiseAddress, bindPort } = withoutDefaults(
+    localAPIEndpoint ?? controlPlane?.localAPIEndpoint ?? {},
+    NODE_DEFAULTS.localAPIEndpoint,
+  );
+
+  const mapped = flagMap(kubeletExtraArgs);
+  const flags = isAccepted(() => requireKubeletFlags('', '', mapped)) ? mapped : undefined;
+  // On a control plane, `address` would also become the advertised one.
+  const takesAddress = isControlPlane ? advertiseAddress !== undefined : name !== undefined;
+  const typed = kubeletOptions(flags ?? {}, takesAddress, isControlPlane || name !== undefined);
+  const areTaints = (taints ?? []).every(
+    ({ key, effect = '', timeAdded }) => key && EFFECTS.includes(effect) && !timeAdded,
+  );
+  const isPolicy = ['Always', 'Never'].includes(imagePullPolicy ?? '');
+  const patches = rest.patches && patchesOf(config, context);
+
+  return {
+    isControlPlane,
+    config,
+    options: {
+      name,
+      ...typed,
+      advertiseAddress: advertiseAddress === typed.address ? undefined : advertiseAddress,
+      apiServerPort: bindPort || undefined,
+      taints: areTaints ? ownTaints(taints as NodeTaint[], isControlPlane) : undefined,
+      kubeadm: section({
+        criSocket: socketOption(criSocket),
+        imagePullPolicy: isPolicy ? (imagePullPolicy as 'Always' | 'Never') : undefined,
+        ignorePreflightErrors,
+        patches,
+      }),
+    },
+    rest: {
+      ...rest,
+      patches: patches ? undefined : rest.patches,
+      nodeRegistration: section({
+        imagePullSerial,
+        imagePullPolicy: isPolicy ? undefined : imagePullPolicy,
+        taints: areTaints ? undefined : taints,
+        kubeletExtraArgs: flags ? undefined : kubeletExtraArgs,
+      }),
+    },
+  };
+}
+
+/** An empty one leaves it to kubeadm, which also reads a bare path as a Unix socket. */
+export function socketOption(socket: string = ''): string | undefined {
+  const url = socket.startsWith('/') ? `unix://${socket}` : socket;
+  return url === CONTAINERD_SOCKET ? undefined : url;
+}
+
+export function ownTaints(
+  taints: NodeTaint[] | undefined,
+  isControlPlane: boolean,
+): NodeTaint[] | undefined {
+  return isSame(taints, isControlPlane ? [CONTROL_PLANE_TAINT] : []) ? undefined : taints;
+}
+
+/** Moves the flags that have options of their own into those. */
+function kubeletOptions(
+  flags: Flags,
+  takesAddress: boolean,
+  isOneMachine: boolean,
+): Partial<NodeOptions> {
+  const addresses = flags['node-ip']?.split(',') ?? [];
+  const hasAddress =
+    takesAddress &&
+    addresses.length <= 2 &&
+    addresses.every((text) => parseIp(text)?.text === text && parseIp(text)?.value !== 0n);
+  const [address, secondaryAddress] = hasAddress ? addresses : [];
+
+  const pairs = flags['node-labels']?.split(',').map((pair) => pair.split('=')) ?? [];
+  const labels: Record<string, string> = Object.fromEntries(pairs);
+  const registration = { node: { labels }, addresses: [], kubeadm: {}, sharedFlags: {} };
+  const hasLabels =
+    pairList(labels) === flags['node-labels'] &&
+    isAccepted(() => nodeRegistration('', '', registration));
+  const providerId = (isOneMachine && flags['provider-id']) || undefined;
+
+  const taken = { 'node-ip': hasAddress, 'node-labels': hasLabels, 'provider-id': providerId };
+  const others = Object.entries(flags).filter(
+    ([name]) => !Object.hasOwn(taken, name) || !taken[name as keyof typeof taken],
+  );
+  return {
+    address,
+    secondaryAddress,
+    providerId,
+    labels: hasLabels ? labels : undefined,
+    kubelet: section({ extraArgs: nonEmpty(Object.fromEntries(others)) }),
+  };
+}
+
+function patchesOf(
+  { at }: Config<NodeConfiguration>,
+  { input, notes, secrets }: Context,
+): KubeadmPatch[] | undefined {
+  const node = input.model.nodes.find(({ document }) => document === at);
+  const files = [...((node && input.model.patchFilesOf(node)) ?? [])];
+  const patches = files
+    .sort((a, b) => (posix.basename(a.path) < posix.basename(b.path) ? -1 : 1))
+    .flatMap((file) => {
+      const [, target, type] = PATCH_NAME.exec(posix.basename(file.path)) ?? [];
+      return (target ? readFile(file).documents : []).map(({ raw }) => ({
+        target: target as KubeadmPatch['target'],
+        type: type === 'strategic' ? undefined : (type as KubeadmPatch['type']),
+        patch: secrets.hide(raw),
+      }));
+    });
+  if (patches.length === 0) {
+    notes.add(
+      'not carried over',
+      'The files of this folder, which the app still names. Give a copy of it, named "patches", to import too.',
+      at.get('patches', 'directory'),
+    );
+  }
+  return nonEmpty(patches);
+}
+
+/** The options that only the founding node reads. `rest` is what is left of its document. */
+export function initOptions(rest: NodeConfiguration): KubeadmOptions {
+  const { skipPhases, bootstrapTokens = [], ...others } = without(rest, ['certificateKey']);
+  const tokens = bootstrapTokens.map((token) => withoutDefaults(token, TOKEN_DEFAULTS));
+  const [{ ttl, ...first } = {} as kubeadm.BootstrapToken, ...more] = tokens;
+  const isPlain = more.length === 0 && Object.keys(first).length <= 1;
+  return {
+    skipInitPhases: skipPhases,
+    tokenTtl: isPlain ? ttl : undefined,
+    initConfig: section({ ...others, bootstrapTokens: isPlain ? undefined : tokens }),
+  };
+}
+
+/**
+ * The options of a node that joins through `endpoint`. Without `keepsHashes`, the hash of the CA
+ * is left to `render`.
+ */
+export function joinOptions(
+  machine: ImportedNode,
+  endpoint: string,
+  keepsHashes: boolean,
+): KubeadmOptions {
+  if (machine.config?.at.kind !== 'JoinConfiguration') {
+    const { nodeRegistration: registration, patches, timeouts } = machine.rest;
+    return { joinConfig: section({ nodeRegistration: registration, patches, timeouts }) };
+  }
+  const { skipPhases, discovery = {}, ...others } = machine.rest;
+  const {
+    apiServerEndpoint,
+    caCertHashes = [],
+    unsafeSkipCAVerification,
+  } = discovery.bootstrapToken ?? {};
+  const isDerived =
+    caCertHashes.length === 0
+      ? !unsafeSkipCAVerification
+      : !keepsHashes || isSame(caCertHashes, [SECRET.caCertHash]);
+  const { file, tlsBootstrapToken } = discovery;
+  return {
+    skipJoinPhases: skipPhases,
+    caCertHashes: isDerived ? undefined : caCertHashes,
+    joinConfig: section({
+      ...others,
+      discovery: section({
+        file,
+        tlsBootstrapToken:
+          tlsBootstrapToken === SECRET.bootstrapToken ? undefined : tlsBootstrapToken,
+        bootstrapToken: section({
+          apiServerEndpoint: apiServerEndpoint === endpoint ? undefined : apiServerEndpoint,
+          unsafeSkipCAVerification,
+        }),
+      }),
+    }),
+  };
+}
+
+/** Takes out of a node's document what the library adds and the original did not have. */
+export function asOriginal({ options, config }: ImportedNode): (written: Data) => Data {
+  const { controlPlane, discovery } = config?.data ?? {};
+  const extra = [
+    options.name === undefined && ['nodeRegistration', 'name'],
+    controlPlane && !controlPlane.certificateKey && ['controlPlane', 'certificateKey'],
+    discovery?.file && !discovery.tlsBootstrapToken && ['discovery', 'tlsBootstrapToken'],
+  ];
+  return (written) =>
+    extra.reduce(
+      (data: Data, path) => (path ? without(data, path) : data),
+      merge(written, config?.newer),
+    );
+}

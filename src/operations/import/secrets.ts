@@ -1,0 +1,76 @@
+import { isData } from '../../core/data';
+import { BOOTSTRAP_TOKEN, isSecretName } from '../../core/redact';
+import { placeholderName, SECRET } from '../../model/placeholder';
+import { Document } from '../../model/read/value';
+
+const SECRET_FIELDS = ['token', 'tlsBootstrapToken', 'certificateKey'];
+/** A password in a URL or a proxy address, or a private key. */
+const SECRET_TEXT = /:\/\/[^\s/@]+(:\S*)?@|^[^\s/:@]+:[^\s/@]+@(?!sha\d)|PRIVATE KEY-----/;
+/** Anything shorter is a stand-in such as `TODO`, and would match innocent text. */
+const SHORTEST_SECRET = 12;
+
+/** Tells secrets from settings, and gives each secret a placeholder of its own. */
+export class Secrets {
+  private readonly known: string[];
+  private readonly names = new Map<string, string>();
+
+  constructor(configs: readonly Document[]) {
+    const found = configs
+      .flatMap((config) => config.leaves)
+      .flatMap(({ key, string }) => (SECRET_FIELDS.includes(`${key}`) && string ? [string] : []));
+    this.known = [...new Set(found)].filter((text) => text.length >= SHORTEST_SECRET);
+  }
+
+  /** The names that `values` in the secrets file must have. */
+  public get valueNames(): string[] {
+    return [...this.names.values()];
+  }
+
+  /** `name` is that of the flag, variable or field that holds the text. */
+  public isSecret(text: string, name: string = ''): boolean {
+    if (placeholderName(text) !== undefined) {
+      return false;
+    }
+    const [, flag = name, value = text] = /^--([\w.-]+)=(.*)$/s.exec(text) ?? [];
+    return (
+      (isSecretName(flag) && !/^(\/.*|true|false|\$\(\w+\)|)$/.test(value)) ||
+      SECRET_TEXT.test(value) ||
+      BOOTSTRAP_TOKEN.test(value) ||
+      (!text.startsWith('sha256:') && this.known.some((secret) => text.includes(secret)))
+    );
+  }
+
+  public placeholderFor(text: string, name: string): string {
+    if (placeholderName(text) !== undefined) {
+      return text;
+    }
+    if (!this.names.has(text)) {
+      const stem = /^[A-Za-z][\w-]{0,59}$/.test(name) ? name : 'secret';
+      const taken = new Set(this.names.values());
+      let free = stem;
+      for (let count = 2; taken.has(free); count++) {
+        free = `${stem}-${count}`;
+      }
+      this.names.set(text, free);
+    }
+    return SECRET.value(this.names.get(text) as string);
+  }
+
+  /** A deep copy in which each secret is a placeholder. */
+  public hide<T>(value: T, name: string = '', all: boolean = false): T {
+    if (typeof value === 'string') {
+      return (all || this.isSecret(value, name) ? this.placeholderFor(value, name) : value) as T;
+    }
+    if (Array.isArray(value)) {
+      return value.map((item) => this.hide(item, name, all)) as T;
+    }
+    if (!isData(value)) {
+      return value;
+    }
+    const entries = Object.entries(value).map(([key, item]) => {
+      const owner = key === 'value' && typeof value.name === 'string' ? value.name : key;
+      return [key, this.hide(item, owner, all || key === 'staticPodURLHeader')];
+    });
+    return Object.fromEntries(entries);
+  }
+}

@@ -1,0 +1,101 @@
+import { listed } from '../../core/wording';
+
+/** One difference. Hosts that have the same one share an entry. */
+export interface Change {
+  /** A file, a kubeadm document or an API object. */
+  readonly subject: string;
+  readonly hosts?: string[];
+  /** Absent when the whole subject came or went. */
+  readonly field?: string;
+  readonly kind: 'added' | 'removed' | 'changed';
+  readonly before?: string;
+  readonly after?: string;
+  /** For text without fields: the lines that differ, each after a `-` or a `+`. */
+  readonly lines?: string[];
+}
+
+/** What Argo CD does with one object of the manifests. */
+export interface Sync {
+  readonly object: string;
+  /** `keep`: the object left git, and is guarded against pruning. */
+  readonly action: 'create' | 'update' | 'prune' | 'keep';
+  readonly rollsPods: boolean;
+}
+
+export interface PlanStep {
+  /** The host or pool that it changes. `null` for the cluster as a whole. */
+  readonly host: string | null;
+  readonly action: string;
+  /** For one Bash on the operator's machine, under `set -euo pipefail`. The waits are included. */
+  readonly commands: string[];
+  readonly restarts: string[];
+  /** What is true once the commands have ended well. */
+  readonly waitsFor?: string;
+  readonly wayBack: string;
+}
+
+export interface Refused {
+  readonly id: string;
+  readonly reason: string;
+  readonly safeRoute: string;
+}
+
+/** A difference for which the plan knows no way to make it take effect. */
+export interface Unknown {
+  readonly subject: string;
+  readonly hosts?: string[];
+  readonly reason: string;
+}
+
+export interface ClusterPlan {
+  readonly name: string;
+  /** `outside` holds the files of dist that belong to no cluster. */
+  readonly status: 'added' | 'removed' | 'changed' | 'unchanged' | 'outside';
+  readonly changes: Change[];
+  readonly argoCd: Sync[];
+  /** None when anything is refused. */
+  readonly steps: PlanStep[];
+  readonly refusals: Refused[];
+  readonly notUnderstood: Unknown[];
+  readonly notes: string[];
+}
+
+/** What the commands need to know beyond the two trees. */
+export interface PlanSettings {
+  /** The new folder of the cluster, as the operator names it. */
+  readonly dist: string;
+  readonly secrets: string;
+  readonly replace: ReadonlySet<string>;
+  readonly settleSeconds: number;
+}
+
+export function emptyPlan(name: string, status: ClusterPlan['status']): ClusterPlan {
+  return {
+    name,
+    status,
+    changes: [],
+    argoCd: [],
+    steps: [],
+    refusals: [],
+    notUnderstood: [],
+    notes: [],
+  };
+}
+
+/** Merges the entries that differ only in their hosts. */
+export function groupedByHost<T extends { readonly hosts?: string[] }>(entries: readonly T[]): T[] {
+  const groups = new Map<string, { entry: T; hosts: Set<string> }>();
+  for (const entry of entries) {
+    const key = JSON.stringify({ ...entry, hosts: undefined });
+    const group = groups.get(key) ?? { entry, hosts: new Set<string>() };
+    groups.set(key, group);
+    entry.hosts?.forEach((host) => group.hosts.add(host));
+  }
+  return [...groups.values()].map(({ entry, hosts }) =>
+    hosts.size > 0 ? { ...entry, hosts: [...hosts] } : entry,
+  );
+}
+
+export function namesOf(hosts: readonly { readonly name: string }[]): string {
+  return listed([...new Set(hosts.map(({ name }) => name))]);
+}

@@ -1,0 +1,97 @@
+import { unique } from '../../core/collections';
+import { StoredCluster } from '../../model/load/stored-cluster';
+import { placeholderName } from '../../model/placeholder';
+import { documentsOfFlag } from '../../model/program';
+import { Value } from '../../model/read/value';
+import { Refused } from './cluster-plan';
+import { Transition } from './transition';
+
+const CLEAR = 'identity';
+
+/** How a change of the EncryptionConfiguration affects what is stored. */
+export class EncryptionChange {
+  public readonly refusals: Refused[] = [];
+  /** Resources that must be stored anew while a key that is about to go can still be read. */
+  public readonly reencryptFirst: string[] = [];
+  /** Resources whose new key protects them only once they are stored anew. */
+  public readonly reencryptLast: string[] = [];
+  /** The names of the keys that the secrets file may lack. */
+  public readonly newKeys: string[];
+
+  constructor({ before, after }: Transition) {
+    const [old, wanted] = [before, after].map(configOf);
+    const [oldKeys, newKeys] = [old, wanted].map(keysByResource);
+    const rolls = [before, after].some((side) => side.withRole('control-plane').length > 1);
+    for (const resource of unique([...newKeys.keys(), ...oldKeys.keys()])) {
+      const [was, is] = [oldKeys, newKeys].map((keys) => keysFor(resource, keys));
+      if (!is.includes(was[0])) {
+        this.refusals.push(unreadableData(resource, was[0]));
+      } else if (rolls && !was.includes(is[0])) {
+        this.refusals.push(unknownKey(resource, is[0], was[0]));
+      }
+      if (was.some((key) => !is.includes(key))) {
+        this.reencryptFirst.push(resource);
+      }
+      if (is[0] !== was[0] && is[0] !== CLEAR) {
+        this.reencryptLast.push(resource);
+      }
+    }
+    const known = new Set(secretNames(old));
+    this.newKeys = unique(secretNames(wanted)).filter((name) => !known.has(name));
+  }
+}
+
+function configOf({ model }: StoredCluster): Value | undefined {
+  const [apiServer] = model.programsNamed('kube-apiserver');
+  return apiServer && documentsOfFlag(apiServer, 'encryption-provider-config')[0];
+}
+
+/** For each resource, what can read it. The first also writes. */
+function keysByResource(config: Value | undefined): Map<string, string[]> {
+  const keys = new Map<string, string[]>();
+  for (const entry of config?.get('resources').items ?? []) {
+    const providers = entry.get('providers').items.flatMap(({ entries }) => entries);
+    const names = providers.flatMap((provider) => {
+      const own = provider.key === 'kms' ? [provider] : provider.get('keys').items;
+      return provider.key === CLEAR
+        ? [CLEAR]
+        : own.map((key) => `the ${provider.key} key ${key.get('name').text}`);
+    });
+    for (const { text = '' } of entry.get('resources').items) {
+      keys.set(text, [...(keys.get(text) ?? []), ...names]);
+    }
+  }
+  return keys;
+}
+
+function keysFor(resource: string, keys: Map<string, string[]>): string[] {
+  const group = resource.split('.').slice(1).join('.');
+  return keys.get(resource) ?? keys.get(`*.${group}`) ?? keys.get('*.*') ?? [CLEAR];
+}
+
+function secretNames(config: Value | undefined): string[] {
+  return (config?.leaves ?? []).flatMap(
+    ({ raw }) => /^encryptionKey\.(.+)$/.exec(placeholderName(raw) ?? '')?.[1] ?? [],
+  );
+}
+
+function unreadableData(resource: string, writer: string): Refused {
+  const stored = writer === CLEAR ? 'in the clear' : `with ${writer}`;
+  return {
+    id: 'encryption-key-dropped',
+    reason: `The cluster stores ${resource} ${stored}, which the new configuration cannot read.`,
+    safeRoute:
+      'To rotate, merge and carry out three changes of security.encryption.keys in turn: [old, new], then [new, old], then [new]. To change the provider or to stop encrypting, set decryptOnly: true first.',
+  };
+}
+
+function unknownKey(resource: string, writer: string, oldWriter: string): Refused {
+  return {
+    id: 'encryption-key-unknown',
+    reason: `The first API server to restart would store ${resource} with ${writer}, which the others cannot read yet.`,
+    safeRoute:
+      oldWriter === CLEAR
+        ? 'Make this change with security.encryption.decryptOnly: true, carry it out, and then remove decryptOnly.'
+        : 'Put the new key last in security.encryption.keys, carry that out, and then move it to the front.',
+  };
+}

@@ -1,0 +1,60 @@
+import { count, listed } from '../../../core/wording';
+import { ClusterPlan, PlanStep, Sync } from '../cluster-plan';
+import { indented } from '../steps/target';
+
+export const HOW_TO_RUN =
+  'Merge, let Argo CD sync, and run these in order: in Bash, in the folder where you ran the plan. Stop at the first that fails.';
+
+const SYNCS: Record<Sync['action'], string> = {
+  create: 'creates it',
+  update: 'updates it',
+  prune: 'deletes it, if pruning is on',
+  keep: 'leaves it, since it is guarded against pruning',
+};
+
+/** One line about the whole plan. */
+export function verdict(plans: readonly ClusterPlan[]): string {
+  const changed = plans.filter(({ status }) => status !== 'unchanged');
+  const total = (pick: (plan: ClusterPlan) => unknown[]): number =>
+    plans.reduce((sum, plan) => sum + pick(plan).length, 0);
+  const [refusals, steps] = [total((plan) => plan.refusals), total((plan) => plan.steps)];
+  const unknown = total((plan) => plan.notUnderstood);
+  const clusters = plans.filter(({ status }) => status !== 'outside');
+  const differing = clusters.filter(({ status }) => status !== 'unchanged').length;
+  if (changed.length === 0) {
+    return 'No changes.';
+  }
+  return [
+    refusals > 0 && `Refused: ${count(refusals, 'change')} would be unsafe.`,
+    clusters.length > 1 && `Changes in ${differing} of ${clusters.length} clusters.`,
+    (refusals === 0 || steps > 0) && `${steps === 0 ? 'No steps' : count(steps, 'step')} to run.`,
+    unknown > 0 && `${count(unknown, 'difference')} not understood.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function headingOf({ name, status, refusals }: ClusterPlan): string {
+  return status === 'outside' ? name : `${name}: ${refusals.length > 0 ? 'refused' : status}`;
+}
+
+export function onHosts(hosts: readonly string[] | undefined): string {
+  return hosts ? ` (${listed(hosts)})` : '';
+}
+
+export function syncText({ action, rollsPods }: Sync): string {
+  return `${SYNCS[action]}${rollsPods ? ', and its pods roll' : ''}`;
+}
+
+/** The subshell stops at the first failure, and leaves the operator's own shell as it was. */
+export function scriptOf({ commands }: PlanStep): string {
+  return `( set -euo pipefail\n${indented(commands)}\n)`;
+}
+
+export function factsOf({ restarts, waitsFor, wayBack }: PlanStep): string[] {
+  return [
+    `Restarts: ${restarts.join(', ') || 'nothing'}.`,
+    ...(waitsFor ? [`Waits for: ${waitsFor}.`] : []),
+    `Way back: ${wayBack}`,
+  ];
+}

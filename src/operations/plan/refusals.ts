@@ -1,0 +1,256 @@
+import { parseCidr } from '../../core/address';
+import { Version } from '../../core/version';
+import { cloudControllersOf } from '../../model/addons';
+import { commaList } from '../../model/flags';
+import { etcdVersionOf, imageVersion } from '../../model/images';
+import { Machine, StoredCluster } from '../../model/load/stored-cluster';
+import { ProgramName } from '../../model/program';
+import { Container } from '../../model/workload';
+import { factsOf } from '../../upstream/minors';
+import { namesOf, Refused } from './cluster-plan';
+import { Transition } from './transition';
+
+const NEW_CLUSTER = 'Keep the old value. For another, build a new cluster and move the workloads.';
+/** These controllers number their releases by the Kubernetes minor that they are for. */
+const FOLLOWS_KUBERNETES = /provider-(aws|os|gcp)\/|openstack|azure-cloud|vsphere/;
+
+const CHECKS = [
+  versions,
+  addOnsAhead,
+  fixedSettings,
+  secondInitNode,
+  etcdLayout,
+  quorum,
+  cgroupDriver,
+];
+
+/** The changes that would harm the cluster however they were carried out in one go. */
+export function refusalsOf(transition: Transition): Refused[] {
+  return CHECKS.flatMap((check) => [...check(transition)]);
+}
+
+/** The version of etcd that the cluster runs, where the files say. */
+export function etcdVersion({ model }: StoredCluster): Version | undefined {
+  const [etcd] = model.programsNamed('etcd');
+  return etcd && etcdVersionOf(model, etcd, model.version?.minor ?? 0);
+}
+
+function* versions(transition: Transition): Iterable<Refused> {
+  const { upgrade, after } = transition;
+  if (!upgrade) {
+    return;
+  }
+  const { from, to } = upgrade;
+  if (transition.isDowngrade) {
+    yield {
+      id: 'downgrade',
+      reason: `Kubernetes would go back from ${from.text} to ${to.text}.`,
+      safeRoute: `Stay on ${from.text} or go forward. To undo an upgrade, build hosts at ${to.text} and restore the etcd snapshot from before it.`,
+    };
+  } else if (to.minor > from.minor + 1) {
+    yield {
+      id: 'skipped-minor',
+      reason: `Kubernetes would go from ${from.text} to ${to.text}, skipping a minor.`,
+      safeRoute: `Upgrade to 1.${from.minor + 1} first, and carry that out before each further minor.`,
+    };
+  }
+  const moving = [
+    ...transition.leavingAs('control-plane'),
+    ...transition.joiningAs('control-plane'),
+  ];
+  if (moving.length > 0) {
+    yield {
+      id: 'upgrade-with-new-control-plane',
+      reason: `The version changes while the control planes do (${namesOf(moving)}).`,
+      safeRoute: 'Make these two changes one after the other.',
+    };
+  }
+  const spares = factsOf(to).upgradeSparesKubeProxy && to.text !== '1.32.0';
+  if (
+    !spares &&
+    after.objects.some(({ kind, name }) => kind === 'ConfigMap' && name === 'kube-proxy')
+  ) {
+    yield {
+      id: 'kubeadm-takes-kube-proxy',
+      reason: `kubeadm ${to.text} would find the ConfigMap "kube-proxy", and replace your kube-proxy with its own.`,
+      safeRoute: 'Remove kubeProxy.configMapName first, and delete the old ConfigMap.',
+    };
+  }
+}
+
+/** Argo CD applies the manifests at merge, before any API server has moved. */
+function* addOnsAhead({ before, after, upgrade }: Transition): Iterable<Refused> {
+  const running = before.model.version;
+  if (!running || before.withRole('control-plane').length === 0) {
+    return;
+  }
+  const refusal = (id: string, option: string, { workload, image }: Container): Refused => ({
+    id,
+    reason: `Argo CD would move ${workload.title} to ${image} while the API servers still run ${running.text}.`,
+    safeRoute: `Set ${option} to "${running.text}" and upgrade. Remove it in a later change.`,
+  });
+  for (const { container } of after.model.programsNamed('kube-proxy')) {
+    if (container && (imageVersion(container.image)?.minor ?? 0) > running.minor) {
+      yield refusal('kube-proxy-ahead', 'kubeProxy.version', container);
+    }
+  }
+  const oldTags = cloudControllersOf(before.model).map(({ image }) => imageVersion(image)?.text);
+  const minorMoves = upgrade !== undefined && upgrade.to.minor > running.minor;
+  for (const container of cloudControllersOf(after.model)) {
+    const tag = imageVersion(container.image);
+    const minor = tag && (tag.major === 1 ? tag.minor : tag.major);
+    // With a numbering of its own, a controller that moves together with the minor is for that minor.
+    const isAhead = FOLLOWS_KUBERNETES.test(container.image)
+      ? (minor ?? 0) > running.minor
+      : minorMoves && oldTags.length > 0;
+    if (isAhead && !oldTags.includes(tag?.text)) {
+      yield refusal('cloud-controller-ahead', 'cloudControllerManager.version', container);
+    }
+  }
+}
+
+function* fixedSettings({ before, after }: Transition): Iterable<Refused> {
+  const flag = ({ model }: StoredCluster, program: ProgramName, name: string): string | undefined =>
+    model.programsNamed(program)[0]?.flags.value(name);
+  const ranges = (text: string | undefined): string =>
+    commaList(text)
+      .map((range) => parseCidr(range)?.text ?? range)
+      .join(',');
+  const network = (side: StoredCluster, field: string): string | undefined =>
+    side.config('networking', field).text;
+  const settings: [string, string, (side: StoredCluster) => string | undefined, string][] = [
+    [
+      'cidr',
+      'The pod range',
+      (side) =>
+        ranges(flag(side, 'kube-controller-manager', 'cluster-cidr') ?? network(side, 'podSubnet')),
+      NEW_CLUSTER,
+    ],
+    [
+      'cidr',
+      'The Service range',
+      (side) =>
+        ranges(
+          flag(side, 'kube-apiserver', 'service-cluster-ip-range') ??
+            network(side, 'serviceSubnet'),
+        ),
+      'Keep the old value. For more addresses, add a ServiceCIDR object (1.33 and later).',
+    ],
+    [
+      'dns-domain',
+      'The DNS domain',
+      (side) => side.model.kubeletConfig?.get('clusterDomain').text ?? network(side, 'dnsDomain'),
+      `${NEW_CLUSTER} A rewrite rule in CoreDNS can serve a second domain.`,
+    ],
+    [
+      'endpoint',
+      'The control-plane endpoint, which is in the kubeconfigs of every node,',
+      (side) => side.config('controlPlaneEndpoint').text,
+      'Keep the endpoint. Add the new name or address to apiServer.certSans, and give it to your clients.',
+    ],
+    [
+      'certificates-dir',
+      'The folder of the certificates',
+      (side) => side.config('certificatesDir').text,
+      'Keep the old folder.',
+    ],
+  ];
+  if (!before.model.clusterConfig || !after.model.clusterConfig) {
+    return;
+  }
+  for (const [id, what, read, safeRoute] of settings) {
+    const [old, wanted] = [before, after].map((side) => read(side) || 'none');
+    if (old !== wanted) {
+      yield { id, reason: `${what} would change from ${old} to ${wanted}.`, safeRoute };
+    }
+  }
+}
+
+function* secondInitNode({ before, after, joining }: Transition): Iterable<Refused> {
+  const name = after.model.init?.host?.name;
+  const isSame = name === before.model.init?.host?.name && !joining.some((m) => m.name === name);
+  if (name !== undefined && !isSame && before.model.clusterConfig) {
+    yield {
+      id: 'second-founder',
+      reason: `${name} would get the files with which kubeadm founds a cluster, and this one exists already.`,
+      safeRoute: 'Set initialized: true, so that every control plane joins.',
+    };
+  }
+}
+
+function* etcdLayout(transition: Transition): Iterable<Refused> {
+  const { before, after } = transition;
+  const [was, is] = [before.etcdTopology, after.etcdTopology];
+  if (was !== is && was !== 'none') {
+    yield {
+      id: 'etcd-topology',
+      reason: `etcd would change from ${was} to ${is}, and the API servers would lose their data.`,
+      safeRoute:
+        'Keep the topology. For another, build a new cluster with the same secrets file, and restore a snapshot of this one into it.',
+    };
+    return;
+  }
+  const [from, to] = [before, after].map(etcdVersion);
+  // Its default follows Kubernetes, whose own refusal is the one to act on.
+  const followsRefusal = [...versions(transition)].length > 0;
+  if (from && to && !followsRefusal && (to.minor < from.minor || to.minor > from.minor + 1)) {
+    yield {
+      id: to.minor < from.minor ? 'etcd-downgrade' : 'etcd-skipped-minor',
+      reason: `etcd would go from ${from.text} to ${to.text}. It moves only forward, one minor at a time.`,
+      safeRoute: `Set etcd.version to a release of 3.${from.minor} or 3.${from.minor + 1}.`,
+    };
+  }
+  const dataDir = (side: StoredCluster, { etcd }: Machine): string =>
+    etcd?.mounts.find(({ mountPath }) => mountPath === etcd.flags.value('data-dir'))?.hostPath ??
+    side.config('etcd', 'local', 'dataDir').text ??
+    '/var/lib/etcd';
+  const moved = transition
+    .retainedAs(transition.memberRole)
+    .filter((host) => dataDir(before, host.before) !== dataDir(after, host.after));
+  if (moved.length > 0) {
+    yield {
+      id: 'etcd-data-dir',
+      reason: `etcd on ${namesOf(moved.map((host) => host.after))} would restart on an empty data folder.`,
+      safeRoute:
+        'Keep etcd.dataDir. To move the data, mount the new disk at the old path, one stopped member at a time.',
+    };
+  }
+}
+
+function* quorum(transition: Transition): Iterable<Refused> {
+  const { before, after, memberRole, primaryControlPlane } = transition;
+  const leaving = transition.leavingAs(memberRole);
+  const size = before.members.length;
+  const remaining = size - leaving.length;
+  // etcd agrees to one member leaving, and then counts its majority anew.
+  const isLost =
+    leaving.length > 0 && (remaining === 0 || (leaving.length > 1 && remaining <= size / 2));
+  const safeRoute =
+    'Add the new hosts in one change. Then remove the old ones, one in each change.';
+  if (isLost && before.etcdTopology === after.etcdTopology) {
+    yield {
+      id: 'quorum',
+      reason: `etcd would lose its quorum: without ${namesOf(leaving)}, ${remaining} of its ${size} members remain.`,
+      safeRoute: `${safeRoute} If they are lost already, restore a snapshot as the cluster's README.md says.`,
+    };
+  } else if (!primaryControlPlane && before.model.clusterConfig) {
+    yield {
+      id: 'no-control-plane',
+      reason: 'No control plane would remain for the new ones to join.',
+      safeRoute,
+    };
+  }
+}
+
+function* cgroupDriver({ retained }: Transition): Iterable<Refused> {
+  const driver = ({ kubelet }: Machine): string =>
+    kubelet?.config?.get('cgroupDriver').text ?? 'systemd';
+  const hosts = retained.filter((host) => driver(host.before) !== driver(host.after));
+  if (hosts.length > 0) {
+    yield {
+      id: 'cgroup-driver',
+      reason: `The cgroup driver of ${namesOf(hosts.map(({ after }) => after))} would change under running pods.`,
+      safeRoute: 'Set it in kubelet.config of new nodes or a new pool, and remove the old ones.',
+    };
+  }
+}

@@ -1,0 +1,65 @@
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { fittedUserData, UserDataFile } from '../../synth/host/cloud-init';
+import { readTemplate, SecretRef } from '../secrets/template';
+import { RenderedFile } from './output';
+import { Diagnostics, SecretResolver } from './secret-resolver';
+
+/** Fills in the files of one cluster's hosts, in memory. */
+export class HostRenderer {
+  private readonly withUserData: Set<string>;
+
+  constructor(
+    private readonly cluster: ClusterFolder,
+    private readonly resolver: SecretResolver,
+    private readonly diagnostics: Diagnostics,
+  ) {
+    this.withUserData = new Set(cluster.entries('cloud-init'));
+  }
+
+  /** The host's files and user data. They are of no use once there is a problem. */
+  public async render(host: string): Promise<RenderedFile[]> {
+    const files: UserDataFile[] = [];
+    const records = this.cluster.record.hosts[host].files;
+    for (const path of Object.keys(records).sort()) {
+      const record = records[path];
+      const template = readTemplate(this.cluster, host, path, record);
+      const values = new Map<string, string | undefined>();
+      for (const [name, ref] of template.refs) {
+        this.guard(host, path, name, ref);
+        values.set(name, await this.resolver.get(name, ref));
+      }
+      const text = template.fill((name) => values.get(name) ?? '');
+      files.push({ path, text, mode: record.mode, owner: record.owner });
+    }
+    const tree = files.map(({ path, text, mode }) => ({
+      path: `hosts/${host}${path}`,
+      text,
+      mode: parseInt(mode, 8),
+    }));
+    return this.withUserData.has(`${host}.yaml`) ? [...tree, this.userDataOf(host, files)] : tree;
+  }
+
+  /** The certificate key counts as a CA key: it opens the copies that kubeadm uploads. */
+  private guard(host: string, path: string, name: string, ref: SecretRef): void {
+    const opensCa = ref.kind === 'certificateKey' || (ref.kind === 'ca' && ref.part === 'key');
+    if (opensCa && this.cluster.record.hosts[host].role !== 'control-plane') {
+      this.diagnostics.problems.add(
+        `${this.cluster.show(`hosts/${host}${path}`)}: only a control plane may get <secret:${name}>, and "${host}" is not one. Take it off that host.`,
+      );
+    }
+  }
+
+  private userDataOf(host: string, files: readonly UserDataFile[]): RenderedFile {
+    const path = `cloud-init/${host}.yaml`;
+    const limit = this.cluster.record.userDataLimit;
+    const text = fittedUserData(files, limit);
+    if (limit !== undefined && Buffer.byteLength(text) > limit) {
+      const largest = files.reduce((a, b) => (a.text.length >= b.text.length ? a : b));
+      this.diagnostics.problems.add(
+        `${this.cluster.show(path)}: with its secrets this is ${Buffer.byteLength(text)} bytes, even compressed, and the provider's limit is ${limit}. ` +
+          `Shorten its largest file, ${largest.path}, or set hosts.cloudInit to false and copy the files over SSH.`,
+      );
+    }
+    return { path, text, mode: 0o600 };
+  }
+}

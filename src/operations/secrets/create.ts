@@ -1,0 +1,120 @@
+import { readFileSync } from 'node:fs';
+import { unique } from '../../core/collections';
+import { errorAt, InputError, Refusal } from '../../core/errors';
+import { textOf } from '../../core/text';
+import { toYaml } from '../../core/yaml';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { unlessAbsent } from '../../model/load/file-set';
+import { Authority } from '../../model/placeholder';
+import { ClusterRecord } from '../../model/record';
+import { AUTHORITIES, expiryOf, keyPem, parseCa, Pem } from './authority';
+import { newCertificateSeed, newKey, newToken, withSignedCertificates } from './generate';
+import { signer, validityFrom } from './leaf';
+import { Outcome, SecretsOptions } from './options';
+import { SECRETS_FORMAT } from './secrets-file';
+import { SecretRef, secretRefsOf } from './template';
+
+const DEFAULT_ENCRYPTION_KEY = 'key1';
+/** The names and the lifetime are those that kubeadm gives its own CAs. */
+const CA_DAYS = 3650;
+const CA = {
+  cluster: { commonName: 'kubernetes', flag: '--ca' },
+  etcd: { commonName: 'etcd-ca', flag: '--etcd-ca' },
+};
+
+/** The text of a new secrets file. */
+export async function createSecrets(
+  cluster: ClusterFolder,
+  options: SecretsOptions,
+): Promise<Outcome> {
+  const { record } = cluster;
+  const refs = secretRefsOf(cluster);
+  const named = (kind: string): string[] =>
+    refs.flatMap((ref) => (ref.kind === kind && 'name' in ref ? [ref.name] : []));
+  const keyNames = unique([DEFAULT_ENCRYPTION_KEY, ...named('encryptionKey')]);
+  const valueNames = unique([...Object.keys(record.values), ...named('value')]);
+
+  const given = {
+    cluster: existingCa('cluster', options.caCert, options.caKey, refs, record),
+    etcd: existingCa('etcd', options.etcdCaCert, options.etcdCaKey, refs, record),
+  };
+  const [clusterCa, etcdCa] = await Promise.all([
+    given.cluster ?? newCa('cluster'),
+    given.etcd ?? newCa('etcd'),
+  ]);
+  const sections = [
+    '# Secrets for "cdk8s-kubeadm render". Keep a copy, and never commit them unencrypted.\n' +
+      toYaml({ formatVersion: SECRETS_FORMAT, cluster: record.name }),
+    valuesSection(valueNames, record),
+    toYaml({
+      bootstrapToken: newToken(),
+      certificateKey: newKey('hex'),
+      encryptionKeys: Object.fromEntries(keyNames.map((name) => [name, newKey('base64')])),
+      ca: { cluster: clusterCa, etcd: etcdCa },
+      certificates: newCertificateSeed(),
+    }),
+  ];
+  const { text } = await withSignedCertificates(options.out, sections.join('\n'), record);
+
+  const report = [`Created ${options.out}. Keep a copy, and never commit it unencrypted.`];
+  if (valueNames.length > 0) {
+    report.push(`Before render, fill in under "values": ${valueNames.join(', ')}.`);
+  }
+  if (record.initialized) {
+    const invented = AUTHORITIES.filter((authority) => !given[authority]);
+    const parts = [...invented.map((authority) => `the ${authority} CA`), 'the encryption keys'];
+    report.push(
+      `"${record.name}" already runs, and does not know what is new in this file: ${parts.join(', ')}. Before you add a host, use the cluster's original file, or put the CAs and keys that it uses into this one.`,
+    );
+  }
+  return { text, report };
+}
+
+function valuesSection(names: string[], { values }: ClusterRecord): string {
+  const entries = names.map((name) => {
+    const purpose = Object.hasOwn(values, name) ? values[name].replace(/[\s\p{C}]+/gu, ' ') : '';
+    return `${purpose && `  # ${purpose}\n`}  ${toYaml({ [name]: '' })}`;
+  });
+  return `# What only you have. Write each between 'single quotes', or as a block after |.\nvalues:\n${entries.join('')}`;
+}
+
+async function newCa(authority: Authority): Promise<object> {
+  const validity = validityFrom(new Date(Date.now()), CA_DAYS);
+  const { crt, key } = await signer().selfSignedCa(CA[authority].commonName, validity);
+  return { crt, key: keyPem(key) };
+}
+
+function existingCa(
+  authority: Authority,
+  crtFile: string | undefined,
+  keyFile: string | undefined,
+  refs: readonly SecretRef[],
+  record: ClusterRecord,
+): object | undefined {
+  const { flag } = CA[authority];
+  if (crtFile === undefined) {
+    if (keyFile !== undefined) {
+      throw new InputError(`${flag}-key needs ${flag}-cert too.`);
+    }
+    return undefined;
+  }
+  const needsKey =
+    Object.values(record.certificates).some((request) => request.authority === authority) ||
+    refs.some((ref) => ref.kind === 'ca' && ref.authority === authority && ref.part === 'key');
+  if (keyFile === undefined && needsKey) {
+    throw new InputError(`"${record.name}" needs the key of this CA too. Add ${flag}-key.`);
+  }
+  const ca = parseCa(readPem(crtFile), keyFile === undefined ? undefined : readPem(keyFile));
+  if (expiryOf(ca.certificate).getTime() <= Date.now()) {
+    throw new Refusal(`${crtFile} expired on ${ca.certificate.validTo}. Give a CA that is valid.`);
+  }
+  return { crt: ca.crt, key: ca.key && keyPem(ca.key) };
+}
+
+function readPem(file: string): Pem {
+  const bytes = unlessAbsent(() => readFileSync(file));
+  if (bytes === undefined) {
+    throw errorAt(file, 'there is no such file. Give a PEM file, such as ca.crt or ca.key.');
+  }
+  return { place: file, text: textOf(bytes) };
+}

@@ -1,0 +1,59 @@
+import { errorAt, Refusal, requireMatch } from '../../core/errors';
+import { ClusterRecord } from '../../model/record';
+import { newCertificateSeed, newKey, newToken, withSignedCertificates } from './generate';
+import { Outcome, SecretsOptions } from './options';
+import { withValue } from './secret-yaml';
+import { parseSecrets, SecretsFile, secretsOf } from './secrets-file';
+
+/** The text of a secrets file with the changes that were asked for. */
+export async function editSecrets(
+  record: ClusterRecord,
+  original: string,
+  options: SecretsOptions,
+): Promise<Outcome> {
+  const files = parseSecrets(options.out, original);
+  const secrets = secretsOf(record.name, files);
+  if (files.length > 1) {
+    throw errorAt(options.out, 'this file holds several clusters. To edit one, give it its own.');
+  }
+  let text = original;
+  const report: string[] = [];
+
+  if (options.renewToken) {
+    text = withValue(text, ['bootstrapToken'], newToken());
+    report.push('Renewed the bootstrap token. Render again, and make it known to the cluster.');
+  }
+  for (const name of new Set(options.addEncryptionKey)) {
+    requireNewKeyName(secrets, name);
+    text = withValue(text, ['encryptionKeys', name], newKey('base64'));
+    report.push(`Added the encryption key ${name}. It is used once the cluster names it.`);
+  }
+  if (options.renewCertificates || (options.issueCertificates && !secrets.certificateSeed)) {
+    for (const [field, value] of Object.entries(
+      newCertificateSeed(secrets.certificateSeed?.validDays),
+    )) {
+      text = withValue(text, ['certificates', field], value);
+    }
+    report.push('Renewed the certificates. Render again, and update one host at a time.');
+  }
+  if (options.renewCertificates || options.issueCertificates) {
+    const signed = await withSignedCertificates(options.out, text, record);
+    text = signed.text;
+    if (signed.issued.length > 0) {
+      report.push(`Issued ${signed.issued.join(', ')}.`);
+    } else if (text === original) {
+      report.push('No certificate is missing. To replace them all, use --renew-certificates.');
+    }
+  }
+  return { text, report };
+}
+
+function requireNewKeyName({ place, encryptionKeys }: SecretsFile, name: string): void {
+  const remedy = 'Use letters, digits, "-", "_" and ".", such as key2.';
+  requireMatch('--add-encryption-key', 'the name', name, /^[A-Za-z0-9][\w.-]*$/, remedy);
+  if (encryptionKeys.has(name)) {
+    throw new Refusal(
+      `${place} already has an encryption key named ${name}, and what it encrypted would be lost with it. Choose another name.`,
+    );
+  }
+}

@@ -1,0 +1,71 @@
+import * as fs from 'node:fs';
+import { dirname } from 'node:path';
+import { createAtomically, writeAtomically } from '../../core/atomic';
+import { errorAt, InputError, Refusal } from '../../core/errors';
+import { ClusterFolder, requireClusters } from '../../model/load/cluster-folder';
+import { filesOnDisk } from '../../model/load/file-set';
+import { createSecrets } from './create';
+import { editSecrets } from './edit';
+import { SecretsOptions } from './options';
+import { outsideDist } from './outside-dist';
+import { decodeSecrets } from './secret-yaml';
+
+const PRIVATE = 0o600;
+
+/** Creates or changes a secrets file, and gives the lines that say what was done. */
+export async function writeSecrets(folder: string, options: SecretsOptions): Promise<string[]> {
+  const [cluster, ...others] = requireClusters(filesOnDisk(folder));
+  if (others.length > 0) {
+    throw errorAt(folder, `each cluster has its own secrets. Name one, such as ${cluster.show()}.`);
+  }
+  if (options.out === '-' || options.out === '') {
+    throw new InputError('--out must name a file: secrets are never printed.');
+  }
+  const file = outsideDist([cluster])(options.out);
+  const existing = fs.statSync(file, { throwIfNoEntry: false });
+  if (existing?.isFile() === false || /[/\\]$/.test(options.out)) {
+    throw errorAt(options.out, 'this is not a file. Give --out a name such as prod.secrets.yaml.');
+  }
+
+  const { renewToken, addEncryptionKey, renewCertificates, issueCertificates } = options;
+  const edits = renewToken || addEncryptionKey || renewCertificates || issueCertificates;
+  const takesCa = options.caCert ?? options.caKey ?? options.etcdCaCert ?? options.etcdCaKey;
+  if (existing && (!edits || takesCa !== undefined)) {
+    throw new Refusal(
+      `${options.out} exists, and a CA or key is never replaced. To change it, use only --renew-token, --add-encryption-key, --renew-certificates or --issue-certificates.`,
+    );
+  }
+  if (!existing && edits) {
+    const remedy = 'Check the path, or create the file first, with only --out.';
+    throw errorAt(options.out, `there is no such file to change. ${remedy}`);
+  }
+  return (existing ? edit : create)(cluster, file, options);
+}
+
+async function create(
+  cluster: ClusterFolder,
+  file: string,
+  options: SecretsOptions,
+): Promise<string[]> {
+  const { text, report } = await createSecrets(cluster, options);
+  fs.mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  createAtomically(file, text, PRIVATE);
+  return report;
+}
+
+async function edit(
+  cluster: ClusterFolder,
+  file: string,
+  options: SecretsOptions,
+): Promise<string[]> {
+  const bytes = fs.readFileSync(file);
+  const original = decodeSecrets(options.out, bytes);
+  const { text, report } = await editSecrets(cluster.record, original, options);
+  if (!fs.readFileSync(file).equals(bytes)) {
+    throw new Refusal(`${options.out} was changed by something else just now. Run this again.`);
+  }
+  if (text !== original) {
+    writeAtomically(file, text, PRIVATE);
+  }
+  return report;
+}

@@ -1,0 +1,52 @@
+import { cloudControllersOf, isCompleteCluster } from '../../model/addons';
+import { Rule } from '../rule';
+import { UNINITIALIZED } from './components';
+import { givenTaints } from './taints';
+
+export const EXTERNAL_CLOUD_PROVIDER: Rule = {
+  id: 'external-cloud-provider',
+  severity: 'warning',
+  breaks:
+    'Some kubelets have cloud-provider=external and others do not, so those get no provider id, addresses or load balancer. Or they have it and no cloud controller removes their taint.',
+  fix: 'Give every kubelet cloud-provider=external, and run one cloud controller.',
+  check(cluster, report) {
+    const kubelets = cluster.programsNamed('kubelet').filter(({ node }) => node);
+    const external = kubelets.filter(({ flags }) => flags.value('cloud-provider') === 'external');
+    const hasController =
+      cloudControllersOf(cluster).length > 0 || cluster.record?.cloud !== undefined;
+    const manager = cluster
+      .programsNamed('kube-controller-manager')[0]
+      ?.flags.value('cloud-provider');
+    if (external.length > 0 || hasController || manager === 'external') {
+      for (const { at, node } of kubelets.filter(({ flags }) => !flags.value('cloud-provider'))) {
+        report(
+          at.get('kubeletExtraArgs'),
+          `The kubelet of ${node?.title} lacks cloud-provider=external, so the cloud controller never initializes it.`,
+        );
+      }
+    }
+    for (const taint of external.length > 0 || hasController
+      ? []
+      : givenTaints(cluster, UNINITIALIZED.key)) {
+      report(
+        taint,
+        `The taint ${UNINITIALIZED.key} is set without cloud-provider=external, and only a cloud controller removes it.`,
+        {
+          remedy: 'Remove the taint. With cloud-provider=external the kubelet sets it by itself.',
+        },
+      );
+    }
+    if (external.length > 0 && !hasController) {
+      if (isCompleteCluster(cluster)) {
+        report(
+          external[0].flags.get('cloud-provider')?.at ?? external[0].at,
+          'cloud-provider is external, but the manifests have no cloud controller. Nodes stay tainted until one runs.',
+        );
+      } else {
+        cluster.unchecked.add(
+          'No cloud controller is in the input, so whether it can start was not checked.',
+        );
+      }
+    }
+  },
+};

@@ -1,0 +1,67 @@
+import { Endpoint, hostPort, parseEndpoint } from '../../core/address';
+import { containersOf, helmValuesOf, proxyServerOf } from '../../model/addons';
+import { ClusterModel, derived } from '../../model/cluster';
+import { Value } from '../../model/read/value';
+import { parseHttpUrl } from '../../model/urls';
+import { parseApiEndpoint } from '../../upstream/api-endpoint';
+import { PORT } from '../../upstream/defaults';
+import { isServiceAddress } from '../bootstrap/components';
+
+interface Client {
+  readonly who: string;
+  readonly at: Value;
+  readonly target: Endpoint;
+}
+
+/** Without a port of its own, the endpoint has that of the API server. */
+export function endpointOf(cluster: ClusterModel): Endpoint | undefined {
+  const text = cluster.clusterConfig?.get('controlPlaneEndpoint').string;
+  return parseEndpoint(text, cluster.controlPlanes[0]?.bindPort ?? PORT.apiServer);
+}
+
+/** Everything that is told where the API is, but for those told the endpoint itself. */
+export const clientsOf = derived((cluster): Client[] => {
+  const endpoint = cluster.clusterConfig?.get('controlPlaneEndpoint').string;
+  const clients: Client[] = [];
+  const add = (who: string, at: Value | undefined, target: Endpoint | undefined): void => {
+    if (at && target && !isServiceAddress(cluster, target.host)) {
+      clients.push({ who, at, target });
+    }
+  };
+  const addSplit = (who: string, host: Value | undefined, port: string | undefined): void =>
+    add(
+      who,
+      host,
+      host?.string ? parseApiEndpoint(hostPort(host.string, Number(port ?? 443))) : undefined,
+    );
+
+  for (const { document } of cluster.nodes) {
+    const at = document.get('discovery', 'bootstrapToken', 'apiServerEndpoint');
+    if (at.string !== endpoint) {
+      add('apiServerEndpoint', at, parseApiEndpoint(at.string));
+    }
+  }
+  for (const proxy of cluster.programsNamed('kube-proxy')) {
+    const server = proxyServerOf(cluster, proxy);
+    add("kube-proxy's server", server, parseHttpUrl(server?.string));
+  }
+  for (const container of containersOf(cluster)) {
+    const host = container.env('KUBERNETES_SERVICE_HOST')?.get('value');
+    addSplit('KUBERNETES_SERVICE_HOST', host, container.envValue('KUBERNETES_SERVICE_PORT'));
+  }
+  for (const values of helmValuesOf(cluster, 'cilium').filter(
+    (v) => v.get('k8sServiceHost').string !== 'auto',
+  )) {
+    addSplit('k8sServiceHost', values.get('k8sServiceHost'), values.get('k8sServicePort').text);
+  }
+  for (const api of helmValuesOf(cluster, 'calico').map((v) =>
+    v.get('kubernetesServiceEndpoint'),
+  )) {
+    addSplit(
+      'kubernetesServiceEndpoint',
+      api.get('host'),
+      api.get('port').text ?? `${PORT.apiServer}`,
+    );
+  }
+  return clients;
+});

@@ -1,0 +1,33 @@
+import { canonicalHost } from '../../model/urls';
+import { Rule } from '../rule';
+import { clientsOf, endpointOf } from './api-clients';
+
+export const API_PORT: Rule = {
+  id: 'api-port',
+  severity: 'error',
+  breaks:
+    "Something dials the API on a port other than the endpoint's or the control plane's own. For the endpoint itself it is a warning, since a proxy on that machine may listen there.",
+  fix: 'Use the port of controlPlaneEndpoint, or the bindPort of that control plane.',
+  check(cluster, report) {
+    const endpoint = endpointOf(cluster);
+    const nodeAt = (host: string): number[] =>
+      cluster.controlPlanes
+        .filter(({ advertised, name }) => [advertised?.ip.text, name].includes(canonicalHost(host)))
+        .map(({ bindPort }) => bindPort);
+    for (const { who, at, target } of clientsOf(cluster)) {
+      const isEndpoint = endpoint && canonicalHost(endpoint.host) === canonicalHost(target.host);
+      const ports = [...(isEndpoint ? [endpoint.port] : []), ...nodeAt(target.host)];
+      if (ports.length > 0 && !ports.includes(target.port)) {
+        report(
+          at,
+          `${who} has port ${target.port}, but the API is on port ${ports[0]} of ${target.host} (controlPlaneEndpoint or bindPort).`,
+        );
+      }
+    }
+    const [bindPort] = endpoint ? nodeAt(endpoint.host) : [];
+    if (endpoint && bindPort && bindPort !== endpoint.port && cluster.clusterConfig) {
+      const message = `controlPlaneEndpoint has port ${endpoint.port}, but the bindPort of that machine is ${bindPort}.`;
+      report(cluster.clusterConfig.get('controlPlaneEndpoint'), message, { severity: 'warning' });
+    }
+  },
+};

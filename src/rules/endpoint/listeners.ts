@@ -1,0 +1,153 @@
+import { parseEndpoint } from '../../core/address';
+import { addIfNew } from '../../core/collections';
+import { ClusterModel, derived } from '../../model/cluster';
+import { commaList, FlagSet } from '../../model/flags';
+import { Node } from '../../model/node';
+import { Program, ProgramName, SECTIONS } from '../../model/program';
+import { Value } from '../../model/read/value';
+import { settingOf } from '../../model/settings';
+import { parseHttpUrl } from '../../model/urls';
+
+export interface Listener {
+  /** The program and setting, as a message names them. */
+  readonly title: string;
+  /** Empty for every address. */
+  readonly host: string;
+  readonly port: number;
+  /** Absent for a default. */
+  readonly at?: Value;
+}
+
+export const LOOPBACK = '127.0.0.1';
+
+function listenersOf(program: Program, node?: Node): Listener[] {
+  const { name } = program;
+  const numbered = (flag: string, field: string, port: number, host: string): Listener => {
+    const given = settingOf(program, flag, ...(field ? [field] : []));
+    return {
+      title: `${field || flag} of ${name}`,
+      host,
+      port: Number(given?.text ?? port),
+      at: given?.at,
+    };
+  };
+  const bound = (byDefault: string): string => program.flags.value('bind-address') ?? byDefault;
+  const addressed = (flag: string, field: string, port: number, host: string): Listener => {
+    const given = settingOf(program, flag, field);
+    const endpoint = parseEndpoint(given?.text.replace(/^:(?=\d)/, '0.0.0.0:'), port) ?? {
+      host,
+      port,
+    };
+    return { title: `${field} of ${name}`, ...endpoint, at: given?.at };
+  };
+  const urls = (flag: string, port: number, host: string): Listener[] => {
+    const { value, at } = program.flags.get(flag) ?? {};
+    const byDefault = program.startedBy === 'kubeadm' && !at ? [{ host, port }] : [];
+    const given = commaList(value).flatMap((url) => parseHttpUrl(url) ?? []);
+    return [...given, ...byDefault].map((url) => ({
+      title: `${flag} of etcd`,
+      host: url.host,
+      port: url.port,
+      at,
+    }));
+  };
+  switch (name) {
+    case 'kube-apiserver': {
+      const at = node?.apiEndpoint.get('bindPort');
+      const own = {
+        title: 'bindPort of kube-apiserver',
+        host: bound(''),
+        port: node?.bindPort ?? 6443,
+      };
+      return [
+        program.flags.has('secure-port')
+          ? numbered('secure-port', '', 0, bound(''))
+          : { ...own, at: at?.exists ? at : undefined },
+      ];
+    }
+    case 'kube-controller-manager':
+      return [numbered('secure-port', '', 10257, bound(LOOPBACK))];
+    case 'kube-scheduler':
+      return [numbered('secure-port', '', 10259, bound(LOOPBACK))];
+    case 'etcd':
+      return [
+        ...urls('listen-client-urls', 2379, ''),
+        ...urls('listen-peer-urls', 2380, node?.advertised?.ip.text ?? 'its own address'),
+        ...urls('listen-metrics-urls', 2381, LOOPBACK),
+      ];
+    case 'kubelet':
+      return [
+        numbered('port', 'port', 10250, ''),
+        numbered('healthz-port', 'healthzPort', 10248, LOOPBACK),
+        numbered('read-only-port', 'readOnlyPort', 0, ''),
+      ];
+    default:
+      return [
+        addressed('metrics-bind-address', 'metricsBindAddress', 10249, LOOPBACK),
+        addressed('healthz-bind-address', 'healthzBindAddress', 10256, ''),
+      ];
+  }
+}
+
+/** The host ports that the manifests' DaemonSets take on every node. */
+function daemonSetListeners(cluster: ClusterModel): Listener[] {
+  return cluster.workloads
+    .filter(
+      ({ document, pod }) =>
+        document.kind === 'DaemonSet' &&
+        !pod.get('nodeSelector').entries.some(({ key }) => key !== 'kubernetes.io/os') &&
+        !pod.get('affinity').exists,
+    )
+    .flatMap(({ containers }) => containers.filter(({ program }) => program !== 'kube-proxy'))
+    .flatMap(({ at: container, workload }) =>
+      container
+        .get('ports')
+        .items.filter(
+          (port) => (port.get('protocol').string ?? 'TCP') === 'TCP' && workload.hostNetwork,
+        )
+        .map((port) => port.get('containerPort'))
+        .map((at) => ({
+          title: `a port of ${workload.title}`,
+          host: '',
+          port: at.number ?? 0,
+          at,
+        })),
+    );
+}
+
+/** A program that the input says nothing about, and that so has its default ports. */
+function unconfigured(name: ProgramName): Program {
+  return { name, startedBy: 'kubeadm', at: Value.atLine('', 1), flags: new FlagSet(), hosts: [] };
+}
+
+/** The kubelets that may differ in their ports or their neighbours. One stands for the rest. */
+function distinctKubelets(cluster: ClusterModel): Program[] {
+  const configs = new Set<unknown>();
+  const kubelets = cluster
+    .programsNamed('kubelet')
+    .filter(
+      ({ node, config, flags }) =>
+        node?.isControlPlane ||
+        flags.all.some(({ name }) => name.endsWith('port')) ||
+        addIfNew(configs, config),
+    );
+  return kubelets.length > 0 ? kubelets : [unconfigured('kubelet')];
+}
+
+/** What listens on each kind of machine: every control plane, every etcd host, and the workers. */
+export const machinesOf = derived((cluster): Listener[][] => {
+  const [proxy = unconfigured('kube-proxy')] = cluster.programsNamed('kube-proxy');
+  const everywhere = [...listenersOf(proxy), ...daemonSetListeners(cluster)];
+  const controlPlane = (Object.keys(SECTIONS) as ProgramName[]).flatMap(
+    (name) => cluster.programsNamed(name).find(({ startedBy }) => startedBy === 'kubeadm') ?? [],
+  );
+  const nodes = distinctKubelets(cluster).map((kubelet) => {
+    const neighbours = kubelet.node?.isControlPlane === false ? [] : controlPlane;
+    const programs = [...neighbours, kubelet];
+    return [...programs.flatMap((program) => listenersOf(program, kubelet.node)), ...everywhere];
+  });
+  const etcdHosts = cluster.programsNamed('etcd').filter(({ container }) => container);
+  return [...nodes, ...etcdHosts.map((etcd) => listenersOf(etcd))].map((listeners) =>
+    listeners.filter(({ port }) => port > 0),
+  );
+});

@@ -1,0 +1,24 @@
+import { settingsOf } from '../../model/settings';
+import { Rule } from '../rule';
+import { LOOPBACK, machinesOf } from './listeners';
+
+export const NODE_PORT_RANGE: Rule = {
+  id: 'node-port-range',
+  severity: 'warning',
+  breaks:
+    "The NodePort range includes a port of the cluster's own programs, so one Service can take that port over on every node.",
+  fix: 'Keep the range clear of them. The default is 30000-32767.',
+  check(cluster, report) {
+    const [given] = settingsOf(cluster, 'kube-apiserver', 'service-node-port-range');
+    const [, start, sign, end] = /^(\d+)([-+])(\d+)$/.exec(given?.text ?? '30000-32767') ?? [];
+    const [low, high] = [Number(start), Number(end) + (sign === '+' ? Number(start) : 0)];
+    const covered = machinesOf(cluster)
+      .flat()
+      .filter(({ port, host }) => port >= low && port <= high && host !== LOOPBACK);
+    const at = given?.at ?? covered[0]?.at;
+    if (at && covered.length > 0) {
+      const { port, title } = covered[0];
+      report(at, `service-node-port-range ${low}-${high} includes port ${port}, ${title}.`);
+    }
+  },
+};

@@ -1,0 +1,10 @@
+import { Rule } from '../rule';
+import { mustParse, reportProblems } from './problems';
+
+export const FILE_LIMIT: Rule = {
+  id: 'file-limit',
+  severity: 'error',
+  breaks: 'A file is past the limits of size, nesting or alias expansion, and was not checked.',
+  fix: 'Split the file, or write the repeated parts out.',
+  check: reportProblems('limit', mustParse),
+};

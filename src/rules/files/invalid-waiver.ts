@@ -1,0 +1,26 @@
+import { didYouMean } from '../../core/suggest';
+import { Rule } from '../rule';
+import { waiversOf } from '../waivers';
+
+/** `knownIds` is a function, since this rule is itself among them. */
+export function waiverRule(knownIds: () => string[]): Rule {
+  return {
+    id: 'invalid-waiver',
+    severity: 'warning',
+    breaks: 'A waiver names no known rule, or gives no reason, so it waives nothing.',
+    fix: 'Give the id of a rule as its findings show it, and a reason.',
+    check(cluster, report) {
+      for (const { rule, reason, at } of waiversOf(cluster)) {
+        if (!knownIds().includes(rule)) {
+          report(at, `There is no rule "${rule}", so this waiver does nothing.`, {
+            remedy: didYouMean(rule, knownIds()),
+          });
+        } else if (reason === '') {
+          report(at, `The waiver of ${rule} gives no reason, so it does nothing.`, {
+            remedy: `Write "# cdk8s-kubeadm waive ${rule}: why it does not apply".`,
+          });
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,28 @@
+import { settingsOf } from '../../model/settings';
+import { Rule } from '../rule';
+import { BALANCERS, controllersOf, hasNetwork, isOn } from './controllers';
+
+export const HETZNER_IPVS: Rule = {
+  id: 'hetzner-ipvs',
+  severity: 'warning',
+  breaks:
+    "In ipvs mode each node takes a load balancer's private address as its own, so the balancer's health checks get no answer.",
+  fix: `Set ${BALANCERS}DISABLE_PRIVATE_INGRESS=true, or use another proxy mode.`,
+  check(cluster, report) {
+    for (const controller of controllersOf(cluster).filter(hasNetwork)) {
+      const ipvs = settingsOf(cluster, 'kube-proxy', 'proxy-mode', 'mode').find(
+        ({ text }) => text === 'ipvs',
+      );
+      if (
+        ipvs &&
+        isOn(controller, `${BALANCERS}ENABLED`, true) &&
+        !isOn(controller, `${BALANCERS}DISABLE_PRIVATE_INGRESS`, false)
+      ) {
+        report(
+          ipvs.at,
+          "kube-proxy is in ipvs mode, but Hetzner's load balancers publish their private address.",
+        );
+      }
+    }
+  },
+};

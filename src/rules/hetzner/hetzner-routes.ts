@@ -1,0 +1,54 @@
+import { helmValuesOf } from '../../model/addons';
+import { rangesIn } from '../../model/ranges';
+import { Rule } from '../rule';
+import { controllersOf, hasRoutes, isOn, makesRoutes } from './controllers';
+
+export const HETZNER_ROUTES: Rule = {
+  id: 'hetzner-routes',
+  severity: 'error',
+  breaks:
+    "Hetzner's controller is to make pod routes but cannot: with Robot servers, or without an IPv4 cluster CIDR. Or the CNI routes natively and no routes are made, which is a warning.",
+  fix: 'Give it --cluster-cidr, or set HCLOUD_NETWORK_ROUTES_ENABLED=false and use an overlay network.',
+  check(cluster, report) {
+    for (const controller of controllersOf(cluster)) {
+      const flag = controller.flags.get('cluster-cidr');
+      const robot = controller.env('ROBOT_ENABLED');
+      const hasIpv4 =
+        flag &&
+        (flag.value === undefined ||
+          rangesIn('', flag.value, flag.at).some(({ cidr }) => cidr.family === 'IPv4'));
+      if (robot && hasRoutes(controller) && isOn(controller, 'ROBOT_ENABLED', false)) {
+        report(
+          robot,
+          'ROBOT_ENABLED cannot be combined with network routes. The controller exits.',
+          {
+            remedy: 'Set HCLOUD_NETWORK_ROUTES_ENABLED=false, and use an overlay network.',
+          },
+        );
+      } else if (makesRoutes(controller) && !hasIpv4) {
+        report(
+          flag?.at ?? controller.at.get('args'),
+          'Routes are on, but the controller has no IPv4 --cluster-cidr.',
+        );
+      }
+      const native = [
+        ...helmValuesOf(cluster, 'cilium').map((values) => values.get('routingMode')),
+        ...helmValuesOf(cluster, 'calico').flatMap((values) =>
+          values
+            .get('installation', 'calicoNetwork', 'ipPools')
+            .items.map((pool) => pool.get('encapsulation')),
+        ),
+      ].find(({ string }) => string === 'native' || string === 'None');
+      if (native && !makesRoutes(controller)) {
+        report(
+          native,
+          "The CNI routes natively, but Hetzner's controller makes no routes, so pods on different nodes cannot meet.",
+          {
+            remedy: 'Give the controller a network and turn its routes on, or use a tunnel.',
+            severity: 'warning',
+          },
+        );
+      }
+    }
+  },
+};

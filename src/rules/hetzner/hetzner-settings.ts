@@ -1,0 +1,65 @@
+import { compareVersions, parseVersion, Version } from '../../core/version';
+import { goBoolean } from '../../model/flags';
+import { imageVersion } from '../../model/images';
+import { Rule } from '../rule';
+import { BALANCERS, controllersOf } from './controllers';
+
+/** Older releases crash on the provider's API as it is today. */
+const OLDEST_WORKING = parseVersion('1.30.1') as Version;
+const BOOLEAN =
+  /^(HCLOUD|ROBOT)_(.*_)?(ENABLED|DEBUG|DISABLE_\w+|USE_PRIVATE_IP|USES_PROXYPROTOCOL|FORWARD_INTERNAL_IPS)$/;
+const DURATION = /^(HCLOUD|ROBOT)_.*_(INTERVAL|TIMEOUT|MAX_AGE|WAIT_TIME)$/;
+const CHOICES = new Map([
+  ['HCLOUD_INSTANCES_ADDRESS_FAMILY', ['ipv4', 'ipv6', 'dualstack']],
+  [`${BALANCERS}ALGORITHM_TYPE`, ['round_robin', 'least_connections']],
+]);
+
+function wantedForm(name: string, value: string): string | undefined {
+  const choices = CHOICES.get(name);
+  if (BOOLEAN.test(name)) {
+    return goBoolean(value) === undefined ? 'true or false' : undefined;
+  }
+  if (DURATION.test(name)) {
+    return /^(|0|([\d.]+(ns|us|µs|ms|s|m|h))+)$/.test(value)
+      ? undefined
+      : 'a duration with a unit, such as 10s';
+  }
+  return choices && value !== '' && !choices.includes(value)
+    ? `one of ${choices.join(', ')}`
+    : undefined;
+}
+
+export const HETZNER_SETTINGS: Rule = {
+  id: 'hetzner-settings',
+  severity: 'error',
+  breaks:
+    "Hetzner's controller exits: a variable has a value that it cannot parse, both a location and a network zone are set, or the release is older than v1.30.1.",
+  fix: 'Correct the variable, or remove it.',
+  check(cluster, report) {
+    for (const controller of controllersOf(cluster)) {
+      const version = imageVersion(controller.image);
+      if (version && compareVersions(version, OLDEST_WORKING) < 0) {
+        report(
+          controller.at.get('image'),
+          `Release ${version.text} of Hetzner's controller crashes on today's Hetzner API.`,
+          {
+            remedy: `Use v${OLDEST_WORKING.text} or newer.`,
+          },
+        );
+      }
+      for (const variable of controller.at.get('env').items) {
+        const [name, value] = [variable.get('name').string ?? '', variable.get('value').text];
+        const wanted = value === undefined ? undefined : wantedForm(name, value);
+        if (wanted) {
+          report(variable, `${name} is "${value}", but must be ${wanted}.`);
+        }
+      }
+      const zone = controller.env(`${BALANCERS}NETWORK_ZONE`);
+      if (zone?.get('value').text && controller.envValue(`${BALANCERS}LOCATION`)) {
+        report(zone, `${BALANCERS}LOCATION and ${BALANCERS}NETWORK_ZONE exclude each other.`, {
+          remedy: 'Keep one.',
+        });
+      }
+    }
+  },
+};

@@ -1,0 +1,123 @@
+import { ClusterModel } from '../../model/cluster';
+import { commaList } from '../../model/flags';
+import { Program } from '../../model/program';
+import { canonicalHost, HttpUrl, isWildcard, parseHttpUrl } from '../../model/urls';
+import { Report, Rule } from '../rule';
+
+const [CLIENT_PORT, PEER_PORT] = [2379, 2380];
+
+function urlsOf({ flags }: Program, flag: string): HttpUrl[] {
+  return commaList(flags.value(flag)).flatMap((text) => parseHttpUrl(text) ?? []);
+}
+
+/** Whether a listen flag is left to kubeadm, or still covers that address. */
+function serves(etcd: Program, flag: string, host: string, port: number): boolean {
+  const urls = urlsOf(etcd, flag);
+  const covers = (url: HttpUrl): boolean =>
+    isWildcard(url.host) || canonicalHost(url.host).replace('localhost', '127.0.0.1') === host;
+  return urls.length === 0 || urls.some((url) => url.port === port && covers(url));
+}
+
+function checkListening(cluster: ClusterModel, report: Report, etcd: Program): void {
+  const own = cluster.init?.advertised?.ip;
+  const loopback = own?.family === 'IPv6' ? '::1' : '127.0.0.1';
+  const servers = cluster.programsNamed('kube-apiserver')[0]?.flags.get('etcd-servers');
+  const clients = etcd.flags.get('listen-client-urls');
+  const peers = etcd.flags.get('listen-peer-urls');
+  const isAdvertised = etcd.flags.has('advertise-client-urls');
+  if (clients && !isAdvertised && !servers && !serves(etcd, clients.name, loopback, CLIENT_PORT)) {
+    report(
+      clients.at,
+      `listen-client-urls lacks ${loopback} port ${CLIENT_PORT}, where the API server dials etcd.`,
+    );
+  } else if (
+    clients &&
+    !isAdvertised &&
+    own &&
+    !serves(etcd, clients.name, own.text, CLIENT_PORT)
+  ) {
+    const message = `listen-client-urls lacks ${own.text} port ${CLIENT_PORT}, where kubeadm dials etcd to join and upgrade.`;
+    report(clients.at, message, { severity: 'warning' });
+  }
+  if (
+    peers &&
+    own &&
+    !etcd.flags.has('initial-advertise-peer-urls') &&
+    !serves(etcd, peers.name, own.text, PEER_PORT)
+  ) {
+    const message = `listen-peer-urls lacks ${own.text} port ${PEER_PORT}, which the member advertises to its peers.`;
+    report(peers.at, message, { severity: 'warning' });
+  }
+  if (servers?.value?.includes(`:${PEER_PORT}`) && !clients) {
+    report(
+      servers.at,
+      `etcd-servers has port ${PEER_PORT}, which is for peers and not for clients.`,
+    );
+  }
+}
+
+function checkFounding(cluster: ClusterModel, report: Report, etcd: Program): void {
+  const { init } = cluster;
+  if (!init) {
+    return;
+  }
+  const list = etcd.flags.get('initial-cluster');
+  const state = etcd.flags.get('initial-cluster-state');
+  const members = new Set(commaList(list?.value).map((item) => item.split('=')[0])).size;
+  // Before kubeadm could join control planes, people ran init on each with these flags.
+  const options = {
+    severity: 'warning',
+    remedy: 'Remove it. `kubeadm join` adds each member.',
+  } as const;
+  if (state?.value === 'existing') {
+    report(
+      state.at,
+      'initial-cluster-state is existing, so the first etcd member founds no cluster.',
+      options,
+    );
+  } else if (list && members > 1) {
+    report(
+      list.at,
+      `initial-cluster lists ${members} members, so init waits for a quorum that only joins would bring.`,
+      options,
+    );
+  }
+  const sans = etcd.at.get('serverCertSANs').items.map(({ text }) => text ?? '');
+  const named = ['localhost', '127.0.0.1', '::1', init.name, init.advertised?.ip.text, ...sans];
+  const advertised = etcd.flags.get('advertise-client-urls');
+  for (const { host, scheme } of init.name && init.advertised
+    ? urlsOf(etcd, 'advertise-client-urls')
+    : []) {
+    const spellings = [canonicalHost(host), host.replace(/^[^.]+/, '*')];
+    if (
+      advertised &&
+      scheme === 'https' &&
+      !isWildcard(host) &&
+      !spellings.some((each) => named.includes(each))
+    ) {
+      report(
+        advertised.at,
+        `advertise-client-urls has ${host}, which etcd's certificate lacks, so the API server cannot connect.`,
+        {
+          remedy: 'Add it to etcd.local.serverCertSANs.',
+        },
+      );
+    }
+  }
+}
+
+export const STACKED_ETCD_ARGUMENTS: Rule = {
+  id: 'stacked-etcd-arguments',
+  severity: 'error',
+  breaks:
+    "Arguments for kubeadm's own etcd take it away from where the API server and kubeadm dial it, or keep the first member from founding the cluster.",
+  fix: "Remove the argument, or keep kubeadm's addresses in it.",
+  check(cluster, report) {
+    for (const etcd of cluster.programsNamed('etcd')) {
+      if (etcd.startedBy === 'kubeadm') {
+        checkListening(cluster, report, etcd);
+        checkFounding(cluster, report, etcd);
+      }
+    }
+  },
+};

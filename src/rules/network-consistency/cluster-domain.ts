@@ -1,0 +1,20 @@
+import { settingsOf } from '../../model/settings';
+import { Rule } from '../rule';
+
+export const CLUSTER_DOMAIN: Rule = {
+  id: 'cluster-domain',
+  severity: 'error',
+  breaks: 'Pods search a DNS domain that CoreDNS does not serve, so Service names do not resolve.',
+  fix: "Make the kubelet's clusterDomain equal to networking.dnsDomain, or leave it out.",
+  check(cluster, report) {
+    const networking = cluster.clusterConfig?.get('networking');
+    const domain = networking?.get('dnsDomain').string || 'cluster.local';
+    for (const { text, at } of networking
+      ? settingsOf(cluster, 'kubelet', 'cluster-domain', 'clusterDomain')
+      : []) {
+      if (text.replace(/\.$/, '').toLowerCase() !== domain) {
+        report(at, `The kubelet's clusterDomain is ${text}, but dnsDomain is ${domain}.`);
+      }
+    }
+  },
+};

@@ -1,0 +1,28 @@
+import { containsCidr } from '../../core/address';
+import { rangesIn, rangesOf } from '../../model/ranges';
+import { settingsOf } from '../../model/settings';
+import { Rule } from '../rule';
+import { sameRanges, titles } from './compare-ranges';
+
+export const PROXY_CLUSTER_CIDR: Rule = {
+  id: 'proxy-cluster-cidr',
+  severity: 'warning',
+  breaks:
+    'kube-proxy has another pod range than the cluster. It masquerades traffic between pods, so network policies see wrong sources.',
+  fix: 'Make clusterCIDR equal to podSubnet.',
+  check(cluster, report) {
+    const { pods, services } = rangesOf(cluster);
+    for (const { text, at } of settingsOf(cluster, 'kube-proxy', 'cluster-cidr', 'clusterCIDR')) {
+      const given = rangesIn('clusterCIDR', text, at);
+      const covers = pods.every((pod) => given.some(({ cidr }) => containsCidr(cidr, pod.cidr)));
+      if (given.length > 0 && sameRanges(given, services)) {
+        report(
+          at,
+          `kube-proxy's clusterCIDR ${text} is the service range, but must be the pod range.`,
+        );
+      } else if (given.length > 0 && !covers) {
+        report(at, `kube-proxy's clusterCIDR ${text} does not cover ${titles(pods)}.`);
+      }
+    }
+  },
+};

@@ -1,0 +1,47 @@
+import { ClusterModel } from '../../model/cluster';
+import { ClusterFile } from '../../model/cluster-files';
+import { HOST_PATH } from '../../model/host-paths';
+import { Document } from '../../model/read/value';
+import { kubeadmInstallsProxy } from '../bootstrap/components';
+import { Report, Rule } from '../rule';
+
+/** The kubelet's and kube-proxy's documents count only when `kubeadm init` applies them. */
+function checkNeighbours(cluster: ClusterModel, report: Report, { documents }: ClusterFile): void {
+  const find = (kind: string): Document | undefined => documents.find((each) => each.kind === kind);
+  const [init, proxy] = [find('InitConfiguration'), find('KubeProxyConfiguration')];
+  if (init && proxy && !kubeadmInstallsProxy(cluster)) {
+    const message =
+      'kubeadm does not install kube-proxy here, so it ignores this KubeProxyConfiguration.';
+    report(proxy.get('kind'), message, {
+      remedy: 'Remove the document, or stop skipping addon/kube-proxy.',
+    });
+  } else if (!init && find('JoinConfiguration') && !find('ClusterConfiguration')) {
+    for (const ignored of [find('KubeletConfiguration') ?? [], proxy ?? []].flat()) {
+      report(
+        ignored.get('kind'),
+        `\`kubeadm join\` ignores this ${ignored.kind}, and takes the cluster's.`,
+      );
+    }
+  }
+}
+
+export const IGNORED_CONFIG: Rule = {
+  id: 'ignored-config',
+  severity: 'warning',
+  breaks:
+    "Settings are where kubeadm does not read them: a kubelet or kube-proxy document beside a Join, kube-proxy's while its phase is skipped, or patch files with no patches.directory.",
+  fix: 'Put settings for one node in a kubeletconfiguration patch, and name its folder in patches.directory.',
+  check(cluster, report) {
+    cluster.files.forEach((file) => checkNeighbours(cluster, report, file));
+    for (const { document, host, title } of cluster.nodes) {
+      const at = document.get('patches', 'directory');
+      if (
+        host &&
+        !at.exists &&
+        [...host.files.keys()].some((path) => path.startsWith(`${HOST_PATH.patches}/`))
+      ) {
+        report(at, `${title} has files in ${HOST_PATH.patches}, but no patches.directory.`);
+      }
+    }
+  },
+};

@@ -1,0 +1,20 @@
+import { Rule } from '../rule';
+
+export const JOIN_ADVERTISE_ADDRESS: Rule = {
+  id: 'join-advertise-address',
+  severity: 'warning',
+  breaks:
+    'A joining control plane has no advertise address while another has one. kubeadm takes that of the default route, often the public one, for the API server and etcd.',
+  fix: 'Set controlPlane.localAPIEndpoint.advertiseAddress.',
+  check(cluster, report) {
+    const stated = cluster.controlPlanes.some(({ addresses }) => addresses.length > 0);
+    for (const { isInit, apiEndpoint, title } of stated ? cluster.controlPlanes : []) {
+      if (!isInit && !apiEndpoint.get('advertiseAddress').raw) {
+        report(
+          apiEndpoint.get('advertiseAddress'),
+          `${title} joins as a control plane with no advertiseAddress.`,
+        );
+      }
+    }
+  },
+};

@@ -1,0 +1,57 @@
+import { Cidr, containsCidr, overlaps } from '../../core/address';
+import { ClusterModel } from '../../model/cluster';
+import { Range, rangesOf } from '../../model/ranges';
+import { FleetRule } from '../rule';
+
+interface Claim extends Range {
+  readonly cluster: ClusterModel;
+  readonly isService: boolean;
+}
+
+function byStart({ cidr: a }: Claim, { cidr: b }: Claim): number {
+  const start = (cidr: Cidr): bigint => cidr.first + (cidr.family === 'IPv6' ? 1n << 32n : 0n);
+  return Number(start(a) - start(b)) || a.prefix - b.prefix;
+}
+
+export const CONNECTED_RANGE_OVERLAP: FleetRule = {
+  id: 'connected-range-overlap',
+  severity: 'error',
+  breaks:
+    "Two clusters that name the same connected network have overlapping ranges, so one address leads to both. Two service ranges that overlap are a warning, since a Service's address usually stays inside its cluster.",
+  fix: 'Give each connected cluster ranges of its own.',
+  checkFleet(clusters, reportFor) {
+    const networks = new Map<string, Claim[]>();
+    for (const cluster of clusters) {
+      const { pods, services } = rangesOf(cluster);
+      for (const network of cluster.record?.connectedNetworks ?? []) {
+        const claims = networks.get(network) ?? [];
+        networks.set(network, claims);
+        for (const range of [...pods, ...services]) {
+          claims.push({ ...range, cluster, isService: services.includes(range) });
+        }
+      }
+    }
+    for (const [network, claims] of networks) {
+      // CIDRs nest or are apart, so in this order each one is compared with the widest still open.
+      const open = new Map<boolean, Claim>();
+      for (const claim of claims.sort(byStart)) {
+        for (const outer of open.values()) {
+          if (outer.cluster !== claim.cluster && overlaps(outer.cidr, claim.cidr)) {
+            const other = `${outer.title} of ${outer.cluster.record?.name}`;
+            reportFor(claim.cluster)(
+              claim.at,
+              `${claim.title} overlaps ${other}, and both are on the network "${network}".`,
+              {
+                severity: claim.isService && outer.isService ? 'warning' : 'error',
+              },
+            );
+          }
+        }
+        const widest = open.get(claim.isService);
+        if (!widest || !containsCidr(widest.cidr, claim.cidr)) {
+          open.set(claim.isService, claim);
+        }
+      }
+    }
+  },
+};

@@ -1,0 +1,27 @@
+import { ADDRESS_BITS, Cidr } from '../../core/address';
+import { rangesOf } from '../../model/ranges';
+import { Rule } from '../rule';
+
+/** kubeadm's bounds, in bits of host address. */
+const [FEWEST_HOST_BITS, MOST_SERVICE_BITS] = [4, 20];
+
+function hostBits({ family, prefix }: Cidr): number {
+  return ADDRESS_BITS[family] - prefix;
+}
+
+export const RANGE_SIZE: Rule = {
+  id: 'range-size',
+  severity: 'error',
+  breaks: 'A pod or service range is smaller or larger than kubeadm allows.',
+  fix: 'Give services an IPv4 /12 to /28 or an IPv6 /108 to /124, and pods at least one node block.',
+  check(cluster, report) {
+    const { pods, services } = rangesOf(cluster);
+    for (const range of [...pods, ...services]) {
+      if (hostBits(range.cidr) < FEWEST_HOST_BITS) {
+        report(range.at, `${range.title} has too few addresses.`);
+      } else if (services.includes(range) && hostBits(range.cidr) > MOST_SERVICE_BITS) {
+        report(range.at, `${range.title} has more than 2^${MOST_SERVICE_BITS} addresses.`);
+      }
+    }
+  },
+};

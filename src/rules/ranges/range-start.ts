@@ -1,0 +1,19 @@
+import { nthAddress, parseIp } from '../../core/address';
+import { rangesOf } from '../../model/ranges';
+import { Rule } from '../rule';
+
+export const RANGE_START: Rule = {
+  id: 'range-start',
+  severity: 'warning',
+  breaks:
+    'A range is written with an address from its middle, so it starts lower than it seems to.',
+  fix: 'Write the first address of the range, or a longer prefix.',
+  check(cluster, report) {
+    const { pods, services } = rangesOf(cluster);
+    for (const { cidr, at, title } of [...pods, ...services]) {
+      if (parseIp(cidr.text.split('/')[0])?.value !== cidr.first) {
+        report(at, `${title} means ${nthAddress(cidr, 0)}/${cidr.prefix}.`);
+      }
+    }
+  },
+};

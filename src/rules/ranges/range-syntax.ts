@@ -1,0 +1,40 @@
+import { parseCidr } from '../../core/address';
+import { Value } from '../../model/read/value';
+import { settingsOf } from '../../model/settings';
+import { Report, Rule } from '../rule';
+
+function checkSyntax(report: Report, name: string, text: string | undefined, at: Value): void {
+  const items = text ? text.split(',') : [];
+  // Go still reads octets with leading zeros here, as decimal.
+  const ranges = items.map((item) => parseCidr(item.replace(/(^|\.)0+(?=\d)/g, '$1')));
+  const bad = items.find((_, index) => !ranges[index]);
+  if (bad !== undefined) {
+    report(at, `${name} has "${bad}", which is not a CIDR.`);
+  } else if (new Set(ranges.map((range) => range?.family)).size < ranges.length) {
+    report(at, `${name} has two ranges of one family. It takes one IPv4 and one IPv6 range.`);
+  }
+}
+
+export const RANGE_SYNTAX: Rule = {
+  id: 'range-syntax',
+  severity: 'error',
+  breaks:
+    'A pod or service range is not one CIDR, or one of each family. kubeadm or the program refuses it.',
+  fix: 'Write one CIDR, or an IPv4 and an IPv6 one with a comma and no space between them.',
+  check(cluster, report) {
+    for (const config of cluster.clusterConfigs) {
+      for (const name of ['podSubnet', 'serviceSubnet']) {
+        const at = config.get('networking', name);
+        checkSyntax(report, name, at.string, at);
+      }
+    }
+    for (const [program, name] of [
+      ['kube-apiserver', 'service-cluster-ip-range'],
+      ['kube-controller-manager', 'cluster-cidr'],
+    ] as const) {
+      settingsOf(cluster, program, name).forEach(({ text, at }) =>
+        checkSyntax(report, name, text, at),
+      );
+    }
+  },
+};

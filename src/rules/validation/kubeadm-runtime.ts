@@ -1,0 +1,156 @@
+import { splitHostPort } from '../../upstream/go';
+import { PATH_TYPES, VOLUME_PATH } from '../../upstream/mount';
+import { Rule } from '../rule';
+import {
+  Check,
+  CheckContext,
+  each,
+  fields,
+  format,
+  oneOf,
+  orEmpty,
+  withConsequence,
+} from './check';
+import {
+  DNS_LABEL,
+  duration,
+  isPort,
+  LABEL_KEY,
+  LABEL_VALUE,
+  matching,
+  NOT_EMPTY,
+  TAINT_EFFECT,
+} from './formats';
+
+const IGNORED_CHECKS: Check = (list, scope) => {
+  const names = new Set(list.items.map(({ text }) => text?.toLowerCase()));
+  if (names.has('all') && names.size > 1) {
+    scope.fail(
+      list,
+      `${list.field} has "all" beside other names`,
+      'Keep "all" alone, or name each check.',
+    );
+  }
+};
+
+/** Each phase, with the phases below it in any supported minor. */
+const PHASES: Record<string, Record<string, string>> = {
+  InitConfiguration: {
+    preflight: '',
+    certs:
+      'ca apiserver apiserver-kubelet-client front-proxy-ca front-proxy-client etcd-ca etcd-server etcd-peer etcd-healthcheck-client apiserver-etcd-client sa',
+    kubeconfig: 'admin super-admin kubelet controller-manager scheduler',
+    etcd: 'local',
+    'control-plane': 'apiserver controller-manager scheduler',
+    'kubelet-start': '',
+    'wait-control-plane': '',
+    'upload-config': 'kubeadm kubelet',
+    'upload-certs': '',
+    'mark-control-plane': '',
+    'bootstrap-token': '',
+    'kubelet-finalize': 'enable-client-cert-rotation experimental-cert-rotation',
+    addon: 'coredns kube-proxy',
+    'show-join-command': '',
+  },
+  JoinConfiguration: {
+    preflight: '',
+    'control-plane-prepare': 'download-certs certs kubeconfig control-plane',
+    'check-etcd': '',
+    'kubelet-start': '',
+    'etcd-join': '',
+    'kubelet-wait-bootstrap': '',
+    'control-plane-join': 'etcd update-status mark-control-plane',
+    'wait-control-plane': '',
+  },
+};
+
+function phasesOf(kind: string): Check {
+  const names = Object.entries(PHASES[kind]).flatMap(([phase, below]) => [
+    phase,
+    ...(below ? ['all', ...below.split(' ')] : []).map((name) => `${phase}/${name}`),
+  ]);
+  return withConsequence('kubeadm stops before its first phase', each(oneOf(...names)));
+}
+
+const SOCKET_SCHEME = withConsequence(
+  'kubeadm puts unix:// before it and finds no runtime',
+  format(
+    'a socket such as unix:///run/containerd/containerd.sock',
+    (text) => !/^(?!unix:|npipe:)\w+:\/\//.test(text),
+  ),
+);
+const NODE_LATER = {
+  nodeRegistration: fields({
+    criSocket: SOCKET_SCHEME,
+    ignorePreflightErrors: withConsequence('kubeadm stops before its first phase', IGNORED_CHECKS),
+    taints: withConsequence(
+      'the API server refuses the node',
+      each(fields({ 'key!': LABEL_KEY, value: LABEL_VALUE, 'effect!': TAINT_EFFECT })),
+    ),
+  }),
+};
+const IMAGE = {
+  imageTag: withConsequence(
+    'the image cannot be pulled',
+    orEmpty(matching(/^\w[\w.-]{0,127}(@sha256:[\da-f]{64})?$/, 'a tag such as 3.5.21-0')),
+  ),
+};
+const VALIDITY = withConsequence(
+  'the certificates have expired as they are issued',
+  duration('of 0s or more', (seconds) => seconds >= 0),
+);
+const HASH = matching(
+  /^sha256:[\da-f]{64}$/i,
+  '"sha256:" and the 64 hexadecimal digits that "kubeadm token create --print-join-command" shows',
+);
+
+const COMPONENT = fields({
+  extraVolumes: withConsequence(
+    'the kubelet refuses the static pod',
+    each(
+      fields({
+        'name!': DNS_LABEL,
+        'hostPath!': matching(VOLUME_PATH, 'an absolute path with no ".."'),
+        'mountPath!': NOT_EMPTY,
+        pathType: orEmpty(oneOf(...PATH_TYPES)),
+      }),
+    ),
+  ),
+});
+
+const LATER: Record<string, Check> = {
+  InitConfiguration: fields({ ...NODE_LATER, skipPhases: phasesOf('InitConfiguration') }),
+  ResetConfiguration: fields({ criSocket: SOCKET_SCHEME }),
+  JoinConfiguration: fields({
+    ...NODE_LATER,
+    skipPhases: phasesOf('JoinConfiguration'),
+    discovery: withConsequence(
+      'the node cannot join',
+      fields({
+        bootstrapToken: fields({
+          caCertHashes: each(HASH),
+          apiServerEndpoint: format('a host and a port with no scheme', (text) =>
+            isPort(splitHostPort(text)?.port ?? '1'),
+          ),
+        }),
+      }),
+    ),
+  }),
+  ClusterConfiguration: fields({
+    caCertificateValidityPeriod: VALIDITY,
+    certificateValidityPeriod: VALIDITY,
+    apiServer: COMPONENT,
+    controllerManager: COMPONENT,
+    scheduler: COMPONENT,
+    dns: fields(IMAGE),
+    etcd: fields({ local: fields(IMAGE) }),
+  }),
+};
+
+/** Values that pass `kubeadm config validate`, and fail once kubeadm uses them. */
+export const checkKubeadmRuntimeValues: Rule['check'] = (cluster, report) => {
+  const scope = new CheckContext(cluster, report, 'kubeadm fails');
+  for (const document of cluster.configs.filter(({ kind }) => Object.hasOwn(LATER, kind))) {
+    LATER[document.kind](document, scope);
+  }
+};

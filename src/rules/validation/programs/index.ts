@@ -1,0 +1,105 @@
+import { addIfNew, ownValue } from '../../../core/collections';
+import { ClusterModel, derived } from '../../../model/cluster';
+import { ProgramName } from '../../../model/program';
+import { Value } from '../../../model/read/value';
+import { Report } from '../../rule';
+import { CheckContext } from '../check';
+import { ProgramSettings, SettingConstraints, StartupChecks } from '../constraints';
+import { API_SERVER } from './api-server';
+import { CONTROLLER_MANAGER } from './controller-manager';
+import { ETCD } from './etcd';
+import { KUBE_PROXY } from './kube-proxy';
+import { KUBELET } from './kubelet';
+import { SCHEDULER } from './scheduler';
+
+export const CHECKS: Record<ProgramName, StartupChecks> = {
+  'kube-apiserver': API_SERVER,
+  'kube-controller-manager': CONTROLLER_MANAGER,
+  'kube-scheduler': SCHEDULER,
+  etcd: ETCD,
+  kubelet: KUBELET,
+  'kube-proxy': KUBE_PROXY,
+};
+
+/** Kubelet flags that differ from node to node, and that no other setting depends on. */
+const PER_NODE = new Set([
+  'node-ip',
+  'node-labels',
+  'provider-id',
+  'hostname-override',
+  'register-with-taints',
+]);
+
+const allSettings = derived((cluster) =>
+  cluster.programs.map((program) => new ProgramSettings(program, CHECKS[program.name], cluster)),
+);
+
+/** The settings of each program of a kind, or of every kind. */
+export function settingsOf(cluster: ClusterModel, name?: ProgramName): ProgramSettings[] {
+  const settings = allSettings(cluster);
+  return name ? settings.filter(({ program }) => program.name === name) : settings;
+}
+
+export function startupScope(
+  cluster: ClusterModel,
+  report: Report,
+  program: ProgramName,
+): CheckContext {
+  return new CheckContext(cluster, report, `${program} exits at start-up`);
+}
+
+/** Runs one table of checks. A config that thousands of kubelets share is looked at once. */
+export function checkValues(
+  cluster: ClusterModel,
+  report: Report,
+  table: 'values' | 'runtimeChecks',
+): void {
+  const seen = new Set<Value | undefined>();
+  for (const settings of settingsOf(cluster)) {
+    const { program, checks } = settings;
+    const scope = startupScope(cluster, report, program.name);
+    for (const [name, value] of settings.given(addIfNew(seen, program.config))) {
+      const check = ownValue(checks[table], name);
+      if (check && value.exists && !checks.isInactive?.(name, settings)) {
+        check(value, scope);
+      }
+    }
+  }
+}
+
+export function checkConstraints(
+  cluster: ClusterModel,
+  report: Report,
+  which: 'combinations' | 'runtimeCombinations',
+): void {
+  // Most kubelets are alike. Those with a conflict are each reported, and the others skipped.
+  const sound = new Map<Value | undefined, Set<string>>();
+  for (const program of cluster.programs) {
+    const shared = program.flags.all.filter(({ name }) => !PER_NODE.has(name));
+    const signature = [
+      program.name,
+      program.startedBy,
+
+      ...shared.map(({ name, value }) => `${name}=${value}`),
+    ].join('\0');
+    const known = sound.get(program.config) ?? new Set();
+    if (!known.has(signature)) {
+      sound.set(program.config, known.add(signature));
+      const note: Report = (...finding) => {
+        known.delete(signature);
+        report(...finding);
+      };
+      const checks = CHECKS[program.name];
+      const scope =
+        which === 'combinations'
+          ? startupScope(cluster, note, program.name)
+          : new CheckContext(cluster, note, `${program.name} fails once it runs`);
+      checks[which]?.(new SettingConstraints(program, checks, scope));
+    }
+  }
+}
+
+export function checkRuntimeValues(cluster: ClusterModel, report: Report): void {
+  checkValues(cluster, report, 'runtimeChecks');
+  checkConstraints(cluster, report, 'runtimeCombinations');
+}

@@ -1,0 +1,189 @@
+import {
+  all,
+  before,
+  each,
+  FlagValue,
+  format,
+  oneOf,
+  orEmpty,
+  since,
+  when,
+  withConsequence,
+} from '../check';
+import { ProgramSettings, StartupChecks } from '../constraints';
+import { CIDR, COUNT, DELAY, integer, IP, IP_AND_PORT, isCidr, isIp, PERIOD } from '../formats';
+import {
+  checkLogging,
+  CONTENT_TYPE,
+  HIDDEN_METRICS_VERSION,
+  LOGGING_FIELDS,
+  LOGGING_SYNTAX,
+  LOGGING_VALUES,
+} from './shared';
+
+const MARK_BIT = integer(0, 31);
+const IPVS_SCHEDULERS = [
+  'rr',
+  'wrr',
+  'lc',
+  'wlc',
+  'lblc',
+  'lblcr',
+  'sh',
+  'dh',
+  'sed',
+  'nq',
+  'mh',
+  'fo',
+  'ovf',
+  'twos',
+];
+
+const CLUSTER_CIDR = orEmpty(
+  format('one CIDR, or one of each family with a comma between them', (text) => {
+    const ranges = text.split(',');
+    return (
+      ranges.every(isCidr) &&
+      new Set(ranges.map((range) => range.includes(':'))).size === ranges.length
+    );
+  }),
+);
+
+/** Only the config file's address gets a default port. */
+const LISTENER = orEmpty(
+  all(
+    IP_AND_PORT,
+    when(
+      (_, value) => value instanceof FlagValue,
+      format('an address with its port, such as 127.0.0.1:10249', (text) => !isIp(text)),
+    ),
+  ),
+);
+
+const NODE_PORT_ADDRESSES = all(
+  each((item, scope) => (item.text === 'primary' ? before(31, CIDR) : CIDR)(item, scope)),
+  (list, scope) => {
+    if (list.items.length > 1 && list.items.some(({ text }) => text === 'primary')) {
+      scope.refuse(list, 'either "primary" alone, or CIDRs');
+    }
+  },
+);
+
+export const KUBE_PROXY: StartupChecks = {
+  fields: {
+    ...LOGGING_FIELDS,
+    'bind-address': 'bindAddress',
+    'cluster-cidr': 'clusterCIDR',
+    'config-sync-period': 'configSyncPeriod',
+    'conntrack-max-per-core': 'conntrack.maxPerCore',
+    'conntrack-min': 'conntrack.min',
+    'conntrack-tcp-timeout-close-wait': 'conntrack.tcpCloseWaitTimeout',
+    'conntrack-tcp-timeout-established': 'conntrack.tcpEstablishedTimeout',
+    'conntrack-udp-timeout': 'conntrack.udpTimeout',
+    'conntrack-udp-timeout-stream': 'conntrack.udpStreamTimeout',
+    'detect-local-mode': 'detectLocalMode',
+    'healthz-bind-address': 'healthzBindAddress',
+    'iptables-masquerade-bit': 'iptables.masqueradeBit',
+    'iptables-min-sync-period': 'iptables.minSyncPeriod',
+    'iptables-sync-period': 'iptables.syncPeriod',
+    'ipvs-exclude-cidrs': 'ipvs.excludeCIDRs',
+    'ipvs-min-sync-period': 'ipvs.minSyncPeriod',
+    'ipvs-scheduler': 'ipvs.scheduler',
+    'ipvs-sync-period': 'ipvs.syncPeriod',
+    'ipvs-tcp-timeout': 'ipvs.tcpTimeout',
+    'ipvs-tcpfin-timeout': 'ipvs.tcpFinTimeout',
+    'ipvs-udp-timeout': 'ipvs.udpTimeout',
+    'kube-api-burst': 'clientConnection.burst',
+    'kube-api-content-type': 'clientConnection.contentType',
+    'metrics-bind-address': 'metricsBindAddress',
+    'nodeport-addresses': 'nodePortAddresses',
+    'oom-score-adj': 'oomScoreAdj',
+    'pod-bridge-interface': 'detectLocal.bridgeInterface',
+    'pod-interface-name-prefix': 'detectLocal.interfaceNamePrefix',
+    'proxy-mode': 'mode',
+    'show-hidden-metrics-for-version': 'showHiddenMetricsForVersion',
+  },
+  defaults: {
+    'iptables.syncPeriod': '30s',
+    'iptables.minSyncPeriod': '1s',
+    'ipvs.syncPeriod': '30s',
+    'nftables.syncPeriod': '30s',
+    'nftables.minSyncPeriod': '1s',
+  },
+  syntax: {
+    ...LOGGING_SYNTAX,
+    'healthz-bind-address': orEmpty(IP_AND_PORT),
+    'metrics-bind-address': orEmpty(IP_AND_PORT),
+  },
+  values: {
+    ...LOGGING_VALUES,
+    bindAddress: orEmpty(IP),
+    'clientConnection.burst': COUNT,
+    clusterCIDR: CLUSTER_CIDR,
+    configSyncPeriod: PERIOD,
+    'conntrack.maxPerCore': COUNT,
+    'conntrack.min': COUNT,
+    'conntrack.tcpCloseWaitTimeout': DELAY,
+    'conntrack.tcpEstablishedTimeout': DELAY,
+    'conntrack.udpStreamTimeout': DELAY,
+    'conntrack.udpTimeout': DELAY,
+    detectLocalMode: since(
+      29,
+      oneOf('', 'ClusterCIDR', 'NodeCIDR', 'BridgeInterface', 'InterfaceNamePrefix'),
+    ),
+    healthzBindAddress: LISTENER,
+    'iptables.masqueradeBit': MARK_BIT,
+    'iptables.minSyncPeriod': DELAY,
+    'iptables.syncPeriod': PERIOD,
+    'ipvs.excludeCIDRs': each(CIDR),
+    'ipvs.minSyncPeriod': DELAY,
+    'ipvs.syncPeriod': PERIOD,
+    'ipvs.tcpFinTimeout': DELAY,
+    'ipvs.tcpTimeout': DELAY,
+    'ipvs.udpTimeout': DELAY,
+    metricsBindAddress: LISTENER,
+    'nftables.masqueradeBit': MARK_BIT,
+    'nftables.minSyncPeriod': DELAY,
+    'nftables.syncPeriod': PERIOD,
+    nodePortAddresses: NODE_PORT_ADDRESSES,
+    oomScoreAdj: integer(-1000, 1000),
+    showHiddenMetricsForVersion: HIDDEN_METRICS_VERSION,
+  },
+  runtimeChecks: {
+    'ipvs.scheduler': withConsequence(
+      'the kernel refuses every Service',
+      oneOf('', ...IPVS_SCHEDULERS),
+    ),
+    'clientConnection.contentType': withConsequence(
+      'its requests to the API server fail',
+      CONTENT_TYPE,
+    ),
+  },
+  isInactive,
+  combinations(settings) {
+    checkLogging(settings);
+    for (const section of ['iptables', 'ipvs', 'nftables']) {
+      if (!isInactive(`${section}.syncPeriod`, settings)) {
+        settings.atMost(`${section}.minSyncPeriod`, `${section}.syncPeriod`);
+      }
+    }
+    const mode = settings.text('detectLocalMode');
+    if (mode === 'BridgeInterface' || mode === 'InterfaceNamePrefix') {
+      settings.needs('detectLocalMode', `detectLocal.${mode[0].toLowerCase()}${mode.slice(1)}`);
+    }
+  },
+};
+
+/** Only the section of the mode in use counts, and the iptables one's mark bit. */
+function isInactive(name: string, settings: ProgramSettings): boolean {
+  const [section] = name.split('.');
+  if (name === 'clusterCIDR') {
+    return !['ClusterCIDR', '', undefined].includes(settings.text('detectLocalMode'));
+  }
+  const mode = settings.text('mode') || 'iptables';
+  return (
+    /^(iptables|ipvs|nftables)$/.test(section) &&
+    section !== mode &&
+    name !== 'iptables.masqueradeBit'
+  );
+}

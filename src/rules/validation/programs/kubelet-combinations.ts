@@ -1,0 +1,117 @@
+import { goBoolean } from '../../../model/flags';
+import { SettingConstraints } from '../constraints';
+import { checkResources } from './kubelet-resources';
+import { checkHttp2Suites, checkLogging } from './shared';
+
+export function checkCombinations(settings: SettingConstraints): void {
+  checkLogging(settings);
+  checkResources(settings);
+  checkGates(settings);
+  checkImages(settings);
+  settings.needs('systemCgroups', 'cgroupRoot');
+  settings.needs('exit-on-lock-contention', 'lock-file');
+  settings.needs('enableSystemLogQuery', 'enableSystemLogHandler');
+  settings.needs('image-credential-provider-config', 'image-credential-provider-bin-dir');
+  settings.atMost('shutdownGracePeriodCriticalPods', 'shutdownGracePeriod');
+  settings.excludes(
+    'shutdownGracePeriodByPodPriority',
+    'shutdownGracePeriod',
+    'shutdownGracePeriodCriticalPods',
+  );
+}
+
+export function checkRuntimeCombinations(settings: SettingConstraints): void {
+  checkHost(settings);
+  checkHttp2Suites(settings, 'tlsCipherSuites', 'tlsMinVersion');
+  if (!settings.has('serverTLSBootstrap')) {
+    settings.together('tlsCertFile', 'tlsPrivateKeyFile');
+  }
+}
+
+function checkGates(settings: SettingConstraints): void {
+  settings.needsGate(
+    'GracefulNodeShutdown',
+    'shutdownGracePeriod',
+    'shutdownGracePeriodCriticalPods',
+  );
+  settings.needsGate('GracefulNodeShutdownBasedOnPodPriority', 'shutdownGracePeriodByPodPriority');
+  settings.needsGate('ImageMaximumGCAge', 'imageMaximumGCAge');
+  settings.needsGate('KubeletCrashLoopBackOffMax', 'crashLoopBackOff.maxContainerRestartPeriod');
+  settings.needsGate(
+    'KubeletEnsureSecretPulledImages',
+    'imagePullCredentialsVerificationPolicy',
+    'preloadedImagesVerificationAllowlist',
+  );
+  settings.needsGate('KubeletTracing', 'tracing');
+  settings.needsGate('NodeLogQuery', 'enableSystemLogQuery');
+  settings.needsGate('NodeSwap', 'memorySwap.swapBehavior');
+  settings.needsGate('RotateKubeletServerCertificate', 'serverTLSBootstrap');
+  if (settings.number('cpuCFSQuotaPeriod') !== 0.1) {
+    settings.needsGate('CustomCPUCFSQuotaPeriod', 'cpuCFSQuotaPeriod');
+  }
+}
+
+function checkHost(settings: SettingConstraints): void {
+  const { node, hosts } = settings.program;
+  if (node && !settings.has('registerNode')) {
+    settings.breaks(
+      'registerNode',
+      'is false',
+      'kubeadm waits for the node until it gives up',
+      'Leave it out, unless something else creates the Node.',
+      'warning',
+    );
+  }
+  if (
+    settings.text('memorySwap.swapBehavior') === 'LimitedSwap' &&
+    goBoolean(settings.text('failSwapOn')) !== false
+  ) {
+    settings.breaks(
+      'memorySwap.swapBehavior',
+      'is LimitedSwap without failSwapOn: false',
+      'the kubelet exits on a host that has swap',
+      'Set failSwapOn to false.',
+      'warning',
+    );
+  }
+  const setsSysctls = (): boolean =>
+    hosts.some(({ files }) =>
+      [...files.values()].some(({ text }) => text.includes('overcommit_memory')),
+    );
+  if (settings.has('protectKernelDefaults') && !setsSysctls()) {
+    const remedy =
+      'Set vm.overcommit_memory=1, vm.panic_on_oom=0, kernel.panic=10, kernel.panic_on_oops=1, kernel.keys.root_maxkeys=1000000 and kernel.keys.root_maxbytes=25000000 on each host.';
+    settings.breaks(
+      'protectKernelDefaults',
+      'is true',
+      "the kubelet exits on a host with the kernel's own defaults",
+      remedy,
+      'warning',
+    );
+  }
+}
+
+function checkImages(settings: SettingConstraints): void {
+  settings.below('imageGCLowThresholdPercent', 'imageGCHighThresholdPercent');
+  settings.compare(
+    'imageMaximumGCAge',
+    'more than',
+    'imageMinimumGCAge',
+    (most, least) => most <= 0 || most > least,
+  );
+  if ((settings.number('maxParallelImagePulls') ?? 1) > 1 && settings.has('serializeImagePulls')) {
+    const problem = `maxParallelImagePulls is above 1, while ${settings.label('serializeImagePulls')} is true`;
+    settings.conflict(['maxParallelImagePulls'], problem, 'Set serializeImagePulls to false.');
+  }
+  const [allowlist, policy] = [
+    'preloadedImagesVerificationAllowlist',
+    'imagePullCredentialsVerificationPolicy',
+  ];
+  if (settings.has(allowlist) && settings.text(policy) !== 'NeverVerifyAllowlistedImages') {
+    settings.conflict(
+      [allowlist],
+      `${allowlist} is set for a policy that has no list`,
+      `Set ${policy} to NeverVerifyAllowlistedImages.`,
+    );
+  }
+}

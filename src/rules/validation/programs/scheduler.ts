@@ -1,0 +1,52 @@
+import { withConsequence } from '../check';
+import { StartupChecks } from '../constraints';
+import { COUNT, NOT_EMPTY, PERCENT, POSITIVE } from '../formats';
+import {
+  checkLeader,
+  CONTENT_TYPE,
+  isLeaderSettingInactive,
+  LEADER,
+  LOGGING_SYNTAX,
+} from './shared';
+
+export const SCHEDULER: StartupChecks = {
+  fields: LEADER.fields,
+  keepsZero: ['parallelism', 'podInitialBackoffSeconds', 'podMaxBackoffSeconds'],
+  defaults: { ...LEADER.defaults, podInitialBackoffSeconds: '1', podMaxBackoffSeconds: '10' },
+  syntax: LOGGING_SYNTAX,
+  values: {
+    ...LEADER.values,
+    'clientConnection.burst': COUNT,
+    'leaderElection.resourceName': NOT_EMPTY,
+    'leaderElection.resourceNamespace': NOT_EMPTY,
+    parallelism: POSITIVE,
+    percentageOfNodesToScore: PERCENT,
+    podInitialBackoffSeconds: POSITIVE,
+  },
+  runtimeChecks: {
+    'clientConnection.contentType': withConsequence(
+      'its requests to the API server fail',
+      CONTENT_TYPE,
+    ),
+  },
+  isInactive: isLeaderSettingInactive,
+  combinations(settings) {
+    checkLeader(settings);
+    settings.atMost('podInitialBackoffSeconds', 'podMaxBackoffSeconds');
+    const { config, flags } = settings.program;
+    if (
+      config &&
+      flags.has('config') &&
+      !settings.has('clientConnection.kubeconfig') &&
+      !settings.has('master')
+    ) {
+      const problem =
+        'clientConnection.kubeconfig is missing, and --kubeconfig does not count beside --config';
+      settings.scope.fail(
+        config.get('clientConnection', 'kubeconfig'),
+        problem,
+        'Set it to /etc/kubernetes/scheduler.conf.',
+      );
+    }
+  },
+};

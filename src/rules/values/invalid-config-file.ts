@@ -1,0 +1,143 @@
+import { posix } from 'node:path';
+import { ClusterModel } from '../../model/cluster';
+import { documentsOfFlag, hostPathOf, Program } from '../../model/program';
+import { Document, Value } from '../../model/read/value';
+import { Rule } from '../rule';
+import { Check, CheckContext, fields, oneOf } from '../validation/check';
+import { ProgramSettings } from '../validation/constraints';
+import { AUTHENTICATION, AUTHORIZATION } from '../validation/files/access';
+import { ADMISSION, PLUGIN_CONFIGS } from '../validation/files/admission';
+import { AUDIT_POLICY } from '../validation/files/audit';
+import { ENCRYPTION } from '../validation/files/encryption';
+import { SCHEDULER_CONFIG } from '../validation/files/scheduler';
+import { settingsOf, startupScope } from '../validation/programs';
+import { PLUGINS_WITH_CONFIG } from '../validation/programs/api-server-combinations';
+import { TRACING } from '../validation/programs/shared';
+
+/** The kind of document in the file that each flag of the API server names, and its check. */
+const FILES: Record<string, [string, Check]> = {
+  'audit-policy-file': ['Policy', AUDIT_POLICY],
+  'encryption-provider-config': ['EncryptionConfiguration', ENCRYPTION],
+  'authentication-config': ['AuthenticationConfiguration', AUTHENTICATION],
+  'authorization-config': ['AuthorizationConfiguration', AUTHORIZATION],
+  'admission-control-config-file': ['AdmissionConfiguration', ADMISSION],
+  'tracing-config-file': [
+    'TracingConfiguration',
+    fields({ 'kind!': oneOf('TracingConfiguration'), ...TRACING }),
+  ],
+};
+
+/** The file on the host or, among plain files, those of the kind that the flag wants. */
+function documentsFor(program: Program, flag: string, cluster: ClusterModel): Document[] {
+  const [onHost] = documentsOfFlag(program, flag);
+  const isWanted = ({ kind, group }: Document): boolean =>
+    kind === FILES[flag][0] && /^(audit|apiserver(\.config)?)\.k8s\.io$/.test(group);
+  const found = onHost
+    ? [onHost]
+    : cluster.files
+        .filter(({ role }) => role === 'plain')
+        .flatMap(({ documents }) => documents.filter(isWanted));
+  if (found.length === 0) {
+    cluster.unchecked.add(
+      `The file that --${flag} names is not among the files, so its content was not checked.`,
+    );
+  }
+  return found;
+}
+
+function checkAdmissionPlugins(
+  admission: Value,
+  settings: ProgramSettings,
+  scope: CheckContext,
+): void {
+  const enabled = ['PodSecurity', ...settings.list('enable-admission-plugins')];
+  for (const name of enabled.filter(
+    (one) => !settings.list('disable-admission-plugins').includes(one),
+  )) {
+    const entry = admission.get('plugins').items.find((item) => item.get('name').string === name);
+    const [inline, path] = [entry?.get('configuration'), entry?.get('path').string];
+    const config = inline?.exists ? inline : path ? pluginFile(settings, path) : undefined;
+    if (config) {
+      PLUGIN_CONFIGS.get(name)?.(config, scope);
+    } else if (!path && PLUGINS_WITH_CONFIG.includes(name)) {
+      const remedy = `Add an entry named ${name} with a configuration, or leave the plugin out.`;
+      scope.fail(
+        entry ?? admission.get('plugins'),
+        `plugins has no configuration for ${name}, which is enabled`,
+        remedy,
+      );
+    }
+  }
+}
+
+/** A relative path starts from the folder of the AdmissionConfiguration. */
+function pluginFile(settings: ProgramSettings, path: string): Document | undefined {
+  const { program } = settings;
+  const folder = posix.dirname(settings.text('admission-control-config-file') ?? '');
+  const onHost = hostPathOf(program, posix.resolve('/', folder, path)) ?? '';
+  return program.hosts.find((host) => host.files.has(onHost))?.documents(onHost)[0];
+}
+
+function checkAgainstFlags(
+  flag: string,
+  document: Document,
+  settings: ProgramSettings,
+  scope: CheckContext,
+): void {
+  if (flag === 'admission-control-config-file') {
+    checkAdmissionPlugins(document, settings, scope);
+  } else if (flag === 'authentication-config' && document.get('anonymous').exists) {
+    const anonymous = document.get('anonymous');
+    const gate = 'AnonymousAuthConfigurableEndpoints';
+    if (settings.get('anonymous-auth')) {
+      scope.fail(
+        anonymous,
+        'anonymous is set in this file and --anonymous-auth is given too',
+        'Remove the flag.',
+      );
+    } else if (settings.gateIsOff(gate)) {
+      scope.fail(
+        anonymous,
+        `anonymous needs the feature gate ${gate}, which is off`,
+        `Turn ${gate} on.`,
+      );
+    }
+  } else if (flag === 'encryption-provider-config') {
+    const providers = document
+      .get('resources')
+      .items.flatMap((item) => item.get('providers').items);
+    const old = providers
+      .map((provider) => provider.get('kms'))
+      .find((kms) => kms.exists && kms.get('apiVersion').string !== 'v2');
+    if (old && settings.gateIsOff('KMSv1')) {
+      scope.fail(
+        old,
+        `${old.field} uses version 1, whose feature gate KMSv1 is off`,
+        'Set its apiVersion to v2.',
+      );
+    }
+  }
+}
+
+export const INVALID_CONFIG_FILE: Rule = {
+  id: 'invalid-config-file',
+  severity: 'error',
+  breaks:
+    "A file that a flag names has content that the program refuses: the API server's audit policy or its encryption, authentication, authorization, admission or tracing configuration, or the scheduler's configuration. The program exits as it starts. CEL expressions in these files are not compiled.",
+  fix: 'Correct the field that the finding names.',
+  check(cluster, report) {
+    for (const settings of settingsOf(cluster, 'kube-apiserver')) {
+      const scope = startupScope(cluster, report, 'kube-apiserver').with({ ownsTypes: true });
+      for (const [flag, [, check]] of Object.entries(FILES)) {
+        for (const document of settings.has(flag)
+          ? documentsFor(settings.program, flag, cluster)
+          : []) {
+          check(document, scope);
+          checkAgainstFlags(flag, document, settings, scope);
+        }
+      }
+    }
+    const scope = startupScope(cluster, report, 'kube-scheduler').with({ ownsTypes: true });
+    cluster.configsFor('kube-scheduler').forEach((config) => SCHEDULER_CONFIG(config, scope));
+  },
+};

@@ -1,0 +1,43 @@
+import { addIfNew, ownValue } from '../../core/collections';
+import { Program } from '../../model/program';
+import { Value } from '../../model/read/value';
+import { Rule } from '../rule';
+import { CheckContext, FlagValue } from '../validation/check';
+import { FLAG_FORMATS } from '../validation/formats';
+import { CHECKS, checkValues, startupScope } from '../validation/programs';
+import { checkParsedFields, flagTypeOf } from '../validation/types';
+
+function checkFlagSyntax(program: Program, scope: CheckContext): void {
+  for (const flag of program.flags.all.filter(({ value }) => value !== undefined)) {
+    const type = flagTypeOf(program, flag.name, scope.cluster);
+    const check = type && (ownValue(CHECKS[program.name].syntax, flag.name) ?? FLAG_FORMATS[type]);
+    // In a pod, what follows a bare switch is the next word of the command, and not its value.
+    const isBare = program.startedBy === 'pod' && type === 'bool' && !flag.at.text?.includes('=');
+    if (check && !isBare) {
+      check(new FlagValue(flag), scope);
+    }
+    if (program.node && /^[^"']*\s[^-\s]/.test(flag.value ?? '')) {
+      const problem = `--${flag.name} has a space, at which systemd splits the kubelet's arguments`;
+      scope.fail(new FlagValue(flag), problem, 'Remove the space.');
+    }
+  }
+}
+
+export const INVALID_VALUE: Rule = {
+  id: 'invalid-value',
+  severity: 'error',
+  breaks:
+    'A flag or config field of the API server, controller-manager, scheduler, kubelet, kube-proxy or etcd has a value that the program refuses: a duration without a unit, a number out of range, an unknown choice, a bad quantity or URL. kubeadm passes it on unread, and the program exits as it starts.',
+  fix: 'Use a value of the kind that the finding names.',
+  check(cluster, report) {
+    checkValues(cluster, report, 'values');
+    const seen = new Set<Value | undefined>([undefined]);
+    for (const program of cluster.programs) {
+      const scope = startupScope(cluster, report, program.name);
+      checkFlagSyntax(program, scope);
+      if (addIfNew(seen, program.config)) {
+        checkParsedFields(program.config as Value, scope);
+      }
+    }
+  },
+};

@@ -1,0 +1,29 @@
+import { Rule } from '../rule';
+import { ProgramSettings } from '../validation/constraints';
+import { settingsOf } from '../validation/programs';
+
+export const KUBELET_SERVING_CERTIFICATE: Rule = {
+  id: 'kubelet-serving-certificate',
+  severity: 'error',
+  breaks:
+    "With `--kubelet-certificate-authority` the API server verifies each kubelet's serving certificate, but a kubelet signs its own unless told otherwise. The cluster boots, and then logs, exec and port-forward fail.",
+  fix: 'Set serverTLSBootstrap to true and approve the signing requests, or give each kubelet a tlsCertFile from that CA, or remove the flag.',
+  check(cluster, report) {
+    const isSelfSigned = (kubelet: ProgramSettings): boolean =>
+      kubelet.isComplete && !kubelet.has('serverTLSBootstrap') && !kubelet.has('tlsCertFile');
+    for (const server of settingsOf(cluster, 'kube-apiserver')) {
+      const flag = server.get('kubelet-certificate-authority');
+      if (flag && flag.text !== '') {
+        // A kubelet that only runs static pods, as on an etcd host, is no node.
+        const kubelets = settingsOf(cluster, 'kubelet').filter(
+          ({ program }) => program.startedBy === 'kubeadm',
+        );
+        const kubelet = kubelets.find(isSelfSigned);
+        const message = `--kubelet-certificate-authority is set, but the kubelet${kubelet?.program.node ? ` of ${kubelet.program.node.title}` : ''} signs its own certificate without serverTLSBootstrap, so logs, exec and port-forward fail.`;
+        if (kubelet || kubelets.length === 0) {
+          report(flag, message, { severity: kubelet ? 'error' : 'warning' });
+        }
+      }
+    }
+  },
+};

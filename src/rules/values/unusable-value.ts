@@ -1,0 +1,15 @@
+import { Rule } from '../rule';
+import { checkKubeadmRuntimeValues } from '../validation/kubeadm-runtime';
+import { checkRuntimeValues } from '../validation/programs';
+
+export const UNUSABLE_VALUE: Rule = {
+  id: 'unusable-value',
+  severity: 'error',
+  breaks:
+    'A value passes every check at start-up, and fails when it is used: a CA hash, a taint or a volume of the wrong form, a phase to skip that does not exist, a node address that is not one, an unknown IPVS scheduler, authorization modes that shut the kubelets out. Where the cluster may still work, this is a warning.',
+  fix: 'Use a value of the kind that the finding names.',
+  check(cluster, report) {
+    checkKubeadmRuntimeValues(cluster, report);
+    checkRuntimeValues(cluster, report);
+  },
+};

@@ -1,0 +1,33 @@
+import { reportPerVersion } from '../per-version';
+import { Rule } from '../rule';
+
+/** The first minor in which each built-in cloud provider no longer starts. */
+const IN_TREE_UNTIL = new Map([
+  ['aws', 27],
+  ['azure', 29],
+  ['gce', 29],
+  ['vsphere', 29],
+]);
+
+export const IN_TREE_CLOUD_PROVIDER: Rule = {
+  id: 'in-tree-cloud-provider',
+  severity: 'error',
+  breaks: 'cloud-provider names a provider that is not built into this version. The program exits.',
+  fix: 'Set cloud-provider to "external", and run the cloud controller of that provider.',
+  check(cluster, report) {
+    for (const { name, flags } of cluster.programs) {
+      const { value, at } = flags.get('cloud-provider') ?? {};
+      if (at && value && value !== 'external') {
+        const revived = flags
+          .items('feature-gates')
+          .some(({ item }) => item === 'DisableCloudProviders=false');
+        const until = (IN_TREE_UNTIL.get(value) ?? 0) + (revived ? (value === 'gce' ? 2 : 1) : 0);
+        reportPerVersion(cluster, report, at, (minor) =>
+          minor < until
+            ? undefined
+            : { message: `${name} 1.${minor} has no built-in cloud-provider "${value}".` },
+        );
+      }
+    }
+  },
+};

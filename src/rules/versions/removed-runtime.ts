@@ -1,0 +1,26 @@
+import { settingsOf } from '../../model/settings';
+import { reportPerVersion } from '../per-version';
+import { Rule } from '../rule';
+
+export const REMOVED_RUNTIME: Rule = {
+  id: 'removed-runtime',
+  severity: 'error',
+  breaks:
+    "The node is pointed at dockershim, which was removed in 1.24, or at Docker's own socket, which does not speak CRI. No pod starts.",
+  fix: 'Use the socket of containerd, CRI-O or cri-dockerd.',
+  check(cluster, report) {
+    const sockets = [
+      ...cluster.nodes
+        .map(({ registration }) => registration.get('criSocket'))
+        .map((at) => ({ text: at.string ?? '', at })),
+      ...settingsOf(cluster, 'kubelet', 'container-runtime-endpoint', 'containerRuntimeEndpoint'),
+    ];
+    for (const { text, at } of sockets) {
+      if (/\/docker(shim)?\.sock$/.test(text)) {
+        reportPerVersion(cluster, report, at, () => ({
+          message: `${at.field} is ${text}, where no container runtime that the kubelet can use listens.`,
+        }));
+      }
+    }
+  },
+};

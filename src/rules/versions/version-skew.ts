@@ -1,0 +1,42 @@
+import { cloudControllersOf } from '../../model/addons';
+import { imageVersion } from '../../model/images';
+import { NEWEST_MINOR } from '../../upstream/minors';
+import { Rule } from '../rule';
+
+/** How far a program's minor may lie behind the API server's. */
+function allowedLag(program: string): number {
+  return program === 'kube-proxy' || program === 'kubelet' ? 3 : 1;
+}
+
+export const VERSION_SKEW: Rule = {
+  id: 'version-skew',
+  severity: 'error',
+  breaks: "A component's image is newer than the API server, or older than the skew policy allows.",
+  fix: 'Upgrade the API servers first, and keep kube-proxy within three minors and the controllers within one.',
+  check(cluster, report) {
+    const pods = cluster.programs.flatMap(({ name, container }) =>
+      container && name !== 'etcd' ? [container] : [],
+    );
+    // These providers number their releases as Kubernetes does. The others have their own scheme.
+    const clouds = cloudControllersOf(cluster).filter(({ image }) =>
+      /provider-(aws|os)\/|openstack|azure-cloud|vsphere/.test(image),
+    );
+    const apiServer = pods.find(({ program }) => program === 'kube-apiserver');
+    const minor = (cluster.version ?? imageVersion(apiServer?.image))?.minor;
+    for (const container of minor === undefined ? [] : [...pods, ...clouds]) {
+      const { at, image, program } = container;
+      const version = imageVersion(image);
+      const lag = version?.major === 1 ? Number(minor) - version.minor : 0;
+      const isApiServer = program === 'kube-apiserver';
+      // Past the tables there is no newer cloud controller to pick, and `newer-version` says so.
+      const isStuck = clouds.includes(container) && Number(minor) > NEWEST_MINOR;
+      if (lag < (isApiServer ? -1 : 0) || (lag > allowedLag(program) && !isStuck)) {
+        const how = lag < 0 ? 'newer than' : `${lag} minors older than`;
+        const message = `The image of ${program} is ${version?.text}, ${how} the API server's 1.${minor}.`;
+        report(at.get('image'), message, {
+          severity: clouds.includes(container) && lag > 0 ? 'warning' : 'error',
+        });
+      }
+    }
+  },
+};

@@ -1,0 +1,45 @@
+import type { k8s } from 'cdk8s-plus-27';
+import { Endpoint } from '../../core/address';
+import { isData } from '../../core/data';
+import { ErrorContext, invalid, requireMatch } from '../../core/errors';
+import { containerText } from '../../core/flags';
+
+/** A container's environment by name: text, or where the kubelet gets the value. */
+export type Env = Record<string, string | k8s.EnvVarSource | undefined>;
+
+/** Leaves out the variables that are `undefined`. */
+export function containerEnv(env: Env): k8s.EnvVar[] {
+  return Object.entries(env).flatMap(([name, value]): k8s.EnvVar[] => {
+    if (value === undefined) {
+      return [];
+    }
+    return [
+      isData(value) ? { name, valueFrom: value } : { name, value: containerText(`${value}`) },
+    ];
+  });
+}
+
+export function podField(fieldPath: string): k8s.EnvVarSource {
+  return { fieldRef: { fieldPath } };
+}
+
+/** Points a Kubernetes client past the `kubernetes` Service, which needs kube-proxy or the CNI. */
+export function apiServerEnv(endpoint: Endpoint | undefined): Env {
+  return {
+    KUBERNETES_SERVICE_HOST: endpoint?.host,
+    KUBERNETES_SERVICE_PORT: endpoint?.port.toString(),
+  };
+}
+
+/** Checks variables that a user gave. */
+export function requireEnv(place: ErrorContext, field: string, env: Env | undefined): Env {
+  if (env !== undefined && !isData(env)) {
+    throw invalid(place, field, env, 'Use a map, such as { HTTPS_PROXY: "http://10.0.0.2:3128" }.');
+  }
+  const given = Object.entries(env ?? {}).filter(([, value]) => value !== undefined);
+  for (const [name] of given) {
+    const remedy = 'Use letters, digits and "_", and do not begin with a digit.';
+    requireMatch(place, `a key of ${field}`, name, /^[A-Za-z_]\w*$/, remedy);
+  }
+  return Object.fromEntries(given);
+}

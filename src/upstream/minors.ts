@@ -1,0 +1,136 @@
+import { ErrorContext, invalid } from '../core/errors';
+import { parseVersion, Version } from '../core/version';
+
+export type KubeadmApi = 'v1beta3' | 'v1beta4';
+
+/** What differs between Kubernetes minors. Components ask here and never compare versions. */
+export interface MinorFacts {
+  /** The kubeadm config API that the library writes. */
+  readonly kubeadmApi: KubeadmApi;
+  /** Every config API that this kubeadm reads. */
+  readonly readableKubeadmApis: readonly KubeadmApi[];
+  /** kubeadm's etcd image tag, keyed by the first patch release that uses it. */
+  readonly etcdTags: Readonly<Record<number, string>>;
+  /** kubeadm's CoreDNS image tag, keyed likewise. */
+  readonly coreDnsTags: Readonly<Record<number, string>>;
+  readonly pauseTag: string;
+  /** `gated`: the mode needs the `NFTablesProxyMode` gate. */
+  readonly nftablesProxy: 'absent' | 'gated' | 'available';
+  readonly ipvsProxyDeprecated: boolean;
+  /** `admin.conf` has no rights until init has bound them; `super-admin.conf` always has. */
+  readonly superAdminKubeconfig: boolean;
+  /** The version of the API server's AuthenticationConfiguration that is on by default. */
+  readonly structuredAuthenticationApi?: 'v1beta1' | 'v1';
+  /** An AuthenticationConfiguration can limit anonymous requests to some paths. */
+  readonly anonymousAuthByPath: boolean;
+  /** `kubeadm upgrade` honours `proxy.disabled`, and so spares a ConfigMap named kube-proxy. */
+  readonly upgradeSparesKubeProxy: boolean;
+  /** The kubelet refuses a cgroup v1 host unless told otherwise. */
+  readonly refusesCgroupV1: boolean;
+}
+
+const OLDEST: MinorFacts = {
+  kubeadmApi: 'v1beta3',
+  readableKubeadmApis: ['v1beta3'],
+  etcdTags: { 0: '3.5.7-0', 7: '3.5.9-0', 10: '3.5.10-0', 12: '3.5.12-0' },
+  coreDnsTags: { 0: 'v1.10.1' },
+  pauseTag: '3.9',
+  nftablesProxy: 'absent',
+  ipvsProxyDeprecated: false,
+  superAdminKubeconfig: false,
+  anonymousAuthByPath: false,
+  upgradeSparesKubeProxy: false,
+  refusesCgroupV1: false,
+};
+
+/** One row per minor, holding what changed since the row before. */
+const CHANGES: Record<number, Partial<MinorFacts>> = {
+  27: {},
+  28: {
+    etcdTags: { 0: '3.5.9-0', 6: '3.5.10-0', 8: '3.5.12-0', 14: '3.5.15-0' },
+  },
+  29: {
+    etcdTags: { 0: '3.5.10-0', 3: '3.5.12-0', 9: '3.5.15-0', 11: '3.5.16-0' },
+    coreDnsTags: { 0: 'v1.11.1' },
+    nftablesProxy: 'gated',
+    superAdminKubeconfig: true,
+  },
+  30: {
+    etcdTags: { 0: '3.5.12-0', 5: '3.5.15-0' },
+    coreDnsTags: { 0: 'v1.11.1', 5: 'v1.11.3' },
+    structuredAuthenticationApi: 'v1beta1',
+  },
+  31: {
+    kubeadmApi: 'v1beta4',
+    readableKubeadmApis: ['v1beta3', 'v1beta4'],
+    etcdTags: { 0: '3.5.15-0', 14: '3.5.24-0' },
+    coreDnsTags: { 0: 'v1.11.1', 1: 'v1.11.3' },
+    pauseTag: '3.10',
+    nftablesProxy: 'available',
+  },
+  32: {
+    etcdTags: { 0: '3.5.16-0', 10: '3.5.24-0' },
+    coreDnsTags: { 0: 'v1.11.3' },
+    anonymousAuthByPath: true,
+    upgradeSparesKubeProxy: true,
+  },
+  33: {
+    etcdTags: { 0: '3.5.21-0', 6: '3.5.24-0' },
+    coreDnsTags: { 0: 'v1.12.0' },
+  },
+  34: {
+    etcdTags: { 0: '3.6.4-0', 2: '3.6.5-0' },
+    coreDnsTags: { 0: 'v1.12.1' },
+    pauseTag: '3.10.1',
+    structuredAuthenticationApi: 'v1',
+  },
+  35: {
+    etcdTags: { 0: '3.6.6-0' },
+    coreDnsTags: { 0: 'v1.13.1' },
+    ipvsProxyDeprecated: true,
+    refusesCgroupV1: true,
+  },
+  36: {
+    etcdTags: { 0: '3.6.8-0' },
+    coreDnsTags: { 0: 'v1.14.2' },
+    pauseTag: '3.10.2',
+  },
+  37: {
+    readableKubeadmApis: ['v1beta4'],
+    etcdTags: { 0: '3.7.0-0' },
+    coreDnsTags: { 0: 'v1.14.6' },
+  },
+};
+
+export const KNOWN_MINORS = Object.keys(CHANGES).map(Number);
+export const OLDEST_MINOR = Math.min(...KNOWN_MINORS);
+export const NEWEST_MINOR = Math.max(...KNOWN_MINORS);
+
+const FACTS = new Map<number, MinorFacts>();
+for (const minor of KNOWN_MINORS) {
+  FACTS.set(minor, { ...(FACTS.get(minor - 1) ?? OLDEST), ...CHANGES[minor] });
+}
+
+/** The facts of a minor. One outside the table gets those of the nearest row. */
+export function factsOf(version: { readonly minor: number }): MinorFacts {
+  return FACTS.get(Math.min(version.minor, NEWEST_MINOR)) ?? OLDEST;
+}
+
+/** Picks from a table whose keys say from which patch or minor an entry holds. */
+export function entryFrom<T>(table: Readonly<Record<number, T>>, at: number): T {
+  const starts = Object.keys(table).map(Number);
+  return table[Math.max(starts[0], ...starts.filter((start) => start <= at))];
+}
+
+export function requireKubernetesVersion(
+  place: ErrorContext,
+  field: string,
+  text: string,
+): Version {
+  const version = parseVersion(text);
+  if (version?.major !== 1 || version.minor < OLDEST_MINOR) {
+    const allowed = `Use a full Kubernetes version from 1.${OLDEST_MINOR}.0 on, such as "1.34.3".`;
+    throw invalid(place, field, text, allowed);
+  }
+  return version;
+}

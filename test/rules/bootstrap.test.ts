@@ -1,0 +1,134 @@
+import { Data } from '../../src/core/data';
+import { toYaml } from '../../src/core/yaml';
+import {
+  cloudController,
+  cni,
+  dist,
+  EXTERNAL,
+  KUBEADM_FILE,
+  object,
+  proxyDaemonSet,
+} from './manifests';
+import { cluster, init, join, proxy, testRules } from './support';
+
+const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
+const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
+const NOT_READY = 'node.kubernetes.io/not-ready';
+const NO_PROXY = { skipPhases: ['addon/kube-proxy'] };
+const FIRST = `hosts/cp-1/${KUBEADM_FILE}`;
+
+const tolerating = (...keys: string[]) => ({
+  tolerations: keys.map((key) => ({ key, operator: 'Exists' })),
+});
+const inCloud = (...objects: Data[]) =>
+  dist({
+    [FIRST]: [init({ nodeRegistration: EXTERNAL, ...NO_PROXY }), cluster()],
+    'manifests/a.yaml': objects,
+  });
+const cilium = (values: Data, first: Data = NO_PROXY) =>
+  dist({
+    [FIRST]: [init(first), cluster()],
+    'helm/cilium.values.yaml': [
+      { ipam: { mode: 'kubernetes' }, kubeProxyReplacement: true, ...values },
+    ],
+  });
+const tainted = (key: string) => [
+  init({ nodeRegistration: { taints: [{ key, effect: 'NoSchedule' }] } }),
+];
+const API = { k8sServiceHost: 'api.example.com', k8sServicePort: 6443 };
+
+function proxyDialing(server: string): Data[] {
+  const data = {
+    config: toYaml(proxy({ clientConnection: { kubeconfig: '/etc/proxy/kubeconfig' } })),
+    kubeconfig: toYaml({ clusters: [{ cluster: { server } }] }),
+  };
+  const container = {
+    env: [],
+    args: ['--config=/etc/proxy/config'],
+    volumeMounts: [{ name: 'c', mountPath: '/etc/proxy' }],
+  };
+  return [
+    object('ConfigMap', 'proxy', { data }),
+    proxyDaemonSet(container, { volumes: [{ name: 'c', configMap: { name: 'proxy' } }] }),
+  ];
+}
+
+testRules({
+  'bootstrap-deadlock': {
+    fails: [
+      [
+        inCloud(cloudController({}, { dnsPolicy: 'ClusterFirstWithHostNet' })),
+        /dnsPolicy: .*Deployment ccm -> CoreDNS -> Deployment ccm.*Set dnsPolicy: Default/,
+      ],
+      [inCloud(cloudController({}, tolerating(CONTROL_PLANE))), /ccm waits for itself/],
+      [
+        inCloud(
+          cloudController({}, { hostNetwork: false }),
+          cni({}, tolerating(CONTROL_PLANE, NOT_READY)),
+        ),
+        /^[^\n]*ccm -> DaemonSet cni -> Deployment ccm[^\n]*$/,
+      ],
+      [
+        inCloud(
+          cloudController({}, tolerating(CONTROL_PLANE, UNINITIALIZED)),
+          cni({ env: [] }),
+          proxyDaemonSet({}, tolerating(CONTROL_PLANE, NOT_READY)),
+        ),
+        /ccm -> DaemonSet cni -> DaemonSet kube-proxy -> Deployment ccm/,
+      ],
+      [inCloud(...proxyDialing('https://10.96.0.1')), /server: .*kube-proxy waits for itself/],
+      [inCloud(...proxyDialing('https://kubernetes.default.svc')), /kube-proxy waits for itself/],
+      [cilium({}), /k8sServiceHost: .*Cilium waits for itself/],
+    ],
+    passes: [
+      inCloud(
+        cloudController({ env: [] }, { hostNetwork: false }),
+        cni({ env: [] }),
+        ...proxyDialing('https://api.example.com:6443'),
+      ),
+      inCloud(cloudController(), cni({}, tolerating(CONTROL_PLANE, NOT_READY))),
+      dist({ 'manifests/a.yaml': [cni({ env: [] }, tolerating(CONTROL_PLANE, NOT_READY))] }),
+      cilium(API),
+    ],
+  },
+  'bootstrap-unschedulable': {
+    fails: [
+      [tainted('node-role.kubernetes.io/master'), /^warning.*CoreDNS/],
+      [
+        inCloud(cloudController({}, tolerating(UNINITIALIZED, NOT_READY))),
+        /does not tolerate node-role/,
+      ],
+      [
+        inCloud(cloudController({}, { nodeSelector: { 'node-role.kubernetes.io/master': '' } })),
+        /no node has/,
+      ],
+    ],
+    passes: [
+      {
+        ...inCloud(cloudController({}, tolerating(UNINITIALIZED, NOT_READY))),
+        [`hosts/w/${KUBEADM_FILE}`]: [join({ nodeRegistration: EXTERNAL })],
+      },
+    ],
+  },
+  'external-cloud-provider': {
+    fails: [
+      [tainted(UNINITIALIZED), /only a cloud controller removes it/],
+      [[init({ nodeRegistration: EXTERNAL }), join()], /worker-1 lacks/],
+      [dist({ 'manifests/a.yaml': [cloudController()] }), /cp-1 lacks/],
+      [inCloud(cni()), /no cloud controller/],
+    ],
+    passes: [
+      [init({ nodeRegistration: EXTERNAL }), join({ nodeRegistration: EXTERNAL })],
+      inCloud(cloudController()),
+    ],
+  },
+  'service-proxy': {
+    fails: [
+      [dist({ 'manifests/a.yaml': [proxyDaemonSet()] }), /^error.*kubeadm will install/],
+      [cilium(API, {}), /^warning.*runs too/],
+      [inCloud(cni()), /^warning.*no Service will work/],
+      [[object('ConfigMap', 'kube-proxy', { data: { other: '' } })], /^warning.*aborts/],
+    ],
+    passes: [inCloud(proxyDaemonSet()), cilium(API), [init(NO_PROXY), cluster()]],
+  },
+});

@@ -1,0 +1,23 @@
+import { createHash } from 'node:crypto';
+import { fittedUserData, UserDataFile, userDataFits } from '../../src/synth/host/cloud-init';
+
+const file = (name: string, text: string) => ({ path: `/etc/${name}`, mode: '0644', text });
+const readable = (files: UserDataFile[]) => fittedUserData(files, undefined);
+
+test('the quick test of the size agrees with the user data, at every limit', () => {
+  const files = [
+    file('repeats', 'a line\n'.repeat(100)),
+    file('accents', 'é\n'.repeat(100)),
+    file('noise', createHash('sha512').digest('base64')),
+  ];
+  const limits = Array.from({ length: Buffer.byteLength(readable(files)) }, (_, n) => n + 1);
+  const expected = limits.map((limit) => Buffer.byteLength(fittedUserData(files, limit)) <= limit);
+  expect(new Set(expected).size).toBe(2);
+  expect(limits.map((limit) => userDataFits(files, limit))).toEqual(expected);
+});
+
+test('files that differ in one respect get entries of their own', () => {
+  const changes = [{}, { path: '/etc/b' }, { mode: '0600' }, { owner: 'a:b' }, { text: 'other' }];
+  const texts = changes.map((change) => readable([{ ...file('a', 'text'), ...change }]));
+  expect(new Set(texts).size).toBe(changes.length);
+});

@@ -77,3 +77,8 @@ export function requireSelector(
   }
   return labels;
 }
+
+/** Such a name needs no quoting in a shell. */
+export function isUnitName(text: string): boolean {
+  return /^\w[\w.@:-]{0,200}$/.test(text);
+}

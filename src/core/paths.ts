@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { ErrorContext, requireMatch } from './errors';
 
 const FOLDER_NAME = /^[A-Za-z0-9]([\w.-]{0,238}[A-Za-z0-9])?$/;
@@ -23,4 +24,9 @@ export function requireHostPath(place: ErrorContext, field: string, path: string
   const remedy =
     'Use an absolute path such as "/etc/example.conf", of letters, digits and _.+@:=,- with no ".." and no trailing "/".';
   return requireMatch(place, field, path, ABSOLUTE_PATH, remedy);
+}
+
+/** One spelling for each path: no `.`, no doubled slash and none at the end. */
+export function cleanPath(path: string): string {
+  return posix.normalize(path).replace(/(?<=.)\/$/, '');
 }

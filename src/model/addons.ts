@@ -83,8 +83,3 @@ export function proxyServerOf(cluster: ClusterModel, proxy: Program): Value | un
   const server = kubeconfig?.get('clusters', 0, 'cluster', 'server');
   return server?.exists ? server : undefined;
 }
-
-/** Whether every file of the cluster is in the input, so that what is absent really is. */
-export function isCompleteCluster(cluster: ClusterModel): boolean {
-  return cluster.record?.initialized !== undefined;
-}

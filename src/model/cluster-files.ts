@@ -1,10 +1,11 @@
-import { addIfNew } from '../core/collections';
-import { DEFAULT_PATH } from '../upstream/defaults';
+import { addIfNew, getOrAdd, ownValue } from '../core/collections';
+import { DEFAULT_PATH, PATCH_TARGETS } from '../upstream/defaults';
 import { HOST_PATH } from './host-paths';
+import { FOLDER, isInFolder, isRepetition, parseHostFilePath, RECORD_FILE } from './layout';
 import { readFile, ReadFile } from './read/file';
 import { SourceFile, SourceGroup } from './read/source';
 import { Document } from './read/value';
-import { ClusterRecord, HostRecord, RECORD_FILE } from './record';
+import { ClusterRecord, HostRecord } from './record';
 
 /** One folder of files by their absolute paths. */
 export class HostFolder {
@@ -40,14 +41,8 @@ export interface Layout {
 }
 
 const DATA_FILE = /\.(ya?ml|json)$/;
-const PATCH_FILE =
-  /(^|\/)(kubeletconfiguration|etcd|kube-(apiserver|controller-manager|scheduler)|corednsdeployment)[^/]*\.(yaml|json)$/;
+const PATCH_FILE = new RegExp(`(^|/)(${PATCH_TARGETS.join('|')})[^/]*\\.(yaml|json)$`);
 const COPIES = [HOST_PATH.bootstrapManifests, HOST_PATH.bootstrapSecrets];
-
-/** Whether the rules read this file of a cluster's folder. The others repeat it, or are prose. */
-export function isReadInFolder(relativePath: string): boolean {
-  return !/^(cloud-init\/|README\.md$)/.test(relativePath);
-}
 
 /** Whether a file is a kubeadm patch, going by its name and its folder's. */
 export function isPatchFile(path: string): boolean {
@@ -67,18 +62,16 @@ export function layOut({ folder, files: sources }: SourceGroup): Layout {
   const sharedTexts = new Set<string>();
   for (const source of sources) {
     const inside = record && source.path.startsWith(prefix) ? source.path.slice(prefix.length) : '';
-    const [, name, hostPath] =
-      (record ? /^hosts\/([^/]+)(\/.*)$/.exec(inside) : hostOfPlainFile(source.path)) ?? [];
-    if (name === undefined) {
+    const onHost = record ? parseHostFilePath(inside) : hostOfPlainFile(source.path);
+    if (!onHost) {
       const role = roleOutsideHosts(source.path, record ? inside : undefined);
       if (role) {
         files.push({ ...readFile(source), role });
       }
       continue;
     }
-    const hostRecord = Object.hasOwn(hostRecords, name) ? hostRecords[name] : undefined;
-    const host = hosts.get(name) ?? new HostFolder(name, hostRecord);
-    hosts.set(name, host);
+    const { host: name, path: hostPath } = onHost;
+    const host = getOrAdd(hosts, name, () => new HostFolder(name, ownValue(hostRecords, name)));
     host.files.set(hostPath, source);
     if (record && (!DATA_FILE.test(hostPath) || COPIES.some((copy) => hostPath.startsWith(copy)))) {
       continue;
@@ -95,16 +88,17 @@ export function layOut({ folder, files: sources }: SourceGroup): Layout {
 }
 
 /** A copy of a machine's /etc/kubernetes counts as that machine. */
-export function hostOfPlainFile(path: string): RegExpExecArray | null {
-  return /^(.*?)(\/etc\/kubernetes\/.*)$/.exec(path.startsWith('etc/') ? `./${path}` : path);
+export function hostOfPlainFile(path: string): { host: string; path: string } | undefined {
+  const match = /^(.*?)(\/etc\/kubernetes\/.*)$/.exec(path.startsWith('etc/') ? `./${path}` : path);
+  return match ? { host: match[1], path: match[2] } : undefined;
 }
 
 function roleOutsideHosts(path: string, inside: string | undefined): FileRole | undefined {
   if (inside === undefined) {
     return isPatchFile(path) ? 'patch' : /values\.ya?ml$/.test(path) ? 'helm' : 'plain';
   }
-  if (!DATA_FILE.test(path) || inside === RECORD_FILE || !isReadInFolder(inside)) {
+  if (!DATA_FILE.test(path) || inside === RECORD_FILE || isRepetition(inside)) {
     return undefined;
   }
-  return inside.startsWith('helm/') ? 'helm' : 'manifest';
+  return isInFolder(inside, FOLDER.helm) ? 'helm' : 'manifest';
 }

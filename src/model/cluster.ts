@@ -1,7 +1,9 @@
 import { getOrAdd, groupBy, unique } from '../core/collections';
+import { findHosts, Host } from './host';
 import { ParsedCluster } from './parsed-cluster';
 import { findPrograms, Program, ProgramName } from './program';
 import { Value } from './read/value';
+import { HostRole } from './record';
 
 /** What one cluster's files come to: its documents, the programs that they start, and its hosts. */
 export class ClusterModel extends ParsedCluster {
@@ -10,6 +12,34 @@ export class ClusterModel extends ParsedCluster {
   public readonly unchecked = new Set<string>();
   private readonly programsByName = groupBy(this.programs, ({ name }) => name);
   private readonly configsByName = new Map<ProgramName, Value[]>();
+  private hostsByName?: Map<string, Host>;
+
+  /** Only the library's output has any: other files do not say which machines there are. */
+  public get hosts(): ReadonlyMap<string, Host> {
+    return (this.hostsByName ??= new Map(
+      findHosts(this, this.programs).map((host) => [host.name, host]),
+    ));
+  }
+
+  public hostsWithRole(role: HostRole): Host[] {
+    return [...this.hosts.values()].filter((host) => host.role === role);
+  }
+
+  /** `unmanaged`: something else runs it. `none`: the files describe neither a control plane nor a member. */
+  public get etcdTopology(): 'stacked' | 'external' | 'unmanaged' | 'none' {
+    if (this.hostsWithRole('etcd').length > 0) {
+      return 'external';
+    }
+    if (!this.clusterConfig) {
+      return 'none';
+    }
+    return this.hasStackedEtcd ? 'stacked' : 'unmanaged';
+  }
+
+  /** The hosts that run etcd. */
+  public get members(): Host[] {
+    return this.hostsWithRole(this.etcdTopology === 'stacked' ? 'control-plane' : 'etcd');
+  }
 
   public programsNamed(name: ProgramName): Program[] {
     return this.programsByName.get(name) ?? [];

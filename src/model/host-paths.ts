@@ -1,3 +1,5 @@
+import { DEFAULT_PATH } from '../upstream/defaults';
+
 /** Where the library's own files live on a host. Running hosts have them there, so they never move. */
 export const HOST_PATH = {
   kubeadmConfig: '/etc/kubernetes/kubeadm.yaml',
@@ -9,6 +11,8 @@ export const HOST_PATH = {
   kubeadmPhase: '/usr/local/sbin/kubeadm-phase',
   patches: '/etc/kubernetes/patches',
   bootstrapScript: '/usr/local/sbin/bootstrap-node.sh',
+  /** On the init node: what it applies once the API answers. */
+  bootstrapFolder: '/etc/kubernetes/bootstrap',
   /** On the first control plane: a copy of the manifests folder. */
   bootstrapManifests: '/etc/kubernetes/bootstrap/manifests',
   /** On the first control plane: the Secrets that must exist before the manifests can work. */
@@ -26,3 +30,13 @@ export const HOST_PATH = {
 };
 
 export const FIREWALL_TABLE = 'inet cdk8s_kubeadm';
+
+export const ETCD_MANIFEST = `${DEFAULT_PATH.staticPods}/etcd.yaml`;
+
+/** What kubeadm reads on a host. None of it acts until a kubeadm command runs. */
+export const KUBEADM_FILES = [
+  HOST_PATH.kubeadmConfig,
+  HOST_PATH.sharedConfig,
+  HOST_PATH.phaseSettings,
+  HOST_PATH.kubeadmPhase,
+];

@@ -1,5 +1,5 @@
 import { Ip, parseIp } from '../core/address';
-import { PORT } from '../upstream/defaults';
+import { PORT, TAINT_KEY } from '../upstream/defaults';
 import { HostFolder } from './cluster-files';
 import { commaList, extraArgs, FlagSet } from './flags';
 import { Document, Value } from './read/value';
@@ -7,6 +7,12 @@ import { Document, Value } from './read/value';
 export interface NodeAddress {
   readonly ip: Ip;
   readonly at: Value;
+}
+
+export interface Taint {
+  readonly key: string;
+  readonly value: string;
+  readonly effect: string;
 }
 
 /** One InitConfiguration or JoinConfiguration: a machine, or a pool of them if it has no name. */
@@ -56,6 +62,33 @@ export class Node {
 
   public get bindPort(): number {
     return this.apiEndpoint.get('bindPort').number || PORT.apiServer;
+  }
+
+  /** The taints that it registers with. */
+  public get taints(): Taint[] {
+    const given = this.registration.get('taints');
+    if (!given.exists) {
+      return this.isControlPlane
+        ? [{ key: TAINT_KEY.controlPlane, value: '', effect: 'NoSchedule' }]
+        : [];
+    }
+    return given.items.map((taint) => {
+      const [key, value, effect] = ['key', 'value', 'effect'].map(
+        (field) => taint.get(field).text ?? '',
+      );
+      return { key, value, effect };
+    });
+  }
+
+  /** The labels that it registers with. */
+  public get labels(): Map<string, string> {
+    const pairs = this.kubeletFlags.items('node-labels').map(({ item }) => item.split('='));
+    return new Map(pairs.map(([key, value = '']) => [key, value]));
+  }
+
+  /** Where kubeadm looks for its patches. */
+  public get patchesFolder(): string | undefined {
+    return this.document.get('patches', 'directory').string || undefined;
   }
 
   public skips(phase: string): boolean {

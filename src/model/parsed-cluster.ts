@@ -1,8 +1,11 @@
 import { posix } from 'node:path';
 import { addIfNew } from '../core/collections';
+import { cleanPath } from '../core/paths';
 import { Version } from '../core/version';
+import { DEFAULT_PATH } from '../upstream/defaults';
 import { OLDEST_MINOR } from '../upstream/minors';
 import { ClusterFile, HostFolder, layOut } from './cluster-files';
+import { RECORD_FILE } from './layout';
 import { Node } from './node';
 import { isConfig } from './read/kinds';
 import { SourceFile, SourceGroup } from './read/source';
@@ -90,6 +93,26 @@ export class ParsedCluster {
     return this.controlPlanes.find((node) => node.isInit);
   }
 
+  /** Whether a `Cluster` wrote the files, so that what is absent from them really is. */
+  public get isComplete(): boolean {
+    return this.record?.initialized !== undefined;
+  }
+
+  /** Whether kubeadm runs a member of etcd on each control plane. */
+  public get hasStackedEtcd(): boolean {
+    return this.clusterConfig !== undefined && !this.config('etcd', 'external').exists;
+  }
+
+  /** The folder of the CAs and of kubeadm's certificates on each control plane. */
+  public get certificatesDir(): string {
+    return cleanPath(this.config('certificatesDir').string || DEFAULT_PATH.pki);
+  }
+
+  /** A field of the ClusterConfiguration. */
+  public config(...keys: string[]): Value {
+    return (this.clusterConfig ?? Value.atLine(RECORD_FILE, 1)).get(...keys);
+  }
+
   public configsOf(kind: string): Document[] {
     return this.configs.filter((config) => config.kind === kind);
   }
@@ -100,7 +123,7 @@ export class ParsedCluster {
 
   /** The files in a node's patches folder. `undefined` when it has one that is not in the input. */
   public patchFilesOf(node: Node): SourceFile[] | undefined {
-    const folder = node.document.get('patches', 'directory').string;
+    const folder = node.patchesFolder;
     if (!folder) {
       return [];
     }

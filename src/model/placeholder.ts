@@ -28,3 +28,34 @@ export const SECRET = {
   /** A value that only the user has, from `values` in the secrets file. */
   value: (name: string) => placeholder(`value.${name}`),
 };
+
+/** What a placeholder stands for. */
+export type SecretRef =
+  | { readonly kind: 'bootstrapToken' | 'certificateKey' | 'caCertHash' }
+  | { readonly kind: 'ca'; readonly authority: Authority; readonly part: KeyPairPart }
+  | { readonly kind: 'certificate'; readonly id: string; readonly part: KeyPairPart }
+  | { readonly kind: 'encryptionKey' | 'value'; readonly name: string };
+
+/** Reads back the name in one of the placeholders of `SECRET`. */
+export function parseSecretRef(name: string): SecretRef | undefined {
+  const [kind, ...rest] = name.split('.');
+  const [owner, part] = [rest.slice(0, -1).join('.'), rest.at(-1)];
+  if (name === 'bootstrapToken' || name === 'certificateKey' || name === 'caCertHash') {
+    return { kind: name };
+  }
+  if ((kind === 'encryptionKey' || kind === 'value') && rest.length > 0) {
+    return { kind, name: rest.join('.') };
+  }
+  if (part !== 'crt' && part !== 'key') {
+    return undefined;
+  }
+  if (kind === 'ca' && (owner === 'cluster' || owner === 'etcd')) {
+    return { kind, authority: owner, part };
+  }
+  return kind === 'certificate' ? { kind, id: owner, part } : undefined;
+}
+
+/** What a value stands for, if it is a placeholder. */
+export function secretRefAt(value: unknown): SecretRef | undefined {
+  return parseSecretRef(placeholderName(value) ?? '');
+}

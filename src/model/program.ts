@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { DEFAULT_PATH } from '../upstream/defaults';
+import { DEFAULT_PATH, KUBELET_UNIT_FILE } from '../upstream/defaults';
 import { HostFolder } from './cluster-files';
 import { extraArgs, Flag, FlagSet, flagsInLines } from './flags';
 import { Node } from './node';
@@ -51,8 +51,6 @@ const CONFIG_KINDS: Partial<Record<ProgramName, string>> = {
   'kube-proxy': 'KubeProxyConfiguration',
   'kube-scheduler': 'KubeSchedulerConfiguration',
 };
-const KUBELET_SETTINGS =
-  /^\/etc\/((default|sysconfig)\/kubelet$|systemd\/system\/kubelet\.service)/;
 const KUBE_PROXY_SETTINGS = '/etc/default/kube-proxy';
 
 export function findPrograms(cluster: ParsedCluster): Program[] {
@@ -121,10 +119,10 @@ function kubeadmMounts(program: string, config: Document, section: Value): Mount
   };
   const pki = config.get('certificatesDir').string || DEFAULT_PATH.pki;
   if (program === 'etcd') {
-    own('etcd-data', section.get('dataDir').string || '/var/lib/etcd', false);
+    own('etcd-data', section.get('dataDir').string || DEFAULT_PATH.etcdData, false);
     own('etcd-certs', `${pki}/etcd`, false);
   } else if (program === 'kube-scheduler') {
-    own('kubeconfig', '/etc/kubernetes/scheduler.conf');
+    own('kubeconfig', DEFAULT_PATH.schedulerKubeconfig);
   } else {
     own('k8s-certs', pki);
     own('ca-certs', '/etc/ssl/certs');
@@ -133,7 +131,7 @@ function kubeadmMounts(program: string, config: Document, section: Value): Mount
     [...trust, '/usr/local/share/ca-certificates'].forEach((path) => own(path, path));
   }
   if (program === 'kube-controller-manager') {
-    own('kubeconfig', '/etc/kubernetes/controller-manager.conf');
+    own('kubeconfig', DEFAULT_PATH.controllerManagerKubeconfig);
   }
   for (const key of program === 'kube-apiserver' ? ['caFile', 'certFile', 'keyFile'] : []) {
     const file = config.get('etcd', 'external', key).string;
@@ -157,7 +155,7 @@ function kubeletsOf(cluster: ParsedCluster): Program[] {
   const configsByPatches = new Map<string, Value | undefined>();
   const flagsByText = new Map<string, Flag[]>();
   const hostFlags = (path: string, file: SourceFile): Flag[] => {
-    if (!KUBELET_SETTINGS.test(path)) {
+    if (!KUBELET_UNIT_FILE.test(path)) {
       return [];
     }
     const flags = flagsByText.get(file.text) ?? flagsInLines(file, /KUBELET_\w*ARGS=/);

@@ -1,4 +1,5 @@
 import { Cidr, Family, parseCidr } from '../core/address';
+import { SERVICE_SUBNET } from '../upstream/defaults';
 import { derived } from './cluster';
 import type { ClusterModel } from './cluster';
 import { commaList, Flag, goBoolean } from './flags';
@@ -16,8 +17,6 @@ export interface Ranges {
   readonly pods: Range[];
   readonly services: Range[];
 }
-
-const DEFAULT_SERVICE_SUBNET = '10.96.0.0/12';
 export const DEFAULT_NODE_MASK: Record<Family, number> = { IPv4: 24, IPv6: 64 };
 
 export function rangesIn(name: string, text: string | undefined, at: Value): Range[] {
@@ -42,7 +41,7 @@ export const rangesOf = derived((cluster): Ranges => {
         : rangesIn('podSubnet', pods.string, pods),
     services: services.raw
       ? rangesIn('serviceSubnet', services.string, services)
-      : rangesIn('the default serviceSubnet', DEFAULT_SERVICE_SUBNET, services),
+      : rangesIn('the default serviceSubnet', SERVICE_SUBNET, services),
   };
 });
 

@@ -1,8 +1,9 @@
 import { isHostName, parseIp } from '../core/address';
 import { Data, isData } from '../core/data';
 import { errorAt, invalid } from '../core/errors';
+import { isUnitName } from '../core/names';
 import { isFolderName, isHostPath } from '../core/paths';
-import { ClusterRecord, RECORD_FORMAT } from './record';
+import { ClusterRecord, HOST_ROLES, RECORD_FORMAT } from './record';
 
 const AGAIN = 'Synthesize again: this file is not for editing.';
 
@@ -63,15 +64,50 @@ function fields(shapes: Record<string, Shape>): Shape {
   };
 }
 
+const BYTES = shape(
+  'a number of bytes',
+  (value) => Number.isInteger(value) && (value as number) > 0,
+);
+const UNIT = textThat('the name of a systemd unit', isUnitName);
+
+const EFFECTS = fields({
+  rerunsBootstrap: optional(FLAG),
+  restarts: optional(listOf(UNIT)),
+  reloadsFirewall: optional(UNIT),
+  firstBootOnly: optional(FLAG),
+  onRemove: optional(listOf(TEXT)),
+});
+
+const STEP = fields({
+  firstBootOnly: optional(FLAG),
+  checksum: optional(TEXT),
+  restarts: optional(listOf(UNIT)),
+});
+
+const HELM_RELEASE = fields({
+  name: TEXT,
+  namespace: TEXT,
+  repository: TEXT,
+  chart: TEXT,
+  version: TEXT,
+  crdChart: optional(TEXT),
+  valuesFile: TEXT,
+});
+
 const FILE = fields({
   mode: textThat('an octal mode such as "0644"', (text) => /^0[0-7]{3}$/.test(text)),
   owner: optional(textThat('"user:group"', (text) => /^[a-z_][\w-]*:[a-z_][\w-]*$/.test(text))),
   fill: optional(oneOf('yaml', 'whole')),
+  generatedScript: optional(FLAG),
+  effects: optional(EFFECTS),
 });
 
 const HOST = fields({
-  role: optional(oneOf('control-plane', 'worker', 'pool', 'etcd')),
+  role: optional(oneOf(...HOST_ROLES)),
   addresses: optional(listOf(TEXT)),
+  userDataLimit: optional(BYTES),
+  packages: optional(listOf(TEXT)),
+  steps: optional(mapOf(TEXT, STEP)),
   files: mapOf(textThat("an absolute path that stays in the host's folder", isHostPath), FILE),
 });
 
@@ -98,10 +134,9 @@ const RECORD = fields({
   ),
   cni: optional(fields({ name: TEXT, replacesKubeProxy: optional(FLAG) })),
   connectedNetworks: optional(listOf(TEXT)),
-  userDataLimit: optional(
-    shape('a number of bytes', (value) => Number.isInteger(value) && (value as number) > 0),
-  ),
+  userDataLimit: optional(BYTES),
   securityProfile: optional(TEXT),
+  helmReleases: optional(listOf(HELM_RELEASE)),
   waivers: listOf(fields({ rule: TEXT, reason: TEXT })),
   certificates: mapOf(TEXT, CERTIFICATE),
   values: mapOf(TEXT, TEXT),

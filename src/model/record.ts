@@ -1,4 +1,6 @@
 import { Waiver } from '../core/finding';
+import { FileEffects, StepEffects } from './effects';
+import { HelmRelease } from './helm';
 import { Authority } from './placeholder';
 
 /** The shape of `cluster.json`. Stored by users: every format must stay readable. */
@@ -16,6 +18,8 @@ export interface ClusterRecord {
   readonly userDataLimit?: number;
   /** The hardening profile that the cluster was asked to meet. */
   readonly securityProfile?: string;
+  /** Absent only in what the first release wrote, which records no effects either. */
+  readonly helmReleases?: HelmRelease[];
   readonly waivers: Waiver[];
   /** The certificates that `render` issues, by the id in their placeholders. */
   readonly certificates: Record<string, CertificateRequest>;
@@ -45,6 +49,12 @@ export interface HostRecord {
   readonly role?: HostRole;
   /** The primary address first. An etcd member's may be a host name. */
   readonly addresses?: string[];
+  /** The most bytes of user data, where it differs from the cluster's limit. */
+  readonly userDataLimit?: number;
+  /** What the install script installs besides Kubernetes. */
+  readonly packages?: string[];
+  /** The steps of its bootstrap script, in order. */
+  readonly steps?: Record<string, StepEffects>;
   /** By absolute path. */
   readonly files: Record<string, FileRecord>;
 }
@@ -56,6 +66,10 @@ export interface FileRecord {
   readonly owner?: string;
   /** Set when the file has placeholders: as YAML values, or as its whole content. */
   readonly fill?: 'yaml' | 'whole';
+  /** A script of the library's, which follows from the settings in other files. */
+  readonly generatedScript?: boolean;
+  /** Absent when nobody has said what a change needs. */
+  readonly effects?: FileEffects;
 }
 
 export interface CertificateRequest {
@@ -66,6 +80,4 @@ export interface CertificateRequest {
   readonly sans?: string[];
   readonly usages: ('server' | 'client')[];
 }
-
-export const RECORD_FILE = 'cluster.json';
 export const RECORD_FORMAT = 1;

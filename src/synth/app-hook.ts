@@ -3,14 +3,12 @@ import * as path from 'node:path';
 import { App, Chart } from 'cdk8s';
 import { InputError } from '../core/errors';
 import { Finding } from '../core/finding';
+import { GENERATED_ENTRIES, RECORD_FILE } from '../model/layout';
 import { SourceGroup } from '../model/read/source';
-import { RECORD_FILE } from '../model/record';
 import { checkClusters } from '../rules';
 import type { ClusterAssembly } from './assembly';
 import { OutputFile, synthesizeCluster } from './files';
 import { fieldAndOption } from './option-names';
-
-const OWN_ENTRIES = ['manifests', 'hosts', 'cloud-init', 'helm', 'argocd', 'README.md'];
 
 /** cdk8s has no hook for extra files, so this wraps `synth` of the one app. */
 export function hookIntoSynth(app: App, currentAssemblies: () => ClusterAssembly[]): void {
@@ -78,7 +76,7 @@ function withoutClusterCharts(app: App, assemblies: ClusterAssembly[], synth: ()
 /** `app.synth()` deletes nothing, and a stale manifest or host would look like a wanted one. */
 function removeEarlierOutput(folder: string): void {
   if (fs.existsSync(path.join(folder, RECORD_FILE))) {
-    for (const entry of OWN_ENTRIES) {
+    for (const entry of GENERATED_ENTRIES) {
       fs.rmSync(path.join(folder, entry), { recursive: true, force: true });
     }
   }

@@ -14,7 +14,7 @@ export const PORT = {
   cloudControllerManager: 10258,
   scheduler: 10259,
 };
-export const NODE_PORT_RANGE = '30000-32767';
+export const DEFAULT_NODE_PORTS = '30000-32767';
 
 export const DEFAULT_PATH = {
   kubernetes: '/etc/kubernetes',

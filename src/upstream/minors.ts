@@ -25,8 +25,10 @@ export interface MinorFacts {
   readonly anonymousAuthByPath: boolean;
   /** `kubeadm upgrade` honours `proxy.disabled`, and so spares a ConfigMap named kube-proxy. */
   readonly upgradeSparesKubeProxy: boolean;
-  /** The kubelet refuses a cgroup v1 host unless told otherwise. */
-  readonly refusesCgroupV1: boolean;
+  /** kubeadm's probes of etcd ask for /livez. */
+  readonly probesEtcdLivez: boolean;
+  /** How kubeadm turns on etcd's check for corruption: by 3.5's flag, 3.6's gate, or whichever fits. */
+  readonly etcdCorruptCheck: 'flag' | 'either' | 'gate';
 }
 
 const OLDEST: MinorFacts = {
@@ -40,7 +42,8 @@ const OLDEST: MinorFacts = {
   superAdminKubeconfig: false,
   anonymousAuthByPath: false,
   upgradeSparesKubeProxy: false,
-  refusesCgroupV1: false,
+  probesEtcdLivez: false,
+  etcdCorruptCheck: 'flag',
 };
 
 /** One row per minor, holding what changed since the row before. */
@@ -67,6 +70,7 @@ const CHANGES: Record<number, Partial<MinorFacts>> = {
     coreDnsTags: { 0: 'v1.11.1', 1: 'v1.11.3' },
     pauseTag: '3.10',
     nftablesProxy: 'available',
+    probesEtcdLivez: true,
   },
   32: {
     etcdTags: { 0: '3.5.16-0', 10: '3.5.24-0' },
@@ -83,17 +87,18 @@ const CHANGES: Record<number, Partial<MinorFacts>> = {
     coreDnsTags: { 0: 'v1.12.1' },
     pauseTag: '3.10.1',
     structuredAuthenticationApi: 'v1',
+    etcdCorruptCheck: 'either',
   },
   35: {
     etcdTags: { 0: '3.6.6-0' },
     coreDnsTags: { 0: 'v1.13.1' },
     ipvsProxyDeprecated: true,
-    refusesCgroupV1: true,
   },
   36: {
     etcdTags: { 0: '3.6.8-0' },
     coreDnsTags: { 0: 'v1.14.2' },
     pauseTag: '3.10.2',
+    etcdCorruptCheck: 'gate',
   },
   37: {
     readableKubeadmApis: ['v1beta4'],
@@ -133,4 +138,17 @@ export function requireKubernetesVersion(
     throw invalid(place, field, text, allowed);
   }
   return version;
+}
+
+/** The first minor that no longer reads each version of the scheduler's configuration. */
+export const SCHEDULER_APIS = new Map([
+  ['v1', Infinity],
+  ['v1beta3', 29],
+  ['v1beta2', 28],
+  ['v1beta1', OLDEST_MINOR],
+]);
+
+/** The first release of 1.32 does not yet do what the rest of its minor does. */
+export function upgradeSparesKubeProxy(version: Version): boolean {
+  return factsOf(version).upgradeSparesKubeProxy && version.text !== '1.32.0';
 }

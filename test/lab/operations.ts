@@ -3,7 +3,7 @@ import * as path from 'node:path';
 import { kubernetesBin } from '../../projenrc/programs/install';
 import { Cluster, HostFile } from '../../src';
 import { HOST_PATH } from '../../src/model/host-paths';
-import { PlanStep } from '../../src/operations/plan/cluster-plan';
+import { PrintedStep } from '../../src/operations/plan/cluster-plan';
 import { scriptOf } from '../../src/operations/plan/format/wording';
 import { Deployment, Lab, LabHost, LOAD_BALANCER, onHost, until } from '../support/lab';
 
@@ -21,7 +21,7 @@ export function installFromLab(cluster: Cluster): void {
 }
 
 /** The steps from the last `dist` but one to the last. */
-export async function plan(lab: Lab, ...options: string[]): Promise<PlanStep[]> {
+export async function plan(lab: Lab, ...options: string[]): Promise<PrintedStep[]> {
   const command = `cdk8s-kubeadm plan previous dist --format json --settle 3 ${options.join(' ')}`;
   return JSON.parse(await lab.operator.sh(command)).steps;
 }
@@ -29,8 +29,8 @@ export async function plan(lab: Lab, ...options: string[]): Promise<PlanStep[]> 
 /** Runs each step as the plan prints it. */
 export async function carryOut(
   lab: Lab,
-  steps: readonly PlanStep[],
-  afterEach?: (step: PlanStep) => Promise<void>,
+  steps: readonly PrintedStep[],
+  afterEach?: (step: PrintedStep) => Promise<void>,
 ): Promise<void> {
   for (const step of steps) {
     await lab.operator.sh(scriptOf(step));

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { NEWEST_TESTED_VERSION, TESTED_VERSIONS } from '../../projenrc/programs/install';
 import { runIsolated, scratchFolder } from '../../projenrc/programs/isolated';
-import { decodeFile } from '../../src/model/read/decode';
+import { inspectEncoding } from '../../src/model/read/file-form';
 import { checkClusters } from '../../src/rules';
 import { FORMS } from '../model/read/forms';
 import { SAMPLES } from '../rules/samples';
@@ -13,7 +13,7 @@ const folder = scratchFolder();
 afterAll(() => fs.rmSync(folder, { recursive: true }));
 
 function findingsIn(content: string | Buffer): string[] {
-  const files = [decodeFile('kubeadm.yaml', Buffer.from(content))];
+  const files = [inspectEncoding('kubeadm.yaml', Buffer.from(content))];
   return checkClusters([{ folder: '.', files }]).map(summary);
 }
 

@@ -6,27 +6,24 @@ import { requireLabels } from '../../core/names';
 import { k8s } from '../../synth/k8s/k8s';
 import { apiServerEnv, containerEnv, requireEnv } from '../../synth/k8s/pod-env';
 import { quantities } from '../../synth/k8s/quantities';
+import { PORT, TAINT_KEY } from '../../upstream/defaults';
 import { accountOf } from './access';
 import { CloudControllerManagerOptions } from './options';
 import { CloudSpec, Mount } from './provider';
 
-export const SECURE_PORT = 10258;
-
 export const UNINITIALIZED: k8s.Toleration = {
-  key: 'node.cloudprovider.kubernetes.io/uninitialized',
+  key: TAINT_KEY.uninitialized,
   operator: 'Exists',
   effect: 'NoSchedule',
 };
-
-const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
 
 /** Named one by one: tolerating everything would let a pod be scheduled on a dead node. */
 const TOLERATIONS: k8s.Toleration[] = [
   UNINITIALIZED,
   ...[
-    CONTROL_PLANE,
-    'node.kubernetes.io/not-ready',
-    'node.kubernetes.io/network-unavailable',
+    TAINT_KEY.controlPlane,
+    TAINT_KEY.notReady,
+    TAINT_KEY.networkUnavailable,
     'node.cilium.io/agent-not-ready',
     'CriticalAddonsOnly',
   ].map((key) => ({ key, operator: 'Exists' })),
@@ -62,7 +59,11 @@ export function controllerPod(place: ErrorContext, input: PodInput): k8s.PodSpec
     hostNetwork: true,
     dnsPolicy: 'Default',
     nodeSelector: nonEmpty(
-      requireLabels(place, 'nodeSelector', options.nodeSelector ?? { [CONTROL_PLANE]: '' }),
+      requireLabels(
+        place,
+        'nodeSelector',
+        options.nodeSelector ?? { [TAINT_KEY.controlPlane]: '' },
+      ),
     ),
     tolerations: [...TOLERATIONS, ...extraTolerations],
     securityContext: {
@@ -116,7 +117,7 @@ function mountsOf({ config, mounts = [] }: CloudSpec): Mount[] {
 }
 
 export function securePortOf(place: ErrorContext, flags: PodInput['flags']): number {
-  const port = Number(flags['secure-port'] ?? SECURE_PORT);
+  const port = Number(flags['secure-port'] ?? PORT.cloudControllerManager);
   return requireInteger(place, 'extraArgs.secure-port', port, 0, 65535);
 }
 

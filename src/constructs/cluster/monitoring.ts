@@ -2,6 +2,7 @@ import { parseEndpoint } from '../../core/address';
 import { ErrorContext } from '../../core/errors';
 import { ClusterAssembly } from '../../synth/assembly';
 import { requireSources, restrictPorts } from '../../synth/host/firewall';
+import { PORT } from '../../upstream/defaults';
 import { ClusterProps } from './props';
 import { proxySettings } from './proxy';
 
@@ -10,10 +11,13 @@ export function metricsPorts(props: ClusterProps): { everyNode: number[]; contro
   const proxy = proxySettings(props);
   const proxyAddress = proxy.config?.metricsBindAddress ?? proxy.metricsBindAddress;
   return {
-    everyNode: proxy.mode === 'off' ? [] : [parseEndpoint(proxyAddress, 10249)?.port ?? 10249],
+    everyNode:
+      proxy.mode === 'off'
+        ? []
+        : [parseEndpoint(proxyAddress, PORT.kubeProxyMetrics)?.port ?? PORT.kubeProxyMetrics],
     controlPlane: [
-      Number(props.controllerManager?.extraArgs?.['secure-port'] ?? 10257),
-      Number(props.scheduler?.extraArgs?.['secure-port'] ?? 10259),
+      Number(props.controllerManager?.extraArgs?.['secure-port'] ?? PORT.controllerManager),
+      Number(props.scheduler?.extraArgs?.['secure-port'] ?? PORT.scheduler),
     ].filter((port) => port > 0),
   };
 }

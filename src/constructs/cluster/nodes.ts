@@ -1,7 +1,7 @@
 import { Endpoint } from '../../core/address';
 import { invalid } from '../../core/errors';
 import { ConfigDocument } from '../../synth/document';
-import { PORT } from '../../upstream/defaults';
+import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
 import { addStackedAuthority } from '../etcd/certificates';
 import { ClusterDocuments } from '../kubeadm/cluster-documents';
 import { KubeadmNode, NodeContext } from '../kubeadm/node';
@@ -22,7 +22,7 @@ export class Nodes {
 
   public addControlPlanes(props: ClusterProps, shared: ClusterDocuments, isStacked: boolean): void {
     const { place, assembly } = this.context;
-    const etcdDataDir = props.etcd?.dataDir ?? '/var/lib/etcd';
+    const etcdDataDir = props.etcd?.dataDir ?? DEFAULT_PATH.etcdData;
     props.controlPlane.forEach((options, index) => {
       const node = new KubeadmNode(
         this.context,

@@ -1,6 +1,7 @@
 import { Construct } from 'constructs';
 import { merge } from '../../core/data';
 import { errorAt } from '../../core/errors';
+import { PORT } from '../../upstream/defaults';
 import { KubeProxyMode, KubeProxySettings } from '../kube-proxy/config';
 import { KubeProxy } from '../kube-proxy/kube-proxy';
 import { KubeProxyService } from '../kube-proxy/service';
@@ -16,7 +17,7 @@ export function proxySettings(props: ClusterProps): KubeProxySettings & { mode: 
   const own = (runsAsService(props) ? props.kubeProxyService : props.kubeProxy) ?? {};
   const mode = own.mode ?? (props.cni?.replacesKubeProxy ? 'off' : 'iptables');
   const defaults: KubeProxySettings = {
-    metricsBindAddress: props.monitoring && '0.0.0.0:10249',
+    metricsBindAddress: props.monitoring && `0.0.0.0:${PORT.kubeProxyMetrics}`,
     // Otherwise every node would answer ARP for the addresses of Services.
     config: props.kubeVip && mode === 'ipvs' ? { ipvs: { strictARP: true } } : undefined,
   };

@@ -8,6 +8,7 @@ import { ConfigDocument, LazyDocument } from '../../synth/document';
 import { DeclaredHost } from '../../synth/host/host';
 import { addWatcher } from '../../synth/host/systemd';
 import { DEFAULT_PATH } from '../../upstream/defaults';
+import { etcdRelease } from '../../upstream/etcd';
 import {
   defaultEtcdTag,
   kubernetesImage,
@@ -21,7 +22,7 @@ import { addEtcdFirewall } from './firewall';
 import { addEtcdMaintenance } from './maintenance';
 import { EtcdMember, EtcdOptions } from './options';
 import { certificatePaths, clientUrl, etcdPod } from './pod';
-import { dataDirOf, etcdRelease, metricsPortOf, tuningFlags } from './settings';
+import { dataDirOf, metricsPortOf, tuningFlags } from './settings';
 import { addStandaloneKubelet } from './standalone-kubelet';
 
 const SECONDS_BETWEEN_RESTARTS = 30;

@@ -1,8 +1,9 @@
 import { ErrorContext } from '../../core/errors';
 import { requireSources, restrictPorts } from '../../synth/host/firewall';
 import { DeclaredHost } from '../../synth/host/host';
+import { PORT } from '../../upstream/defaults';
 import { EtcdOptions } from './options';
-import { CLIENT_PORT, metricsPortOf, PEER_PORT } from './settings';
+import { metricsPortOf } from './settings';
 
 /** Guards the ports of one member. `peers` holds the addresses of every member. */
 export function addEtcdFirewall(
@@ -16,8 +17,8 @@ export function addEtcdFirewall(
       ? requireSources(place, 'clients', options.clients)
       : [];
     const sources = [...peers, ...clients];
-    restrictPorts(place, host, { name: 'etcd_clients', ports: [CLIENT_PORT], sources });
-    restrictPorts(place, host, { name: 'etcd_peers', ports: [PEER_PORT], sources: peers });
+    restrictPorts(place, host, { name: 'etcd_clients', ports: [PORT.etcdClient], sources });
+    restrictPorts(place, host, { name: 'etcd_peers', ports: [PORT.etcdPeer], sources: peers });
   }
   if (options.metricsSources) {
     restrictPorts(place, host, {

@@ -2,11 +2,11 @@ import { posix } from 'node:path';
 import { hostPort } from '../../core/address';
 import { unique } from '../../core/collections';
 import { containerArgs, Flags } from '../../core/flags';
-import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
+import { PORT, SYSTEM_NAMESPACE } from '../../upstream/defaults';
+import { EtcdRelease } from '../../upstream/etcd';
 import { HostMount, podMounts } from '../../upstream/mount';
 import { MemberCertificates } from './certificates';
 import { EtcdMember } from './options';
-import { CLIENT_PORT, EtcdRelease, PEER_PORT } from './settings';
 
 export interface PodInput {
   readonly member: EtcdMember;
@@ -26,11 +26,11 @@ export interface PodInput {
 const LOOPBACK = '127.0.0.1';
 
 export function clientUrl({ address }: EtcdMember): string {
-  return `https://${hostPort(address, CLIENT_PORT)}`;
+  return `https://${hostPort(address, PORT.etcdClient)}`;
 }
 
 function peerUrl({ address }: EtcdMember): string {
-  return `https://${hostPort(address, PEER_PORT)}`;
+  return `https://${hostPort(address, PORT.etcdPeer)}`;
 }
 
 export function certificatePaths({ server, peer }: MemberCertificates): string[] {
@@ -93,9 +93,9 @@ function memberFlags(input: PodInput): Flags {
     'initial-cluster': input.members.map((each) => `${each.name}=${peerUrl(each)}`).join(','),
     'initial-cluster-state': input.state,
     'initial-advertise-peer-urls': peerUrl(member),
-    'listen-peer-urls': urls('https', [listenAddress], PEER_PORT),
+    'listen-peer-urls': urls('https', [listenAddress], PORT.etcdPeer),
     'advertise-client-urls': clientUrl(member),
-    'listen-client-urls': urls('https', withLoopback, CLIENT_PORT),
+    'listen-client-urls': urls('https', withLoopback, PORT.etcdClient),
     'listen-metrics-urls': urls(
       'http',
       input.exposesMetrics ? withLoopback : [LOOPBACK],

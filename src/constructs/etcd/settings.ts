@@ -1,54 +1,17 @@
 import { ErrorContext, invalid, requireInteger, requireMatch } from '../../core/errors';
 import { Flags } from '../../core/flags';
 import { requireHostPath } from '../../core/paths';
-import { compareVersions, parseVersion, Version } from '../../core/version';
+import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
 import { EtcdOptions } from './options';
-
-export const CLIENT_PORT = 2379;
-export const PEER_PORT = 2380;
 
 const MAX_HEARTBEAT_MS = 5000;
 
-/** What differs between releases of etcd. */
-export interface EtcdRelease {
-  readonly imageTag: string;
-  /** The flags that kubeadm gives its own etcd of this release. */
-  readonly safetyFlags: Flags;
-  readonly livenessPath: string;
-  readonly readinessPath: string;
-}
-
-export function etcdRelease(place: ErrorContext, text: string): EtcdRelease {
-  const version = parseVersion(text);
-  const since = (minor: number, patch: number): boolean =>
-    compareVersions(version as Version, { major: 3, minor, patch, text: '' }) >= 0;
-  if (version?.major !== 3 || !since(5, 0)) {
-    throw invalid(
-      place,
-      'version',
-      text,
-      'Use a full etcd version from 3.5.0 on, such as "3.5.21".',
-    );
-  }
-  return {
-    imageTag: version.text.includes('-') ? version.text : `${version.text}-0`,
-    safetyFlags: since(6, 0)
-      ? { 'feature-gates': 'InitialCorruptCheck=true', 'watch-progress-notify-interval': '5s' }
-      : {
-          'experimental-initial-corrupt-check': 'true',
-          'experimental-watch-progress-notify-interval': '5s',
-        },
-    livenessPath: since(5, 11) ? '/livez' : '/health?exclude=NOSPACE&serializable=true',
-    readinessPath: since(5, 11) ? '/readyz' : '/health?serializable=false',
-  };
-}
-
 export function dataDirOf(place: ErrorContext, options: EtcdOptions): string {
-  return requireHostPath(place, 'dataDir', options.dataDir ?? '/var/lib/etcd');
+  return requireHostPath(place, 'dataDir', options.dataDir ?? DEFAULT_PATH.etcdData);
 }
 
 export function metricsPortOf(place: ErrorContext, options: EtcdOptions): number {
-  return requireInteger(place, 'metricsPort', options.metricsPort ?? 2381, 1, 65535);
+  return requireInteger(place, 'metricsPort', options.metricsPort ?? PORT.etcdMetrics, 1, 65535);
 }
 
 /** The flags for those of the tuning options that are given. */

@@ -4,11 +4,12 @@ import { mapStrings, nonEmpty } from '../../core/data';
 import { ErrorContext, invalid } from '../../core/errors';
 import { containerText, requireFlags } from '../../core/flags';
 import { DeclaredHost } from '../../synth/host/host';
-import { DEFAULT_PATH } from '../../upstream/defaults';
+import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
+import { etcdRelease } from '../../upstream/etcd';
 import { addEtcdFirewall } from './firewall';
 import { addEtcdMaintenance } from './maintenance';
 import { EtcdOptions } from './options';
-import { CLIENT_PORT, dataDirOf, etcdRelease, metricsPortOf, tuningFlags } from './settings';
+import { dataDirOf, metricsPortOf, tuningFlags } from './settings';
 
 const ONLY_FOR_MEMBERS = [
   'image',
@@ -32,7 +33,7 @@ export function configureStackedMember(
   const loopback = parseIp(host.addresses[0])?.family === 'IPv6' ? '::1' : '127.0.0.1';
   addEtcdFirewall(place, host, options, peers);
   addEtcdMaintenance(place, host, options, {
-    url: `https://${hostPort(loopback, CLIENT_PORT)}`,
+    url: `https://${hostPort(loopback, PORT.etcdClient)}`,
     caFile: `${folder}/ca.crt`,
     certFile: `${folder}/healthcheck-client.crt`,
     keyFile: `${folder}/healthcheck-client.key`,

@@ -14,7 +14,7 @@ import { k8s } from '../../synth/k8s/k8s';
 import { addCriticalObject } from '../../synth/k8s/objects';
 import { containerEnv, podField } from '../../synth/k8s/pod-env';
 import { quantities } from '../../synth/k8s/quantities';
-import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
+import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { kubernetesImage, mirrored, requireImage, requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
 import { HostMount, podMounts, requireMounts } from '../../upstream/mount';
@@ -22,7 +22,6 @@ import { kubeconfigFor, kubeProxyConfig, modeOf } from './config';
 import { KubeProxyOptions } from './options';
 
 const NAME = 'kube-proxy';
-const CONFIG_FOLDER = '/var/lib/kube-proxy';
 const ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
 const HOST_MOUNTS: HostMount[] = [
   { name: 'xtables-lock', hostPath: '/run/xtables.lock', pathType: 'FileOrCreate' },
@@ -69,7 +68,7 @@ export class KubeProxy extends Construct {
     const kubeconfig = requireHostPath(
       this,
       'hostKubeconfig',
-      hostKubeconfig ?? `${CONFIG_FOLDER}/kubeconfig.conf`,
+      hostKubeconfig ?? `${DEFAULT_PATH.kubeProxyConfig}/kubeconfig.conf`,
     );
     const config = kubeProxyConfig(this, props, version, kubeconfig);
     this.configuration = new LazyDocument(this, () => config);
@@ -140,7 +139,7 @@ export class KubeProxy extends Construct {
       imagePullPolicy: props.imagePullPolicy ?? 'IfNotPresent',
       command: [
         '/usr/local/bin/kube-proxy',
-        `--config=${CONFIG_FOLDER}/config.conf`,
+        `--config=${DEFAULT_PATH.kubeProxyConfig}/config.conf`,
         '--hostname-override=$(NODE_NAME)',
         ...containerArgs(requireFlags(this, 'extraArgs', props.extraArgs)),
       ],
@@ -150,7 +149,7 @@ export class KubeProxy extends Construct {
         limits: quantities(this, 'limits', props.limits),
       }),
       securityContext: { privileged: true },
-      volumeMounts: [{ name: NAME, mountPath: CONFIG_FOLDER }, ...volumeMounts],
+      volumeMounts: [{ name: NAME, mountPath: DEFAULT_PATH.kubeProxyConfig }, ...volumeMounts],
     };
     const checksum = (props.rollOnConfigChange ?? true) ? checksumAnnotation(configMap) : {};
     const manifest = k8s.KubeDaemonSet.manifest({

@@ -1,6 +1,6 @@
 import { Cidr, Family, isHostName, parseIp, requireCidrs } from '../../core/address';
 import { ErrorContext, invalid } from '../../core/errors';
-import { dnsAddressOf } from '../../upstream/defaults';
+import { DNS_DOMAIN, dnsAddressOf, SERVICE_SUBNET } from '../../upstream/defaults';
 import { NodeOptions, SharedClusterOptions } from './options';
 
 export interface Networking {
@@ -13,7 +13,7 @@ export interface Networking {
 }
 
 const DEFAULT_RANGES = {
-  IPv4: { pods: '10.244.0.0/16', services: '10.96.0.0/12' },
+  IPv4: { pods: '10.244.0.0/16', services: SERVICE_SUBNET },
   IPv6: { pods: 'fd00:10:244::/56', services: 'fd00:10:96::/112' },
 };
 
@@ -37,7 +37,7 @@ export function networkingOf(
     const remedy = 'DNS takes its tenth address, so use a larger range, such as "10.96.0.0/12".';
     throw invalid(place, 'serviceCidrs[0]', serviceCidrs[0], remedy);
   }
-  const dnsDomain = options.dnsDomain ?? 'cluster.local';
+  const dnsDomain = options.dnsDomain ?? DNS_DOMAIN;
   if (!isHostName(dnsDomain)) {
     throw invalid(place, 'dnsDomain', dnsDomain, 'Use a DNS name, such as "cluster.local".');
   }

@@ -3,17 +3,10 @@ import { nonEmpty } from '../../core/data';
 import { ErrorContext, invalid, requireOneOf } from '../../core/errors';
 import { HOST_PATH } from '../../model/host-paths';
 import { FileSpec } from '../../synth/host/host';
+import { PATCH_TARGETS } from '../../upstream/defaults';
 import { KubeadmPatch } from './options';
 
 const KUBELET = 'kubeletconfiguration';
-const TARGETS: KubeadmPatch['target'][] = [
-  'etcd',
-  'kube-apiserver',
-  'kube-controller-manager',
-  'kube-scheduler',
-  KUBELET,
-  'corednsdeployment',
-];
 
 /**
  * The files of a node's patches folder. A node's own kubelet settings are a patch, because
@@ -27,7 +20,7 @@ export function patchFiles(
 ): FileSpec[] {
   const counts = new Map<string, number>();
   const files = patches.flatMap(({ target, type = 'strategic', patch }): FileSpec[] => {
-    requireOneOf(place, 'the target of a patch', target, TARGETS);
+    requireOneOf(place, 'the target of a patch', target, PATCH_TARGETS);
     requireOneOf(place, 'the type of a patch', type, ['strategic', 'merge', 'json']);
     if (typeof patch !== 'object' || !patch || Array.isArray(patch) !== (type === 'json')) {
       const remedy = 'Use a list of operations for the type "json", and an object for the others.';

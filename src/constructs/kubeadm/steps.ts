@@ -1,7 +1,7 @@
 import { Endpoint, hostPort } from '../../core/address';
 import { HOST_PATH } from '../../model/host-paths';
 import { BootstrapStep } from '../../synth/host/script';
-import { DEFAULT_PATH } from '../../upstream/defaults';
+import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
 
 const CONFIG = `--config ${HOST_PATH.kubeadmConfig}`;
 const STATIC_PODS = 'DirAvailable--etc-kubernetes-manifests';
@@ -9,7 +9,7 @@ const STATIC_PODS = 'DirAvailable--etc-kubernetes-manifests';
 /** What a failed attempt leaves behind. Resuming over it is safe; `kubeadm reset` is not. */
 const NODE_LEFTOVERS = [
   STATIC_PODS,
-  'Port-10250',
+  `Port-${PORT.kubelet}`,
   ...['kubelet.conf', 'bootstrap-kubelet.conf', 'pki-ca.crt'].map(
     (file) => `FileAvailable--etc-kubernetes-${file}`,
   ),
@@ -18,7 +18,9 @@ const NODE_LEFTOVERS = [
 function controlPlaneLeftovers(apiPort: number, etcdDataDir: string): string[] {
   return [
     ...NODE_LEFTOVERS,
-    ...[apiPort, 2379, 2380, 10257, 10259].map((port) => `Port-${port}`),
+    ...[apiPort, PORT.etcdClient, PORT.etcdPeer, PORT.controllerManager, PORT.scheduler].map(
+      (port) => `Port-${port}`,
+    ),
     ...['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'].map(
       (pod) => `FileAvailable--etc-kubernetes-manifests-${pod}.yaml`,
     ),

@@ -6,6 +6,7 @@ import { parseVersion, Version } from '../../core/version';
 import { assemblyOf } from '../../synth/assemblies';
 import { Port } from '../../synth/assembly';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { TAINT_KEY } from '../../upstream/defaults';
 import { mirrored } from '../../upstream/images';
 import { NetworkContext } from './cni';
 
@@ -44,10 +45,10 @@ export interface HelmRelease {
 
 /** The taints that a node has until the cloud controller and the CNI have done their work. */
 export const STARTUP_TOLERATIONS = [
-  'node-role.kubernetes.io/control-plane',
-  'node.kubernetes.io/not-ready',
-  'node.kubernetes.io/network-unavailable',
-  'node.cloudprovider.kubernetes.io/uninitialized',
+  TAINT_KEY.controlPlane,
+  TAINT_KEY.notReady,
+  TAINT_KEY.networkUnavailable,
+  TAINT_KEY.uninitialized,
 ].map((key) => ({ key, operator: 'Exists', effect: 'NoSchedule' }));
 
 export function requireChartVersion(scope: Construct, text: string, oldest: string): Version {

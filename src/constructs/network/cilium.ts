@@ -2,6 +2,7 @@ import { Construct } from 'constructs';
 import { merge } from '../../core/data';
 import { errorAt, requireOneOf } from '../../core/errors';
 import { ConfigDocument } from '../../synth/document';
+import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { mirrored } from '../../upstream/images';
 import { entryFrom } from '../../upstream/minors';
 import { addHelmRelease, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
@@ -91,7 +92,7 @@ export class Cilium extends Cni {
     const helm = {
       title: 'Cilium',
       release: 'cilium',
-      namespace: 'kube-system',
+      namespace: SYSTEM_NAMESPACE,
       repository: 'https://helm.cilium.io',
       chart: 'cilium',
       version,

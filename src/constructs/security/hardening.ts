@@ -84,7 +84,7 @@ export function harden(
       { ...baseline },
       cis && { 'service-account-extend-token-expiration': 'false' },
       kubeletServingCertificates && {
-        'kubelet-certificate-authority': `${DEFAULT_PATH.pki}/ca.crt`,
+        'kubelet-certificate-authority': DEFAULT_PATH.caCertificate,
       },
       ...features.map(({ flags }) => flags),
     ),

@@ -1,17 +1,28 @@
 import { posix } from 'node:path';
+import { getOrAdd } from '../../core/collections';
 import { errorAt } from '../../core/errors';
-import { textOf } from '../../core/text';
-import { ClusterRecord, RECORD_FILE } from '../record';
+import { decodeText, normalizeLines } from '../../core/text';
+import { ClusterModel } from '../cluster';
+import { chartFile, FOLDER, hostFilePath, isInFolder, isRepetition, RECORD_FILE } from '../layout';
+import { inspectEncoding } from '../read/file-form';
+import { SourceFile } from '../read/source';
+import { ClusterRecord } from '../record';
 import { parseRecord } from '../record-parser';
-import { FileSet } from './file-set';
+import { FileSet, sourceOf } from './file-set';
+import { withInferredEffects } from './first-release';
+import { requireIntact } from './intact';
 
-/** The folder that synthesis wrote for one cluster. Paths are relative to it. */
+const SYNTHESIZE = 'Synthesize again, and check that .gitignore does not hide it.';
+
+/** The folder that synthesis wrote for one cluster. Paths are relative to it. It is read lazily. */
 export class ClusterFolder {
   private parsed?: ClusterRecord;
   private converted?: boolean;
+  private loaded?: Map<string, SourceFile>;
+  private modelled?: ClusterModel;
 
   constructor(
-    private readonly files: FileSet,
+    private readonly tree: FileSet,
     /** Its path in the set: empty when the set is this one folder. */
     public readonly folder: string,
   ) {}
@@ -21,35 +32,77 @@ export class ClusterFolder {
     return (this.parsed ??= parseRecord(this.show(RECORD_FILE), this.text(RECORD_FILE)));
   }
 
+  /** Every file, to compare two trees. Its chart's file, if it has one, counts as a manifest. */
+  public get files(): ReadonlyMap<string, SourceFile> {
+    return (this.loaded ??= this.loadAll());
+  }
+
+  /** What its files come to. It refuses files that were damaged since synthesis. */
+  public get model(): ClusterModel {
+    if (!this.modelled) {
+      const listed = new Set(this.listedFiles.map(({ path }) => path));
+      const files = [...this.files.values()]
+        .filter(({ path }) => listed.has(path) || !isInFolder(path, FOLDER.hosts))
+        .map((file) =>
+          file.path === RECORD_FILE ? { ...file, documents: [this.recordWithEffects] } : file,
+        );
+      this.modelled = new ClusterModel({ folder: '', files });
+      requireIntact(this.modelled, (file) => this.show(file));
+    }
+    return this.modelled;
+  }
+
+  /** The files that the rules read, under the paths that findings show. */
+  public get sources(): SourceFile[] {
+    const paths = this.walk().filter(
+      (path) => !isRepetition(path) && !posix.basename(path).startsWith('._'),
+    );
+    const present = new Set(paths);
+    const missing = this.listedFiles.find(({ path }) => !present.has(path));
+    if (missing) {
+      throw errorAt(
+        this.show(missing.path),
+        `${RECORD_FILE} lists this file, but it is missing. ${SYNTHESIZE}`,
+      );
+    }
+    return paths.sort(byFolder).map((path) => {
+      const source = inspectEncoding(this.show(path), this.bytes(path));
+      // Git may have changed the line ends, and `render` changes them back.
+      const text = normalizeLines(source.text);
+      return path === RECORD_FILE
+        ? { path: source.path, text, documents: [this.record] }
+        : { ...source, text };
+    });
+  }
+
   /** How a message names the folder, or a file in it. */
   public show(file: string = ''): string {
-    return this.files.show(this.pathOf(file));
+    return this.tree.show(this.pathOf(file));
   }
 
   /** Every file below one of its folders, or all of them. */
   public walk(folder: string = ''): string[] {
     const prefixLength = this.folder === '' ? 0 : this.folder.length + 1;
-    return this.files.walk(this.pathOf(folder)).map((file) => file.slice(prefixLength));
+    return this.tree.walk(this.pathOf(folder)).map((file) => file.slice(prefixLength));
   }
 
   /** The names directly inside one of its folders. */
   public entries(folder: string): string[] {
-    return this.files.entries(this.pathOf(folder));
+    return this.tree.entries(this.pathOf(folder));
   }
 
   /** The bytes of a file that must be there. */
   public bytes(file: string): Buffer {
-    const bytes = this.files.read(this.pathOf(file));
+    const bytes = this.tree.read(this.pathOf(file));
     if (bytes === undefined) {
-      const remedy = 'Synthesize again, and check that .gitignore does not hide it.';
-      throw errorAt(this.show(file), `this file is missing. ${remedy}`);
+      throw errorAt(this.show(file), `this file is missing. ${SYNTHESIZE}`);
     }
     return bytes;
   }
 
   /** The text of a file that must be there, the same however it was checked out. */
   public text(file: string): string {
-    return textOf(this.bytes(file));
+    return decodeText(this.bytes(file));
   }
 
   /**
@@ -61,9 +114,46 @@ export class ClusterFolder {
     return this.converted ? this.text(file) : this.bytes(file).toString();
   }
 
+  private get recordWithEffects(): ClusterRecord {
+    const { record, files } = this;
+    return record.helmReleases
+      ? record
+      : withInferredEffects(record, (file) => files.get(file)?.text ?? '');
+  }
+
+  private get listedFiles(): { path: string; hasPlaceholders: boolean }[] {
+    return Object.entries(this.record.hosts).flatMap(([host, { files }]) =>
+      Object.entries(files).map(([path, { fill }]) => ({
+        path: hostFilePath(host, path),
+        hasPlaceholders: fill !== undefined,
+      })),
+    );
+  }
+
+  private loadAll(): Map<string, SourceFile> {
+    const texts = new Map<string, string>();
+    for (const { path, hasPlaceholders } of this.listedFiles) {
+      // `render` copies a file without placeholders as it is, so there a line end is a change.
+      texts.set(path, hasPlaceholders ? normalizeLines(this.text(path)) : this.exactText(path));
+    }
+    for (const path of this.walk()) {
+      getOrAdd(texts, path, () => normalizeLines(this.text(path)));
+    }
+    const chart = this.folder === '' ? undefined : sourceOf(this.tree, chartFile(this.folder));
+    if (chart) {
+      texts.set(`${FOLDER.manifests}/${chart.path}`, chart.text);
+    }
+    return new Map([...texts].map(([path, text]) => [path, { path, text }]));
+  }
+
   private pathOf(file: string): string {
     return file === '' ? this.folder : posix.join(this.folder, file);
   }
+}
+
+/** Orders paths as a walk through sorted folders does. */
+function byFolder(a: string, b: string): number {
+  return a.replaceAll('/', '\0') < b.replaceAll('/', '\0') ? -1 : 1;
 }
 
 /** The clusters in a set that is one cluster's folder or a whole dist. There may be none. */

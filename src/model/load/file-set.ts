@@ -1,6 +1,8 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { errorAt } from '../../core/errors';
+import { decodeText, normalizeLines } from '../../core/text';
+import { SourceFile } from '../read/source';
 
 /** A tree of files, on disk or elsewhere. Paths are relative to its root, with forward slashes. */
 export interface FileSet {
@@ -33,8 +35,8 @@ export function isInside(inner: string, outer: string): boolean {
   return inner === outer || inner.startsWith(outer.endsWith(path.sep) ? outer : outer + path.sep);
 }
 
-/** The files below a folder. A link that leads out of it is refused when it is read. */
-export function filesOnDisk(root: string): FileSet {
+/** The files below a folder. A link that leads out of it is refused, unless `readPath` reads it. */
+export function filesOnDisk(root: string, readPath?: (path: string) => Buffer): FileSet {
   const realRoot = unlessAbsent(() => fs.realpathSync.native(root));
   if (realRoot === undefined || !fs.statSync(realRoot).isDirectory()) {
     const problem = realRoot === undefined ? 'there is no such folder' : 'this is not a folder';
@@ -57,6 +59,9 @@ export function filesOnDisk(root: string): FileSet {
     walk: (folder) => walk(folder).sort(),
     read: (file) =>
       unlessAbsent(() => {
+        if (readPath) {
+          return readPath(show(file));
+        }
         const real = fs.realpathSync.native(path.join(realRoot, file));
         if (!isInside(real, realRoot)) {
           throw errorAt(show(file), `a link leads out of ${root}. Remove it and synthesize again.`);
@@ -87,4 +92,9 @@ export function filesInMemory(label: string, files: ReadonlyMap<string, Buffer>)
     walk: (folder) => walk(folder).sort(),
     read: (file) => files.get(file),
   };
+}
+
+export function sourceOf(files: FileSet, path: string): SourceFile | undefined {
+  const bytes = files.read(path);
+  return bytes && { path, text: normalizeLines(decodeText(bytes)) };
 }

@@ -4,18 +4,19 @@ import { addIfNew } from '../../core/collections';
 import { errorAt, InputError } from '../../core/errors';
 import { Unchecked } from '../../core/finding';
 import { Io } from '../../core/io';
-import { isReadInFolder } from '../cluster-files';
-import { DecodedFile, decodeFile, normalized } from '../read/decode';
+import { cleanPath } from '../../core/paths';
+import { normalizeLines } from '../../core/text';
+import { chartFile, RECORD_FILE } from '../layout';
+import { InspectedFile, inspectEncoding } from '../read/file-form';
 import { LIMITS, TOO_LARGE } from '../read/limits';
-import { SourceFile, SourceGroup } from '../read/source';
-import { RECORD_FILE } from '../record';
-import { parseRecord } from '../record-parser';
-import { unlessAbsent } from './file-set';
+import { SourceGroup } from '../read/source';
+import { ClusterFolder } from './cluster-folder';
+import { filesOnDisk, unlessAbsent } from './file-set';
 
 export const STANDARD_INPUT = '<stdin>';
 
 export interface PlainFile {
-  readonly source: DecodedFile;
+  readonly source: InspectedFile;
   /** Given by name, and not just found in a folder. */
   readonly isNamed: boolean;
 }
@@ -39,14 +40,20 @@ export async function readInputs(
 ): Promise<Inputs> {
   const finder = new Finder();
   for (const path of paths.filter((each) => each !== '-')) {
-    finder.addNamed(posix.normalize(path.replaceAll(sep, '/')).replace(/(?<=.)\/$/, ''));
+    finder.addNamed(cleanPath(path.replaceAll(sep, '/')));
   }
   const { clusterFolders, files, unchecked } = finder;
 
   const clusters = Array.from(progress('Reading clusters', clusterFolders), (folder) => {
     // A component that is used alone leaves its API objects in its chart's file.
-    const chart = `${folder}.k8s.yaml`;
-    return readCluster(folder, files.delete(chart) || fs.existsSync(chart) ? [chart] : []);
+    const chart = chartFile(folder);
+    const hasChart = files.delete(chart) || fs.existsSync(chart);
+    const { sources } = new ClusterFolder(filesOnDisk(folder, readBytes), '');
+    const charts = (hasChart ? [readSource(chart)] : []).map((file) => ({
+      ...file,
+      text: normalizeLines(file.text),
+    }));
+    return { folder, files: [...sources, ...charts] };
   });
   const plainFiles = Array.from(progress('Reading files', [...files]), ([path, isNamed]) => {
     try {
@@ -134,42 +141,11 @@ function isRecord(path: string): boolean {
   return /"formatVersion"/.test(readSource(path).text);
 }
 
-function readCluster(folder: string, more: string[]): SourceGroup {
-  const walk = (inside: string): string[] =>
-    entriesOf(posix.join(folder, inside)).flatMap((entry) => {
-      const path = posix.join(inside, entry.name);
-      if (entry.isDirectory()) {
-        return isReadInFolder(`${path}/`) ? walk(path) : [];
-      }
-      const isRead = isReadInFolder(path) && !entry.name.startsWith('._');
-      return isRead && (entry.isFile() || entry.isSymbolicLink()) ? [posix.join(folder, path)] : [];
-    });
-  const recordPath = posix.join(folder, RECORD_FILE);
-  const files = [...walk(''), ...more].map((path): SourceFile => {
-    const source = readSource(path);
-    // Git may have changed the line ends, and `render` changes them back.
-    const text = normalized(source.text);
-    return path === recordPath
-      ? { path, text, documents: [parseRecord(path, text)] }
-      : { ...source, text };
-  });
-
-  const present = new Set(files.map(({ path }) => path));
-  const { hosts } = files.find(({ path }) => path === recordPath)?.documents?.[0] as ReturnType<
-    typeof parseRecord
-  >;
-  for (const [name, host] of Object.entries(hosts)) {
-    const paths = Object.keys(host.files).map((path) => posix.join(folder, 'hosts', name, path));
-    const missing = paths.find((path) => !present.has(path));
-    if (missing) {
-      const remedy = 'Synthesize again, and check that .gitignore does not hide it.';
-      throw errorAt(missing, `${RECORD_FILE} lists this file, but it is missing. ${remedy}`);
-    }
-  }
-  return { folder, files };
+function readSource(path: string): InspectedFile {
+  return inspectEncoding(path, readBytes(path));
 }
 
-function readSource(path: string): DecodedFile {
+function readBytes(path: string): Buffer {
   const descriptor = fs.openSync(path, 'r');
   try {
     const { size } = fs.fstatSync(descriptor);
@@ -181,7 +157,7 @@ function readSource(path: string): DecodedFile {
       count = fs.readSync(descriptor, chunk);
       chunks.push(chunk.subarray(0, count));
     }
-    return decodeFile(path, Buffer.concat(chunks));
+    return Buffer.concat(chunks);
   } finally {
     fs.closeSync(descriptor);
   }
@@ -190,7 +166,7 @@ function readSource(path: string): DecodedFile {
 async function readStandardInput(
   stream: ReturnType<Io['standardInput']>,
   byDefault: boolean,
-): Promise<DecodedFile> {
+): Promise<InspectedFile> {
   if (byDefault && stream.isTTY) {
     throw errorAt('check', 'name a file or folder, such as dist, or pipe a file in.');
   }
@@ -200,7 +176,7 @@ async function readStandardInput(
     chunks.push(chunk);
     requireWithinLimit(STANDARD_INPUT, (total += chunk.length));
   }
-  return decodeFile(STANDARD_INPUT, Buffer.concat(chunks));
+  return inspectEncoding(STANDARD_INPUT, Buffer.concat(chunks));
 }
 
 function requireWithinLimit(path: string, size: number): void {

@@ -1,8 +1,8 @@
 import { memoize } from '../../core/memoize';
-import { DecodedFile } from './decode';
+import { encodingProblems, InspectedFile } from './file-form';
 import { mentionsConfig } from './kinds';
 import { INTO_TEXT } from './lines';
-import { ParsedText, parseText, ProblemKind, TextProblem } from './parse';
+import { ParsedText, parseText, ProblemKind } from './parse';
 import { SourceFile } from './source';
 import { Document, Key, Value } from './value';
 
@@ -23,8 +23,8 @@ export interface ReadFile {
 
 const alreadyRead = new WeakMap<SourceFile, ReadFile>();
 
-/** The one reader. It never throws, and parses a file at most once. See `decodeFile` for bytes. */
-export function readFile(source: DecodedFile): ReadFile {
+/** The one reader. It never throws, and parses a file at most once.  */
+export function readFile(source: InspectedFile): ReadFile {
   let file = alreadyRead.get(source);
   if (!file) {
     file = source.documents ? fromWriter(source, source.documents) : fromText(source);
@@ -64,7 +64,7 @@ function fromWriter(source: SourceFile, documents: readonly unknown[]): ReadFile
   return file;
 }
 
-function fromText(source: DecodedFile): ReadFile {
+function fromText(source: InspectedFile): ReadFile {
   const { documents, problems } = parseText(source.text);
   const file: ReadFile = {
     source,
@@ -76,14 +76,6 @@ function fromText(source: DecodedFile): ReadFile {
   };
   documents.forEach(({ raw, lineOf }) => addRoot(file, raw, lineOf));
   return file;
-}
-
-function encodingProblems({ encoding, text }: DecodedFile): TextProblem[] {
-  const remedy = 'Save it as UTF-8 with LF line ends.';
-  const message = encoding
-    ? `The file is in ${encoding}. kubeadm reads only UTF-8: it refuses this, or drops all but the first document.`
-    : 'The lines end in a lone CR, so kubeadm finds no "---" and drops all but the first document.';
-  return encoding || /\r---/.test(text) ? [{ kind: 'form', line: 1, message, remedy }] : [];
 }
 
 function addRoot(file: ReadFile, raw: unknown, lineOf: (path: readonly Key[]) => number): void {
@@ -116,4 +108,13 @@ function add(file: ReadFile, document: Document): void {
 function holdsConfig(text: string): boolean {
   const isDocument = /^(apiVersion|kind):/m.test(text) || /^\s*\{\s*"/.test(text);
   return isDocument && mentionsConfig(text) && !/^#!|<<-?\s?['"]?[A-Z]|\{\{/.test(text);
+}
+
+/** The documents of a YAML or JSON file. None unless all of it can be read. */
+export function documentsOf(file: SourceFile | undefined): Document[] {
+  if (!file || !/\.(ya?ml|json)$/.test(file.path)) {
+    return [];
+  }
+  const { documents, problems } = readFile(file);
+  return problems.every(({ kind }) => kind === 'form') ? documents : [];
 }

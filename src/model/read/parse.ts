@@ -1,5 +1,5 @@
 import { constructFromEvents, EVENT_ID, parseEvents, YAMLException } from 'js-yaml';
-import { normalized } from './decode';
+import { normalizeLines } from '../../core/text';
 import { GO_SCHEMA } from './go-schema';
 import { AliasBudget, LIMITS, TOO_DEEP, TOO_LARGE, TOO_MANY_ALIASES } from './limits';
 import { LineIndex } from './lines';
@@ -43,7 +43,7 @@ export function parseText(text: string): ParsedText {
     return parsed;
   }
   const budget = new AliasBudget();
-  for (const section of sectionsOf(normalized(text))) {
+  for (const section of sectionsOf(normalizeLines(text))) {
     if (/^(?!---[ \t]*(#|$)|\.\.\.[ \t]*$|%)[ \t]*[^\s#]/m.test(section.text)) {
       parseSection(section, budget, parsed);
     } else if (!/^(---.*\n?)?$/.test(section.text)) {

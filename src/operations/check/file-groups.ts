@@ -101,7 +101,7 @@ export function fileGroupsOf(
 }
 
 function machineOf({ path }: SourceFile): string | undefined {
-  return hostOfPlainFile(path)?.[1];
+  return hostOfPlainFile(path)?.host;
 }
 
 function matters({ source, isNamed }: PlainFile): boolean {

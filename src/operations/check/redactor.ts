@@ -1,19 +1,10 @@
 import { Finding } from '../../core/finding';
-import { isSecretName } from '../../core/redact';
-import { normalized } from '../../model/read/decode';
+import { isSecretName, MASK, redactSource } from '../../core/redact';
+import { normalizeLines } from '../../core/text';
 import { readFile } from '../../model/read/file';
 import { SourceFile } from '../../model/read/source';
 import { Value } from '../../model/read/value';
-
-const MASK = '********';
 const LONGEST_LINE = 160;
-/** Values that give themselves away, wherever they stand and however their field is spelt. */
-const SECRET_SHAPES = [
-  /(?<![\w./-])[a-z0-9]{6}\.[a-z0-9]{16}(?![\w/-])/gi,
-  /(?<![\w]|sha256:)[0-9a-f]{32,}\b/gi,
-  /(?<![\w+/])(?=[\w+/]{0,40}[A-Z])(?=[\w+/]{0,40}\d)[A-Za-z0-9+/]{40,}=*/g,
-  /(?<=:\/\/[^\s/:@]{1,99}:)[^\s/@]+(?=@)/g,
-];
 const ASSIGNMENT =
   /(?<![\w.<-])([\w.-]+)(["']?(?:: +|:(?=")|=))("[^"]*"?|'[^']*'?|[^\s,{}[\]|>]+)/g;
 
@@ -31,7 +22,7 @@ export class Redactor {
   constructor(private readonly files: readonly SourceFile[]) {}
 
   public finding<T extends Finding>(finding: T): T {
-    const hide = (text: string): string => hideShapes(this.hideKnown(finding.file, text, 8));
+    const hide = (text: string): string => redactSource(this.hideKnown(finding.file, text, 8));
     const { message, remedy, field } = finding;
     return { ...finding, message: hide(message), remedy: hide(remedy), field: hide(field) };
   }
@@ -41,7 +32,7 @@ export class Redactor {
     const text = this.prepare(file).lines[line - 1] ?? '';
     // More than is shown is masked, so that a secret at the cut is still recognized.
     const start = this.hideKnown(file, text.slice(0, 64 * LONGEST_LINE), 4);
-    const masked = hideShapes(hideAssignments(start)).trimEnd();
+    const masked = redactSource(hideAssignments(start)).trimEnd();
     return masked.length > LONGEST_LINE
       ? `${masked.slice(0, LONGEST_LINE)}...`
       : masked || undefined;
@@ -64,7 +55,7 @@ export class Redactor {
         )
         .flatMap(({ text }) => text?.split('\n').map((part) => part.trim()) ?? []);
       prepared = {
-        lines: normalized(source.text).split('\n'),
+        lines: normalizeLines(source.text).split('\n'),
         secrets: [...new Set(secrets)].sort((a, b) => b.length - a.length),
       };
       this.prepared.set(path, prepared);
@@ -79,10 +70,6 @@ function isSecret(leaf: Value, inSecret: boolean): boolean {
     key === 'value' ? parent?.get('name').string : typeof key === 'number' ? parent?.key : key;
   const isData = inSecret && (parent?.key === 'data' || parent?.key === 'stringData');
   return isData || (leaf.boolean === undefined && (key === 'secret' || isSecretName(`${name}`)));
-}
-
-function hideShapes(text: string): string {
-  return SECRET_SHAPES.reduce((rest, shape) => rest.replace(shape, MASK), text);
 }
 
 /** For lines that did not parse, and for flags inside a longer value. */

@@ -1,6 +1,6 @@
 // What kubeadm and the API server fill in. test/real checks these against the real programs.
 import { Data, isData, nonEmpty } from '../../core/data';
-import { DEFAULT_PATH } from '../../upstream/defaults';
+import { DEFAULT_PATH, DNS_DOMAIN, PORT } from '../../upstream/defaults';
 import { KUBERNETES_REGISTRY } from '../../upstream/images';
 import { isSame } from './diff';
 
@@ -15,8 +15,8 @@ const LOGGING = {
 
 export const NODE_DEFAULTS = {
   dryRun: false,
-  caCertPath: `${DEFAULT_PATH.pki}/ca.crt`,
-  localAPIEndpoint: { advertiseAddress: '0.0.0.0', bindPort: 6443 },
+  caCertPath: DEFAULT_PATH.caCertificate,
+  localAPIEndpoint: { advertiseAddress: '0.0.0.0', bindPort: PORT.apiServer },
   nodeRegistration: { imagePullPolicy: 'IfNotPresent', imagePullSerial: true },
   discovery: { bootstrapToken: { unsafeSkipCAVerification: false } },
   timeouts: {
@@ -43,9 +43,9 @@ export const CLUSTER_DEFAULTS = {
   certificatesDir: DEFAULT_PATH.pki,
   dns: { disabled: false },
   encryptionAlgorithm: 'RSA-2048',
-  etcd: { local: { dataDir: '/var/lib/etcd' } },
+  etcd: { local: { dataDir: DEFAULT_PATH.etcdData } },
   imageRepository: KUBERNETES_REGISTRY,
-  networking: { dnsDomain: 'cluster.local' },
+  networking: { dnsDomain: DNS_DOMAIN },
   proxy: { disabled: false },
 };
 
@@ -64,7 +64,7 @@ export function kubeletDefaults(dnsAddress: string, dnsDomain: string, pki: stri
     clusterDNS: [dnsAddress],
     clusterDomain: dnsDomain,
     healthzBindAddress: '127.0.0.1',
-    healthzPort: 10248,
+    healthzPort: PORT.kubeletHealth,
     logging: LOGGING,
     rotateCertificates: true,
     staticPodPath: DEFAULT_PATH.staticPods,
@@ -82,7 +82,11 @@ const SYNC = zeroDurations('minSyncPeriod', 'syncPeriod');
 
 export const PROXY_DEFAULTS = {
   bindAddressHardFail: false,
-  clientConnection: { burst: 0, kubeconfig: '/var/lib/kube-proxy/kubeconfig.conf', qps: 0 },
+  clientConnection: {
+    burst: 0,
+    kubeconfig: `${DEFAULT_PATH.kubeProxyConfig}/kubeconfig.conf`,
+    qps: 0,
+  },
   configSyncPeriod: '0s',
   conntrack: { tcpBeLiberal: false, ...zeroDurations('udpStreamTimeout', 'udpTimeout') },
   enableProfiling: false,

@@ -5,6 +5,7 @@ import { ClusterModel } from '../../model/cluster';
 import { CONFIG_GROUPS, isConfig, KUBEADM_GROUP } from '../../model/read/kinds';
 import { SourceFile, SourceGroup } from '../../model/read/source';
 import { Document, Value } from '../../model/read/value';
+import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { Notes, placeOf } from './notes';
 
 export const DUMP_COMMAND =
@@ -48,8 +49,8 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
   configs.forEach(requireKnownApi);
   const nodeDocuments = documents.filter(({ kind }) => kind === 'Node' || kind === 'NodeList');
   const daemonSet = documents.find(
-    ({ kind, name, namespace = 'kube-system' }) =>
-      kind === 'DaemonSet' && name === 'kube-proxy' && namespace === 'kube-system',
+    ({ kind, name, namespace = SYSTEM_NAMESPACE }) =>
+      kind === 'DaemonSet' && name === 'kube-proxy' && namespace === SYSTEM_NAMESPACE,
   );
   if (configs.length === 0) {
     throw errorAt(

@@ -7,7 +7,7 @@ import type { KubeadmJoin, KubeadmJoinProps } from '../../constructs/kubeadm/joi
 import { unique } from '../../core/collections';
 import { copy } from '../../core/data';
 import { invalid, requireList } from '../../core/errors';
-import { decodeFile } from '../../model/read/decode';
+import { inspectEncoding } from '../../model/read/file-form';
 import { SourceFile } from '../../model/read/source';
 import type { Form, ImportedApp } from './app-model';
 import { build } from './parts';
@@ -110,5 +110,5 @@ function fileAt(path: string): SourceFile {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
     throw invalid('KubeadmImport', 'a path', path, 'There is no such file.');
   }
-  return decodeFile(path.replaceAll('\\', '/'), readFileSync(path));
+  return inspectEncoding(path.replaceAll('\\', '/'), readFileSync(path));
 }

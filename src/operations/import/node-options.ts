@@ -12,7 +12,7 @@ import { Data, merge, nonEmpty } from '../../core/data';
 import { Flags, pairList } from '../../core/flags';
 import { SECRET } from '../../model/placeholder';
 import { readFile } from '../../model/read/file';
-import { CONTAINERD_SOCKET } from '../../upstream/defaults';
+import { CONTAINERD_SOCKET, PATCH_TARGETS, TAINT_KEY } from '../../upstream/defaults';
 import { NODE_DEFAULTS, TOKEN_DEFAULTS, withoutDefaults } from './defaults';
 import { isSame } from './diff';
 import { Config, Context, NodeConfiguration } from './documents';
@@ -28,10 +28,11 @@ export interface ImportedNode {
   readonly config?: Config<NodeConfiguration>;
 }
 
-const CONTROL_PLANE_TAINT = { key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' };
+const CONTROL_PLANE_TAINT = { key: TAINT_KEY.controlPlane, effect: 'NoSchedule' };
 const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
-const PATCH_NAME =
-  /^(etcd|kube-apiserver|kube-controller-manager|kube-scheduler|kubeletconfiguration|corednsdeployment)[^+]*(?:\+(strategic|merge|json))?\.(?:yaml|json)$/;
+const PATCH_NAME = new RegExp(
+  `^(${PATCH_TARGETS.join('|')})[^+]*(?:\\+(strategic|merge|json))?\\.(?:yaml|json)$`,
+);
 
 export function importedNode(config: Config<NodeConfiguration>, context: Context): ImportedNode {
   const { nodeRegistration: registration, localAPIEndpoint, controlPlane, ...rest } = config.data;

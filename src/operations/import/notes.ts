@@ -1,10 +1,9 @@
+import { redactNote } from '../../core/redact';
 import { Value } from '../../model/read/value';
 
 export type NoteKind = 'assumed' | 'not carried over' | 'changed' | 'to do' | 'error' | 'warning';
 
 const ORDER: NoteKind[] = ['error', 'not carried over', 'assumed', 'changed', 'warning', 'to do'];
-/** A token or a certificate key can reach a note as a mistyped field name. */
-const LOOKS_SECRET = /\b[a-z0-9]{6}\.[a-z0-9]{16}\b(?![.-]\w)|\b[0-9a-f]{64}\b|[^\s/@]+:[^\s/@]+@/g;
 
 /** Whatever the user must know about an import, each as one line. */
 export class Notes {
@@ -29,5 +28,5 @@ export function placeOf(at: Value): string {
 
 /** Without secrets, and without characters that a terminal would act on. */
 export function printable(text: string): string {
-  return text.replace(LOOKS_SECRET, '<hidden>').replace(/[\p{Cc}\p{Cf}\u2028\u2029]+/gu, ' ');
+  return redactNote(text).replace(/[\p{Cc}\p{Cf}\u2028\u2029]+/gu, ' ');
 }

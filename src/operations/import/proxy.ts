@@ -1,8 +1,8 @@
-import { load } from 'js-yaml';
 import { KubeProxyOptions } from '../../constructs/kube-proxy/options';
 import { hostPort, parseCidr, parseEndpoint, parseIp } from '../../core/address';
 import { Data, merge } from '../../core/data';
 import { readEmbedded } from '../../model/read/file';
+import { parseText } from '../../model/read/parse';
 import { Document, Value } from '../../model/read/value';
 import { KUBERNETES_REGISTRY } from '../../upstream/images';
 import { readDaemonSet } from './daemon-set';
@@ -123,7 +123,8 @@ function asDumped(configMap: Document, { secrets, notes }: Context): (written: D
   return (written) => {
     const data = written.data as Record<string, string>;
     const differs = (entry: Value): boolean =>
-      entry.key !== KUBECONFIG || !isSame(documentOf(entry)?.raw, load(data[KUBECONFIG]));
+      entry.key !== KUBECONFIG ||
+      !isSame(documentOf(entry)?.raw, parseText(data[KUBECONFIG]).documents[0]?.raw);
     const entries = kept.filter(differs).map(({ key, text }) => [key, text]);
     return merge(written, { data: Object.fromEntries(entries) });
   };

@@ -1,11 +1,9 @@
 import { isData } from '../../core/data';
-import { BOOTSTRAP_TOKEN, isSecretName } from '../../core/redact';
+import { BOOTSTRAP_TOKEN, CREDENTIAL, isSecretName } from '../../core/redact';
 import { placeholderName, SECRET } from '../../model/placeholder';
 import { Document } from '../../model/read/value';
 
 const SECRET_FIELDS = ['token', 'tlsBootstrapToken', 'certificateKey'];
-/** A password in a URL or a proxy address, or a private key. */
-const SECRET_TEXT = /:\/\/[^\s/@]+(:\S*)?@|^[^\s/:@]+:[^\s/@]+@(?!sha\d)|PRIVATE KEY-----/;
 /** Anything shorter is a stand-in such as `TODO`, and would match innocent text. */
 const SHORTEST_SECRET = 12;
 
@@ -34,7 +32,7 @@ export class Secrets {
     const [, flag = name, value = text] = /^--([\w.-]+)=(.*)$/s.exec(text) ?? [];
     return (
       (isSecretName(flag) && !/^(\/.*|true|false|\$\(\w+\)|)$/.test(value)) ||
-      SECRET_TEXT.test(value) ||
+      CREDENTIAL.test(value) ||
       BOOTSTRAP_TOKEN.test(value) ||
       (!text.startsWith('sha256:') && this.known.some((secret) => text.includes(secret)))
     );

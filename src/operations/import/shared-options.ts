@@ -1,6 +1,6 @@
 import type { kubeadm } from '../../../imports';
 import { EtcdOptions } from '../../constructs/etcd/options';
-import { etcdRelease, tuningFlags } from '../../constructs/etcd/settings';
+import { tuningFlags } from '../../constructs/etcd/settings';
 import { networkingOf } from '../../constructs/kubeadm/networking';
 import {
   ComponentOptions,
@@ -12,15 +12,14 @@ import { nonEmpty } from '../../core/data';
 import { isHostPath } from '../../core/paths';
 import { someOf } from '../../core/wording';
 import { commaList } from '../../model/flags';
-import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
+import { DEFAULT_PATH, PORT, SERVICE_SUBNET } from '../../upstream/defaults';
+import { etcdRelease } from '../../upstream/etcd';
 import { requireImageMirror } from '../../upstream/images';
 import { HostMount } from '../../upstream/mount';
 import { kubeletDefaults, withoutDefaults } from './defaults';
 import { isSame } from './diff';
 import { ClusterConfiguration, Configs, Context } from './documents';
 import { containerFlagMap, isAccepted, section } from './options';
-
-const KUBEADM_SERVICES = '10.96.0.0/12';
 
 /** The ClusterConfiguration and the KubeletConfiguration as options. etcd stays in `clusterConfig`. */
 export function sharedOptions(
@@ -40,12 +39,12 @@ export function sharedOptions(
     controlPlaneEndpoint: endpointOf(data.controlPlaneEndpoint, firstNode),
     podCidrs: commaList(data.networking?.podSubnet),
   };
-  const { dnsDomain, serviceSubnet = KUBEADM_SERVICES } = data.networking ?? {};
+  const { dnsDomain, serviceSubnet = SERVICE_SUBNET } = data.networking ?? {};
   const serviceCidrs = commaList(serviceSubnet);
   const place = cluster?.at.file ?? 'import';
   const networking = networkingOf(place, { ...base, serviceCidrs, dnsDomain }, firstNode);
   const isImplied =
-    serviceSubnet === KUBEADM_SERVICES &&
+    serviceSubnet === SERVICE_SUBNET &&
     isSame(networkingOf(place, base, firstNode).serviceCidrs, serviceCidrs);
 
   const hostPaths = [data.apiServer, data.controllerManager, data.scheduler]

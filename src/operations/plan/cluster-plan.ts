@@ -1,4 +1,7 @@
 import { listed } from '../../core/wording';
+import { Action } from './actions/action';
+import { toBash } from './actions/bash';
+import { Workspace } from './actions/ssh';
 
 /** One difference. Hosts that have the same one share an entry. */
 export interface Change {
@@ -25,13 +28,13 @@ export interface Sync {
 export interface PlanStep {
   /** The host or pool that it changes. `null` for the cluster as a whole. */
   readonly host: string | null;
-  readonly action: string;
-  /** For one Bash on the operator's machine, under `set -euo pipefail`. The waits are included. */
-  readonly commands: string[];
+  readonly title: string;
+  /** The waits are included. */
+  readonly actions: Action[];
   readonly restarts: string[];
-  /** What is true once the commands have ended well. */
+  /** What is true once the actions have ended well. */
   readonly waitsFor?: string;
-  readonly wayBack: string;
+  readonly rollback: string;
 }
 
 export interface Refused {
@@ -55,15 +58,15 @@ export interface ClusterPlan {
   readonly argoCd: Sync[];
   /** None when anything is refused. */
   readonly steps: PlanStep[];
+  /** Present for a cluster that is in both trees, and differs. */
+  readonly workspace?: Workspace;
   readonly refusals: Refused[];
   readonly notUnderstood: Unknown[];
   readonly notes: string[];
 }
 
-/** What the commands need to know beyond the two trees. */
+/** What the steps need to know beyond the two trees. */
 export interface PlanSettings {
-  /** The new folder of the cluster, as the operator names it. */
-  readonly dist: string;
   readonly secrets: string;
   readonly replace: ReadonlySet<string>;
   readonly settleSeconds: number;
@@ -98,4 +101,25 @@ export function groupedByHost<T extends { readonly hosts?: string[] }>(entries: 
 
 export function namesOf(hosts: readonly { readonly name: string }[]): string {
   return listed([...new Set(hosts.map(({ name }) => name))]);
+}
+
+export const REVERSE_PLAN = 'Revert the change, synthesize, and run the plan of that revert.';
+export const EVICTED_PODS = 'the pods that the drain evicts';
+
+/** A step as every format prints it. These are the keys of the JSON. */
+export interface PrintedStep extends Pick<PlanStep, 'host' | 'restarts' | 'waitsFor'> {
+  readonly action: string;
+  readonly commands: string[];
+  readonly wayBack: string;
+}
+
+export function printedSteps({ steps, workspace }: ClusterPlan): PrintedStep[] {
+  return steps.map(({ host, title, actions, restarts, waitsFor, rollback }) => ({
+    host,
+    action: title,
+    commands: workspace ? toBash(actions, workspace) : [],
+    restarts,
+    waitsFor,
+    wayBack: rollback,
+  }));
 }

@@ -1,5 +1,8 @@
 import { Progress } from '../../core/progress';
-import { StoredCluster } from '../../model/load/stored-cluster';
+import { FOLDER, isInFolder } from '../../model/layout';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { Document } from '../../model/read/value';
+import { machineOf } from './actions/ssh';
 import { ClusterPlan, emptyPlan, groupedByHost, PlanSettings } from './cluster-plan';
 import { folderChanges } from './compare/files';
 import { compareObjects } from './compare/objects';
@@ -11,8 +14,8 @@ import { stepsOf } from './steps';
 import { Transition } from './transition';
 
 export function planCluster(
-  before: StoredCluster,
-  after: StoredCluster,
+  before: ClusterFolder,
+  after: ClusterFolder,
   settings: PlanSettings,
   progress: Progress,
 ): ClusterPlan {
@@ -21,10 +24,10 @@ export function planCluster(
     return emptyPlan(name, 'unchanged');
   }
   const transition = new Transition(before, after, settings);
-  const objects = compareObjects(before.objects, after.objects);
+  const objects = compareObjects(manifestObjects(before), manifestObjects(after));
   const { changes, unknown } = folderChanges(before, after, objects.changes, progress);
   const encryption = new EncryptionChange(transition);
-  const needs = transition.retained.map((host) => hostChangesOf(transition, host));
+  const hostChanges = transition.retained.map((host) => hostChangesOf(transition, host));
   const refusals = [...refusalsOf(transition), ...objects.refusals, ...encryption.refusals];
   const isRefused = refusals.length > 0;
   return {
@@ -32,18 +35,29 @@ export function planCluster(
     status: changes.length + settings.replace.size > 0 ? 'changed' : 'unchanged',
     changes,
     argoCd: objects.syncs,
-    steps: isRefused ? [] : stepsOf(transition, { needs, encryption, objects }),
+    steps: isRefused ? [] : stepsOf(transition, { hostChanges, encryption, objects }),
+    workspace: {
+      cluster: name,
+      dist: after.show(),
+      secrets: settings.secrets,
+      kubectlOn: transition.primaryControlPlane && machineOf(transition.primaryControlPlane),
+    },
     refusals,
     notUnderstood: groupedByHost([
       ...unknownSettings(transition),
-      ...needs.flatMap((each) => each.unknown),
+      ...hostChanges.flatMap((each) => each.unknown),
       ...unknown,
     ]),
-    notes: isRefused ? [] : notesOf(transition, needs),
+    notes: isRefused ? [] : notesOf(transition, hostChanges),
   };
 }
 
-function haveSameFiles(before: StoredCluster, after: StoredCluster): boolean {
+/** The API objects that Argo CD applies. */
+function manifestObjects({ model }: ClusterFolder): Document[] {
+  return model.objects.filter(({ file }) => isInFolder(file, FOLDER.manifests));
+}
+
+function haveSameFiles(before: ClusterFolder, after: ClusterFolder): boolean {
   return (
     before.files.size === after.files.size &&
     [...after.files].every(([path, { text }]) => before.files.get(path)?.text === text)

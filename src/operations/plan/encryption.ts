@@ -1,6 +1,6 @@
 import { unique } from '../../core/collections';
-import { StoredCluster } from '../../model/load/stored-cluster';
-import { placeholderName } from '../../model/placeholder';
+import { ClusterModel } from '../../model/cluster';
+import { secretRefAt } from '../../model/placeholder';
 import { documentsOfFlag } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { Refused } from './cluster-plan';
@@ -21,7 +21,7 @@ export class EncryptionChange {
   constructor({ before, after }: Transition) {
     const [old, wanted] = [before, after].map(configOf);
     const [oldKeys, newKeys] = [old, wanted].map(keysByResource);
-    const rolls = [before, after].some((side) => side.withRole('control-plane').length > 1);
+    const rolls = [before, after].some((side) => side.hostsWithRole('control-plane').length > 1);
     for (const resource of unique([...newKeys.keys(), ...oldKeys.keys()])) {
       const [was, is] = [oldKeys, newKeys].map((keys) => keysFor(resource, keys));
       if (!is.includes(was[0])) {
@@ -41,7 +41,7 @@ export class EncryptionChange {
   }
 }
 
-function configOf({ model }: StoredCluster): Value | undefined {
+function configOf(model: ClusterModel): Value | undefined {
   const [apiServer] = model.programsNamed('kube-apiserver');
   return apiServer && documentsOfFlag(apiServer, 'encryption-provider-config')[0];
 }
@@ -70,9 +70,10 @@ function keysFor(resource: string, keys: Map<string, string[]>): string[] {
 }
 
 function secretNames(config: Value | undefined): string[] {
-  return (config?.leaves ?? []).flatMap(
-    ({ raw }) => /^encryptionKey\.(.+)$/.exec(placeholderName(raw) ?? '')?.[1] ?? [],
-  );
+  return (config?.leaves ?? []).flatMap(({ raw }) => {
+    const ref = secretRefAt(raw);
+    return ref?.kind === 'encryptionKey' ? ref.name : [];
+  });
 }
 
 function unreadableData(resource: string, writer: string): Refused {

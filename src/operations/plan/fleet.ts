@@ -3,9 +3,10 @@ import { unique } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import { NO_PROGRESS, Progress } from '../../core/progress';
 import { listed } from '../../core/wording';
+import { chartFile, README_FILE } from '../../model/layout';
 import { ClusterFolder, findClusters, requireClusters } from '../../model/load/cluster-folder';
-import { FileSet } from '../../model/load/file-set';
-import { documentsOf, sourceOf, StoredCluster } from '../../model/load/stored-cluster';
+import { FileSet, sourceOf } from '../../model/load/file-set';
+import { documentsOf } from '../../model/read/file';
 import { planCluster } from './cluster';
 import { ClusterPlan, emptyPlan } from './cluster-plan';
 import { fileChanges } from './compare/files';
@@ -31,13 +32,6 @@ class Tree {
       found.map((cluster) => [cluster.folder || cluster.record.name, cluster]),
     );
   }
-
-  public state(name: string): StoredCluster | undefined {
-    const folder = this.clusters.get(name);
-    // A component used alone leaves its API objects in the file of the user's chart.
-    const chart = this.isFleet ? sourceOf(this.files, chartFile(name)) : undefined;
-    return folder && new StoredCluster(folder, chart);
-  }
 }
 
 /** A plan for each cluster of either tree, and one for the files beside them if any differ. */
@@ -59,7 +53,7 @@ export function planFleet(
   const replaced = replacedHosts(options.replace ?? [], before, after, pairs);
 
   const plans = Array.from(progress('Planning clusters', pairs), ([oldName, name]) => {
-    const [old, wanted] = [before.state(oldName), after.state(name)];
+    const [old, wanted] = [before.clusters.get(oldName), after.clusters.get(name)];
     if (!old || !wanted) {
       return wanted ? addedCluster(name, wanted) : removedCluster(name);
     }
@@ -68,7 +62,6 @@ export function planFleet(
       old,
       wanted,
       {
-        dist: wanted.folder.show(),
         secrets:
           secrets && isFleet ? join(secrets, `${name}.yaml`) : (secrets ?? `${name}.secrets.yaml`),
         replace: replaced.get(name) ?? new Set(),
@@ -117,10 +110,11 @@ function replacedHosts(
   return replaced;
 }
 
-function addedCluster(name: string, { folder, record }: StoredCluster): ClusterPlan {
+function addedCluster(name: string, folder: ClusterFolder): ClusterPlan {
+  const { record } = folder;
   const how = record.initialized
     ? 'It is marked as initialized, so it is taken to run already, as its files say.'
-    : `To bring it up, follow ${folder.show('README.md')}.`;
+    : `To bring it up, follow ${folder.show(README_FILE)}.`;
   const hosts = Object.keys(record.hosts);
   const changes = hosts.length > 0 ? [{ subject: 'host', kind: 'added' as const, hosts }] : [];
   return { ...emptyPlan(name, 'added'), changes, notes: [`This cluster is new. ${how}`] };
@@ -152,8 +146,4 @@ function outsideClusters(before: Tree, after: Tree): ClusterPlan[] {
     }
   }
   return plan.changes.length > 0 ? [plan] : [];
-}
-
-function chartFile(cluster: string): string {
-  return `${cluster}.k8s.yaml`;
 }

@@ -1,30 +1,23 @@
+// Works out what a host that stays must have done to it. Each file that differs is first sorted by
+// how it gets there: copied, removed, held back for its pod's restart, or left out because only a
+// first boot uses it. Then its consumers are found: from the effects that `cluster.json` records,
+// and from the flags and mounts of the programs. A file with no known consumer is reported.
 import { posix } from 'node:path';
 import { unique } from '../../core/collections';
-import { HOST_PATH } from '../../model/host-paths';
-import {
-  documentsOf,
-  ETCD_MANIFEST,
-  HostFile,
-  KUBEADM_FILES,
-  Machine,
-} from '../../model/load/stored-cluster';
-import { placeholderName } from '../../model/placeholder';
-import { hostPathOf, Program } from '../../model/program';
-import { readFile } from '../../model/read/file';
+import { cleanPath } from '../../core/paths';
+import { ClusterModel } from '../../model/cluster';
+import { Host } from '../../model/host';
+import { ETCD_MANIFEST, HOST_PATH, KUBEADM_FILES } from '../../model/host-paths';
+import { isInFolder } from '../../model/layout';
+import { secretRefAt } from '../../model/placeholder';
+import { Program } from '../../model/program';
+import { documentsOf } from '../../model/read/file';
 import { DEFAULT_PATH } from '../../upstream/defaults';
-import { BootstrapScript, mentions } from './bootstrap-script';
+import { Pod, PODS } from './actions/pods';
 import { Unknown } from './cluster-plan';
 import { fieldChanges } from './compare/fields';
+import { isReadByKubelet, podsReading } from './readers';
 import { RetainedHost, Transition } from './transition';
-
-/** The static pods whose process and health the plan knows, in the order of their restarts. */
-export const PODS = [
-  'etcd',
-  'kube-apiserver',
-  'kube-controller-manager',
-  'kube-scheduler',
-] as const;
-export type Pod = (typeof PODS)[number];
 
 /** The fields of the ClusterConfiguration that each of kubeadm's static pods is made from. */
 const POD_FIELDS: Record<Pod, RegExp> = {
@@ -45,15 +38,6 @@ const CERTIFICATE_FIELDS = {
 };
 export type Certificate = keyof typeof CERTIFICATE_FIELDS;
 
-export const FIREWALL_FILES = [HOST_PATH.firewallRules, HOST_PATH.firewallLoader];
-export const UNITS = '/etc/systemd/system/';
-/** The founder gets these from us, but from then on they are kubeadm's, on every control plane. */
-const AUTHORITIES = /^\/etc\/kubernetes\/pki\/(etcd\/)?ca\.(crt|key)$/;
-const FIRST_BOOT_FOLDER = `${posix.dirname(HOST_PATH.bootstrapManifests)}/`;
-const KUBELET_SERVICE = /^\/etc\/((default|sysconfig)\/kubelet$|systemd\/system\/kubelet\.service)/;
-const READ_AT_EACH_USE = /^\/etc\/containerd\/certs\.d\//;
-const WATCHER = /^\/usr\/local\/sbin\/restart-(.+)-on-change\.sh$/;
-
 /** What a running host must have done to it. */
 export class HostChanges {
   public readonly copy: string[] = [];
@@ -64,8 +48,10 @@ export class HostChanges {
   public readonly staticPods: string[] = [];
   public readonly pods = new Set<Pod>();
   public readonly certificates: Certificate[] = [];
-  /** What the bootstrap script restarts. */
+  /** What restarts for the files, most of it by the bootstrap script. */
   public readonly services = new Set<string>();
+  /** The units that read a removed file, and that the script no longer restarts. */
+  public readonly restartsAfterRemoval: string[] = [];
   public readonly unknown: Unknown[] = [];
   public runsBootstrap = false;
   public installsPackages = false;
@@ -75,8 +61,8 @@ export class HostChanges {
   public hasInertEtcdFlags = false;
 
   constructor(
-    public readonly before: Machine,
-    public readonly after: Machine,
+    public readonly before: Host,
+    public readonly after: Host,
   ) {}
 
   public doNotUnderstand(subject: string, reason: string): void {
@@ -88,30 +74,30 @@ export function hostChangesOf(
   transition: Transition,
   { before, after }: RetainedHost,
 ): HostChanges {
-  const needs = new HostChanges(before, after);
+  const changes = new HostChanges(before, after);
   const isControlPlane = after.role === 'control-plane';
-  const programs = isControlPlane ? kubeadmPods(transition) : [];
+  const programs = isControlPlane ? kubeadmPods(transition.after) : [];
   for (const path of unique([...after.files.keys(), ...before.files.keys()])) {
-    const [old, wanted] = [before.files.get(path), after.files.get(path)];
-    if (!isSameFile(transition, old, wanted) && classifyFileChange(needs, path, old, wanted)) {
-      findConsumers(needs, path, programs, transition);
+    if (!isSameFile(transition, changes, path) && classifyFileChange(transition, changes, path)) {
+      findConsumers(transition, changes, path, programs);
     }
   }
-  const script = BootstrapScript.of(after);
-  needs.runsBootstrap ||= script.goesBeyond(BootstrapScript.of(before));
+  compareSteps(changes);
+  const [oldPackages, packages] = [before, after].map(({ record }) => record.packages?.join(' '));
+  changes.installsPackages = !!oldPackages && !!packages && oldPackages !== packages;
 
   for (const { name } of programs) {
     if (transition.changes(POD_FIELDS[name as Pod])) {
-      needs.pods.add(name as Pod);
+      changes.pods.add(name as Pod);
     }
   }
   for (const [name, field] of isControlPlane ? Object.entries(CERTIFICATE_FIELDS) : []) {
     if (transition.changes(field)) {
-      needs.certificates.push(name as Certificate);
+      changes.certificates.push(name as Certificate);
     }
   }
-  compareNodes(needs);
-  return needs;
+  compareNodes(changes);
+  return changes;
 }
 
 /** The changed fields of the ClusterConfiguration that no step makes take effect. */
@@ -125,178 +111,164 @@ export function unknownSettings({ configFields }: Transition): Unknown[] {
     }));
 }
 
-function kubeadmPods({ after }: Transition): Program[] {
+function kubeadmPods(cluster: ClusterModel): Program[] {
   return PODS.flatMap((name) =>
-    after.model.programsNamed(name).filter(({ startedBy }) => startedBy === 'kubeadm'),
+    cluster.programsNamed(name).filter(({ startedBy }) => startedBy === 'kubeadm'),
   );
 }
 
-function isSameFile({ before, after }: Transition, old?: HostFile, wanted?: HostFile): boolean {
-  if (!old || old.source.text !== wanted?.source.text) {
+function isSameFile(transition: Transition, { before, after }: HostChanges, path: string): boolean {
+  const text = before.files.get(path)?.text;
+  if (text === undefined || text !== after.files.get(path)?.text) {
     return false;
   }
   // A certificate's placeholder stays the same when its names change.
-  const id = /^certificate\.(.+)\.\w+$/.exec(placeholderName(old.source.text) ?? '')?.[1] ?? '';
-  const requests = [before, after].map(({ record }) => JSON.stringify(record.certificates[id]));
-  return old.mode === wanted.mode && old.owner === wanted.owner && requests[0] === requests[1];
+  const ref = secretRefAt(text);
+  const [oldRequest, request] = [transition.before, transition.after].map(({ record }) =>
+    ref?.kind === 'certificate' ? JSON.stringify(record?.certificates[ref.id]) : undefined,
+  );
+  const [old, wanted] = [before, after].map(({ record }) => record.files[path]);
+  return old.mode === wanted.mode && old.owner === wanted.owner && oldRequest === request;
 }
 
 /** Decides how a changed file reaches the host. True if something may still have to read it. */
-function classifyFileChange(
-  needs: HostChanges,
-  path: string,
-  old?: HostFile,
-  wanted?: HostFile,
-): boolean {
-  const isStaticPod = posix.dirname(path) === DEFAULT_PATH.staticPods;
-  if (!wanted) {
-    if (AUTHORITIES.test(path)) {
-      return false;
-    }
-    const isFirstBoot = path.startsWith(FIRST_BOOT_FOLDER);
-    if (!isFirstBoot || !needs.after.node?.isInit) {
-      needs.remove.push(isFirstBoot ? FIRST_BOOT_FOLDER.slice(0, -1) : path);
-    }
-    return !isFirstBoot && !isStaticPod;
+function classifyFileChange(transition: Transition, changes: HostChanges, path: string): boolean {
+  const { before, after } = changes;
+  if (!after.files.has(path)) {
+    return classifyRemoval(transition, changes, path);
   }
-  if (path.startsWith(FIRST_BOOT_FOLDER)) {
-    // Argo CD applies the manifests now. A newer copy would only make the script race it.
+  const { effects } = after.record.files[path];
+  if (effects?.firstBootOnly) {
     return false;
   }
-  if (old && FIREWALL_FILES.includes(path)) {
-    needs.firewall.push(path);
+  if (effects?.reloadsFirewall && before.files.has(path)) {
+    changes.firewall.push(path);
     return false;
   }
-  if (!isStaticPod) {
-    needs.copy.push(path);
+  if (!isStaticPod(path)) {
+    changes.copy.push(path);
     return true;
   }
-  const [was, is] = [old, wanted].map((file) => documentsOf(file?.source)[0]?.raw);
-  const fields = fieldChanges(was, is).map(({ field }) => field);
-  if (path !== ETCD_MANIFEST || !needs.after.etcd) {
-    needs.staticPods.push(...(fields.length > 0 || !is ? [path] : []));
+  const [old, wanted] = [before, after].map(({ files }) => documentsOf(files.get(path))[0]?.raw);
+  const fields = fieldChanges(old, wanted).map(({ field }) => field);
+  if (path !== ETCD_MANIFEST || !after.etcd) {
+    changes.staticPods.push(...(fields.length > 0 || !wanted ? [path] : []));
   } else if (
     fields.some((field) => !/\.command\[--initial-cluster(-state|-token)?\]$/.test(field))
   ) {
-    needs.pods.add('etcd');
+    changes.pods.add('etcd');
   } else {
-    needs.hasInertEtcdFlags = fields.length > 0;
+    changes.hasInertEtcdFlags = fields.length > 0;
   }
   return false;
 }
 
+function classifyRemoval({ before }: Transition, changes: HostChanges, path: string): boolean {
+  if (isAuthorityFile(before, path)) {
+    return false;
+  }
+  if (isInFolder(path, HOST_PATH.bootstrapFolder)) {
+    changes.remove.push(...(changes.after.node?.isInit ? [] : [HOST_PATH.bootstrapFolder]));
+    return false;
+  }
+  changes.remove.push(path);
+  return !isStaticPod(path);
+}
+
+/** The init node gets the CAs from us, but from then on they are kubeadm's, on every control plane. */
+function isAuthorityFile({ certificatesDir }: ClusterModel, path: string): boolean {
+  const folder = path.replace(/(\/etcd)?\/ca\.(crt|key)$/, '');
+  return folder === certificatesDir || folder === DEFAULT_PATH.pki;
+}
+
+function isStaticPod(path: string): boolean {
+  return posix.dirname(path) === DEFAULT_PATH.staticPods;
+}
+
+function compareSteps(changes: HostChanges): void {
+  const [oldSteps, steps] = [changes.before, changes.after].map(({ record }) =>
+    Object.values(record.steps ?? {}),
+  );
+  const known = new Set(oldSteps.map(({ checksum }) => checksum));
+  for (const { checksum, restarts = [] } of steps) {
+    if (checksum !== undefined && !known.has(checksum)) {
+      changes.runsBootstrap = true;
+      restarts.forEach((unit) => changes.services.add(unit));
+    }
+  }
+}
+
 function findConsumers(
-  needs: HostChanges,
+  transition: Transition,
+  changes: HostChanges,
   path: string,
   programs: Program[],
-  { upgrade }: Transition,
 ): void {
-  const { before, after } = needs;
-  const isRemoved = !after.files.has(path);
-  if ([...KUBEADM_FILES, HOST_PATH.bootstrapScript, HOST_PATH.etcdCare].includes(path)) {
+  const { before, after } = changes;
+  if (KUBEADM_FILES.includes(path)) {
     return;
   }
-  if (path === HOST_PATH.installPackages) {
-    const others = ({ files }: Machine): string | undefined =>
-      /^ +install_packages .*$/m.exec(files.get(path)?.source.text ?? '')?.[0];
-    needs.installsPackages =
-      !isRemoved && before.files.has(path) && others(before) !== others(after);
-    return;
+  if (isPatch(after, path) || isPatch(before, path)) {
+    return findPatchTarget(changes, path, programs);
   }
-  if (posix.dirname(path) === HOST_PATH.patches) {
-    const pod = programs.find(({ name }) => posix.basename(path).startsWith(name));
-    if (pod) {
-      needs.pods.add(pod.name as Pod);
-    } else if (!posix.basename(path).startsWith('kubeletconfiguration')) {
-      needs.doNotUnderstand(path, 'The patch is copied. kubeadm applies it at the next upgrade.');
-    } else if (!after.kubelet?.config || !before.kubelet?.config) {
-      needs.rewritesKubeletConfig = true;
-    }
-    return;
-  }
-
   const pods = podsReading(after, path, programs);
-  pods.forEach((pod) => needs.pods.add(pod));
-  const script = BootstrapScript.of(isRemoved ? before : after);
-  const watched = [...after.files]
-    .filter(([file, { source }]) => WATCHER.test(file) && mentions(source.text, path))
-    .map(([file]) => file.replace(WATCHER, '$1'));
-  const byScript = script.reads(path) || watched.length > 0;
-  if (byScript && !isRemoved) {
-    needs.runsBootstrap = true;
-    [...script.unitsReading(path), ...watched].forEach((unit) => needs.services.add(unit));
+  pods.forEach((pod) => changes.pods.add(pod));
+  const byKubelet = isReadByKubelet(after, path);
+  changes.restartsKubelet ||= byKubelet;
+  if (!after.files.has(path)) {
+    return;
   }
-  const byKubelet = KUBELET_SERVICE.test(path) || isNamedByKubelet(after, path);
-  needs.restartsKubelet ||= byKubelet || path === HOST_PATH.standaloneKubeletConfig;
 
-  const isOurs = (after.files.get(path) ?? before.files.get(path))?.source.text.startsWith(
-    '# Generated by cdk8s-kubeadm.\n',
-  );
-  const isKnown =
-    pods.length > 0 ||
-    byScript ||
-    byKubelet ||
-    READ_AT_EACH_USE.test(path) ||
-    (isOurs && path.startsWith(UNITS));
-  if (!isKnown && !isRemoved) {
-    const also = upgrade ? '' : ', and nothing restarts for it';
-    needs.doNotUnderstand(
+  const { effects } = after.record.files[path];
+  changes.runsBootstrap ||= effects?.rerunsBootstrap ?? false;
+  effects?.restarts?.forEach((unit) => changes.services.add(unit));
+  if (!effects && pods.length === 0 && !byKubelet) {
+    const also = transition.upgrade ? '' : ', and nothing restarts for it';
+    changes.doNotUnderstand(
       path,
       `The plan does not know what reads this file. It is copied${also}.`,
     );
   }
 }
 
-/** A pod reads what its flags name, and whatever lies in a volume that the user gave it. */
-function podsReading({ etcd }: Machine, path: string, programs: Program[]): Pod[] {
-  const member = etcd ? [{ name: 'etcd', flags: etcd.flags, mounts: etcd.mounts }] : [];
-  const isEtcdClient = /^\/etc\/kubernetes\/pki\/(apiserver-etcd-client\.|etcd\/ca\.crt$)/.test(
-    path,
-  );
-  return [...programs, ...member]
-    .filter(
-      (program) =>
-        (isEtcdClient && program.name === 'kube-apiserver') ||
-        program.flags.all.some(({ value }) => value && hostPathOf(program, value) === path) ||
-        program.mounts?.some(({ at, hostPath }) => at && `${path}/`.startsWith(`${hostPath}/`)),
-    )
-    .map(({ name }) => name as Pod);
+function isPatch({ node }: Host, path: string): boolean {
+  return posix.dirname(path) === cleanPath(node?.patchesFolder ?? HOST_PATH.patches);
 }
 
-function isNamedByKubelet({ kubelet, files }: Machine, path: string): boolean {
-  const standalone = files.get(HOST_PATH.standaloneKubeletConfig)?.source;
-  const config = kubelet?.config ?? (standalone && readFile(standalone).documents[0]);
-  const named = [
-    ...(kubelet?.flags.all.map(({ value }) => value) ?? []),
-    ...(config?.leaves.map(({ string }) => string) ?? []),
-  ];
-  return named.some(
-    (value) => value?.startsWith('/') && [path, posix.dirname(path)].includes(value),
-  );
+function findPatchTarget(changes: HostChanges, path: string, programs: Program[]): void {
+  const pod = programs.find(({ name }) => posix.basename(path).startsWith(name));
+  if (pod) {
+    changes.pods.add(pod.name as Pod);
+  } else if (!posix.basename(path).startsWith('kubeletconfiguration')) {
+    changes.doNotUnderstand(path, 'The patch is copied. kubeadm applies it at the next upgrade.');
+  } else if (!changes.after.kubelet?.config || !changes.before.kubelet?.config) {
+    changes.rewritesKubeletConfig = true;
+  }
 }
 
 /** Whether a kubelet flag's value comes from the secrets file, and so fits no command line. */
-export function holdsSecret({ node }: Machine, name: string): boolean {
+export function holdsSecret({ node }: Host, name: string): boolean {
   const flag = node?.kubeletFlags.get(name);
   return flag !== undefined && flag.value === undefined;
 }
 
-function compareNodes(needs: HostChanges): void {
-  const { before, after } = needs;
-  const [old, wanted] = [before, after].map(({ kubelet }) => kubelet?.config?.raw);
-  needs.rewritesKubeletConfig ||= old !== wanted && fieldChanges(old, wanted).length > 0;
-  needs.restartsKubelet ||= needs.rewritesKubeletConfig;
+function compareNodes(changes: HostChanges): void {
+  const { before, after } = changes;
+  const [old, wanted] = [before, after].map(({ node, kubelet }) => node && kubelet?.config?.raw);
+  changes.rewritesKubeletConfig ||= old !== wanted && fieldChanges(old, wanted).length > 0;
+  changes.restartsKubelet ||= changes.rewritesKubeletConfig;
   for (const { name, at } of after.node?.kubeletFlags.all ?? []) {
     const earlier = before.node?.kubeletFlags.get(name)?.at.raw;
     if (holdsSecret(after, name) && fieldChanges(earlier, at.raw).length > 0) {
-      const reason =
-        'Its value is a secret. Put it into /var/lib/kubelet/kubeadm-flags.env yourself.';
-      needs.doNotUnderstand(`The kubelet's --${name}`, reason);
+      const reason = `Its value is a secret. Put it into ${DEFAULT_PATH.kubeletFlags} yourself.`;
+      changes.doNotUnderstand(`The kubelet's --${name}`, reason);
     }
   }
-  const [was, is] = [before, after].map(({ node }) => node?.registration.get('criSocket').text);
-  if (was !== is) {
+  const [oldSocket, socket] = [before, after].map(
+    ({ node }) => node?.registration.get('criSocket').text,
+  );
+  if (oldSocket !== socket) {
     const reason = 'A node keeps the runtime that it joined with. Plan with --replace to move it.';
-    needs.doNotUnderstand('nodeRegistration.criSocket', reason);
+    changes.doNotUnderstand('nodeRegistration.criSocket', reason);
   }
 }

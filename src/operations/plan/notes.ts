@@ -1,27 +1,39 @@
 import { unique } from '../../core/collections';
 import { listed } from '../../core/wording';
+import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
-import { Machine, StoredCluster } from '../../model/load/stored-cluster';
+import {
+  FOLDER,
+  isInFolder,
+  README_FILE,
+  USER_DATA_FOLDERS,
+  userDataPath,
+} from '../../model/layout';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { ETCD_UPGRADE_FLOORS } from '../../upstream/etcd';
 import { namesOf } from './cluster-plan';
 import { HostChanges } from './host-changes';
 import { etcdVersion } from './refusals';
 import { Transition } from './transition';
 
-/** The oldest release from which etcd supports the step to each minor. */
-const ETCD_FLOORS: Record<number, number> = { 6: 32, 7: 11 };
-
 const TOPICS = [availability, etcd, upgrade, hosts, cloudAndNetwork];
 
 /** What the operator should know, or must do in a system that the plan has no commands for. */
-export function notesOf(transition: Transition, needs: readonly HostChanges[]): string[] {
-  return TOPICS.flatMap((topic) => [...topic(transition, needs)]);
+export function notesOf(transition: Transition, hostChanges: readonly HostChanges[]): string[] {
+  return TOPICS.flatMap((topic) => [...topic(transition, hostChanges)]);
 }
 
-function* availability(transition: Transition, needs: readonly HostChanges[]): Iterable<string> {
+function* availability(
+  transition: Transition,
+  hostChanges: readonly HostChanges[],
+): Iterable<string> {
   const { after, upgrade: version } = transition;
   const restarts = (pod: 'etcd' | 'kube-apiserver'): boolean =>
-    needs.some(({ pods }) => pods.has(pod));
-  if (after.withRole('control-plane').length === 1 && (version || restarts('kube-apiserver'))) {
+    hostChanges.some(({ pods }) => pods.has(pod));
+  if (
+    after.hostsWithRole('control-plane').length === 1 &&
+    (version || restarts('kube-apiserver'))
+  ) {
     yield 'With one control plane, the API is away while its server restarts. Pods keep running.';
   }
   const size = after.members.length;
@@ -30,9 +42,9 @@ function* availability(transition: Transition, needs: readonly HostChanges[]): I
   }
 }
 
-function* etcd(transition: Transition, needs: readonly HostChanges[]): Iterable<string> {
+function* etcd(transition: Transition, hostChanges: readonly HostChanges[]): Iterable<string> {
   const { before, after } = transition;
-  const inert = needs.filter((each) => each.hasInertEtcdFlags && !each.pods.has('etcd'));
+  const inert = hostChanges.filter((each) => each.hasInertEtcdFlags && !each.pods.has('etcd'));
   if (inert.length > 0) {
     yield `A running member ignores etcd's --initial-* flags, so the manifest of ${namesOf(inert.map((each) => each.after))} is not copied and nothing restarts for it.`;
   }
@@ -43,15 +55,11 @@ function* etcd(transition: Transition, needs: readonly HostChanges[]): Iterable<
     yield `The files of ${namesOf(founding)} say that etcd is new. The step corrects that on the host, so do not use the user data. Set initialized: true to have them right.`;
   }
   const [from, to] = [before, after].map(etcdVersion);
-  if (from && to && to.minor > from.minor && from.patch < (ETCD_FLOORS[to.minor] ?? 0)) {
-    yield `etcd goes from ${from.text} to ${to.text}. Its maintainers advise 3.${from.minor}.${ETCD_FLOORS[to.minor]} or later before that step: you can set etcd.version to it in an earlier change.`;
+  if (from && to && to.minor > from.minor && from.patch < (ETCD_UPGRADE_FLOORS[to.minor] ?? 0)) {
+    yield `etcd goes from ${from.text} to ${to.text}. Its maintainers advise 3.${from.minor}.${ETCD_UPGRADE_FLOORS[to.minor]} or later before that step: you can set etcd.version to it in an earlier change.`;
   }
   const hasCare = after.members.some(({ files }) => files.has(HOST_PATH.etcdCare));
-  if (
-    after.model.clusterConfig &&
-    !hasCare &&
-    (transition.upgrade || transition.changes(/^etcd\./))
-  ) {
+  if (after.clusterConfig && !hasCare && (transition.upgrade || transition.changes(/^etcd\./))) {
     yield 'The plan has no tools for your etcd. Take a snapshot of it first, and check that any new endpoint serves the same data.';
   }
 }
@@ -67,54 +75,54 @@ function* upgrade({ upgrade: version, after, retained }: Transition): Iterable<s
   if (byHand.length > 0) {
     yield `You install the packages of ${namesOf(byHand)} yourself. Before a host's step, put kubeadm, kubelet and kubectl ${text} in place there without restarting the kubelet. The step checks the version.`;
   }
-  if (after.withRole('control-plane').length === 0) {
+  if (after.hostsWithRole('control-plane').length === 0) {
     yield `These files describe no control plane. Upgrade the API servers to ${text} before you merge.`;
   }
-  const proxies = after.model.programsNamed('kube-proxy');
+  const proxies = after.programsNamed('kube-proxy');
   if (proxies.some(({ startedBy }) => startedBy === 'host')) {
     yield `After the last step, put kube-proxy ${text} in place on each node. The watcher there restarts it.`;
   }
-  if (version.to.minor > version.from.minor && after.model.workloads.some((w) => !w.isStatic)) {
+  if (version.to.minor > version.from.minor && after.workloads.some((w) => !w.isStatic)) {
     yield 'After the last step, remove any kubeProxy.version and cloudControllerManager.version that held them back.';
   }
 }
 
-function* hosts(transition: Transition, needs: readonly HostChanges[]): Iterable<string> {
-  const { before, after } = transition;
+function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): Iterable<string> {
+  const { before, after, oldFolder, newFolder } = transition;
   const controlPlanes = [
     transition.joiningAs('control-plane'),
     transition.leavingAs('control-plane'),
   ];
-  if (before.model.init && !after.model.init) {
+  if (before.init && !after.init) {
     yield "The CAs leave the first control plane's files, but stay on every control plane: kubeadm needs them there.";
   }
-  const hasVip = after.model.workloads.some(({ document }) => document.name === 'kube-vip');
+  const hasVip = after.workloads.some(({ document }) => document.name === 'kube-vip');
   if (controlPlanes.flat().length > 0 && !hasVip) {
     yield `Update the targets of the API's load balancer for ${namesOf(controlPlanes.flat())}.`;
   }
-  const userData = (side: StoredCluster, { name }: Machine): string | undefined =>
-    side.files.get(`cloud-init/${name}.yaml`)?.text;
+  const userData = ({ files }: ClusterFolder, { name }: Host): string =>
+    USER_DATA_FOLDERS.map((folder) => files.get(userDataPath(folder, name))?.text).join();
   const pools = after
-    .withRole('pool')
-    .filter((pool) => userData(before, pool) !== userData(after, pool));
+    .hostsWithRole('pool')
+    .filter((pool) => userData(oldFolder, pool) !== userData(newFolder, pool));
   if (pools.length > 0) {
     yield `Give the machine template of ${namesOf(pools)} the newly rendered cloud-init/<pool>.yaml as its user data.`;
   }
   const nodes = transition.joining.filter(({ node }) => node);
-  if (nodes.length > 0 && !after.model.clusterConfig) {
+  if (nodes.length > 0 && !after.clusterConfig) {
     yield `The cluster that ${namesOf(nodes)} will join must know the bootstrap token of the secrets file.`;
   }
   const unmanaged = transition.leavingAs(undefined);
   if (unmanaged.length > 0) {
     yield `The files of ${namesOf(unmanaged)} are no longer described. They stay on those hosts.`;
   }
-  const kernel = needs.filter(({ before: old, after: wanted }) =>
+  const kernel = hostChanges.filter(({ before: old, after: wanted }) =>
     [...old.files]
       .filter(([path]) => /^\/etc\/(sysctl|modules-load)\.d\//.test(path))
-      .some(([path, { source }]) => {
+      .some(([path, { text: oldText }]) => {
         const keys = (text: string = ''): string[] => text.match(/^[^\s#=]+/gm) ?? [];
-        const kept = keys(wanted.files.get(path)?.source.text);
-        return keys(source.text).some((key) => !kept.includes(key));
+        const kept = keys(wanted.files.get(path)?.text);
+        return keys(oldText).some((key) => !kept.includes(key));
       }),
   );
   if (kernel.length > 0) {
@@ -123,33 +131,32 @@ function* hosts(transition: Transition, needs: readonly HostChanges[]): Iterable
 }
 
 function* cloudAndNetwork(transition: Transition): Iterable<string> {
-  const { before, after } = transition;
-  const readme = after.folder.show('README.md');
-  const [oldCloud, cloud] = [before, after].map(({ record }) => record.cloud?.name);
+  const { before, after, oldFolder, newFolder } = transition;
+  const readme = newFolder.show(README_FILE);
+  const [oldCloud, cloud] = [before, after].map(({ record }) => record?.cloud?.name);
   if (oldCloud !== cloud) {
     yield `The cloud changes from ${oldCloud ?? 'none'} to ${cloud ?? 'none'}. The steps change the kubelets' --cloud-provider flag; KubeletCloudDropIn does so for nodes that these files do not describe. A controller initializes only nodes that have its taint, and needs its Secret first: see docs/clouds.md and ${readme}.`;
   }
-  const secrets = (side: StoredCluster): string[] =>
+  const secrets = (side: ClusterFolder): string[] =>
     [...side.files].flatMap(([path, { text }]) =>
       path.includes(HOST_PATH.bootstrapSecrets) ? text : [],
     );
-  if (secrets(after).some((text) => !secrets(before).includes(text))) {
+  if (secrets(newFolder).some((text) => !secrets(oldFolder).includes(text))) {
     yield `A Secret that only the first boot creates has changed. Set initialized: true, and ${readme} gives the command that creates it.`;
   }
-  const [oldCni, cni] = [before, after].map(({ record }) => record.cni?.name);
+  const [oldCni, cni] = [before, after].map(({ record }) => record?.cni?.name);
   if (oldCni !== undefined && oldCni !== cni) {
     yield `The pod network changes from ${oldCni} to ${cni ?? 'none'}. The plan does not migrate it: each node needs its old file in /etc/cni/net.d removed, and a reboot. Pods on the two networks cannot reach each other meanwhile.`;
   }
-  const [oldProxy, proxy] = [before, after].map(
-    ({ model }) => model.programsNamed('kube-proxy')[0],
-  );
+  const [oldProxy, proxy] = [before, after].map((model) => model.programsNamed('kube-proxy')[0]);
   const [oldMode, mode] = [oldProxy, proxy].map((program) => program?.config?.get('mode').text);
   if (oldProxy && (!proxy || (!proxy.container && oldMode !== mode))) {
     yield `kube-proxy may leave rules of the ${oldMode} mode behind. A reboot of each node clears them.`;
   }
-  const argoCd = unique([...before.files.keys(), ...after.files.keys()]).filter(
+  const argoCd = unique([...oldFolder.files.keys(), ...newFolder.files.keys()]).filter(
     (path) =>
-      path.startsWith('argocd/') && before.files.get(path)?.text !== after.files.get(path)?.text,
+      isInFolder(path, FOLDER.argoCd) &&
+      oldFolder.files.get(path)?.text !== newFolder.files.get(path)?.text,
   );
   if (argoCd.length > 0) {
     yield `Argo CD does not sync its own Application. Apply or delete ${listed(argoCd)} in the cluster where Argo CD runs.`;

@@ -1,12 +1,14 @@
 import { parseCidr } from '../../core/address';
 import { Version } from '../../core/version';
 import { cloudControllersOf } from '../../model/addons';
+import { ClusterModel } from '../../model/cluster';
 import { commaList } from '../../model/flags';
+import { Host } from '../../model/host';
 import { etcdVersionOf, imageVersion } from '../../model/images';
-import { Machine, StoredCluster } from '../../model/load/stored-cluster';
 import { ProgramName } from '../../model/program';
 import { Container } from '../../model/workload';
-import { factsOf } from '../../upstream/minors';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { upgradeSparesKubeProxy } from '../../upstream/minors';
 import { namesOf, Refused } from './cluster-plan';
 import { Transition } from './transition';
 
@@ -30,7 +32,7 @@ export function refusalsOf(transition: Transition): Refused[] {
 }
 
 /** The version of etcd that the cluster runs, where the files say. */
-export function etcdVersion({ model }: StoredCluster): Version | undefined {
+export function etcdVersion(model: ClusterModel): Version | undefined {
   const [etcd] = model.programsNamed('etcd');
   return etcd && etcdVersionOf(model, etcd, model.version?.minor ?? 0);
 }
@@ -65,9 +67,9 @@ function* versions(transition: Transition): Iterable<Refused> {
       safeRoute: 'Make these two changes one after the other.',
     };
   }
-  const spares = factsOf(to).upgradeSparesKubeProxy && to.text !== '1.32.0';
+
   if (
-    !spares &&
+    !upgradeSparesKubeProxy(to) &&
     after.objects.some(({ kind, name }) => kind === 'ConfigMap' && name === 'kube-proxy')
   ) {
     yield {
@@ -80,8 +82,8 @@ function* versions(transition: Transition): Iterable<Refused> {
 
 /** Argo CD applies the manifests at merge, before any API server has moved. */
 function* addOnsAhead({ before, after, upgrade }: Transition): Iterable<Refused> {
-  const running = before.model.version;
-  if (!running || before.withRole('control-plane').length === 0) {
+  const running = before.version;
+  if (!running || before.hostsWithRole('control-plane').length === 0) {
     return;
   }
   const refusal = (id: string, option: string, { workload, image }: Container): Refused => ({
@@ -89,14 +91,14 @@ function* addOnsAhead({ before, after, upgrade }: Transition): Iterable<Refused>
     reason: `Argo CD would move ${workload.title} to ${image} while the API servers still run ${running.text}.`,
     safeRoute: `Set ${option} to "${running.text}" and upgrade. Remove it in a later change.`,
   });
-  for (const { container } of after.model.programsNamed('kube-proxy')) {
+  for (const { container } of after.programsNamed('kube-proxy')) {
     if (container && (imageVersion(container.image)?.minor ?? 0) > running.minor) {
       yield refusal('kube-proxy-ahead', 'kubeProxy.version', container);
     }
   }
-  const oldTags = cloudControllersOf(before.model).map(({ image }) => imageVersion(image)?.text);
+  const oldTags = cloudControllersOf(before).map(({ image }) => imageVersion(image)?.text);
   const minorMoves = upgrade !== undefined && upgrade.to.minor > running.minor;
-  for (const container of cloudControllersOf(after.model)) {
+  for (const container of cloudControllersOf(after)) {
     const tag = imageVersion(container.image);
     const minor = tag && (tag.major === 1 ? tag.minor : tag.major);
     // With a numbering of its own, a controller that moves together with the minor is for that minor.
@@ -110,15 +112,15 @@ function* addOnsAhead({ before, after, upgrade }: Transition): Iterable<Refused>
 }
 
 function* fixedSettings({ before, after }: Transition): Iterable<Refused> {
-  const flag = ({ model }: StoredCluster, program: ProgramName, name: string): string | undefined =>
+  const flag = (model: ClusterModel, program: ProgramName, name: string): string | undefined =>
     model.programsNamed(program)[0]?.flags.value(name);
   const ranges = (text: string | undefined): string =>
     commaList(text)
       .map((range) => parseCidr(range)?.text ?? range)
       .join(',');
-  const network = (side: StoredCluster, field: string): string | undefined =>
+  const network = (side: ClusterModel, field: string): string | undefined =>
     side.config('networking', field).text;
-  const settings: [string, string, (side: StoredCluster) => string | undefined, string][] = [
+  const settings: [string, string, (side: ClusterModel) => string | undefined, string][] = [
     [
       'cidr',
       'The pod range',
@@ -139,7 +141,7 @@ function* fixedSettings({ before, after }: Transition): Iterable<Refused> {
     [
       'dns-domain',
       'The DNS domain',
-      (side) => side.model.kubeletConfig?.get('clusterDomain').text ?? network(side, 'dnsDomain'),
+      (side) => side.kubeletConfig?.get('clusterDomain').text ?? network(side, 'dnsDomain'),
       `${NEW_CLUSTER} A rewrite rule in CoreDNS can serve a second domain.`,
     ],
     [
@@ -155,7 +157,7 @@ function* fixedSettings({ before, after }: Transition): Iterable<Refused> {
       'Keep the old folder.',
     ],
   ];
-  if (!before.model.clusterConfig || !after.model.clusterConfig) {
+  if (!before.clusterConfig || !after.clusterConfig) {
     return;
   }
   for (const [id, what, read, safeRoute] of settings) {
@@ -167,9 +169,9 @@ function* fixedSettings({ before, after }: Transition): Iterable<Refused> {
 }
 
 function* secondInitNode({ before, after, joining }: Transition): Iterable<Refused> {
-  const name = after.model.init?.host?.name;
-  const isSame = name === before.model.init?.host?.name && !joining.some((m) => m.name === name);
-  if (name !== undefined && !isSame && before.model.clusterConfig) {
+  const name = after.init?.host?.name;
+  const isSame = name === before.init?.host?.name && !joining.some((m) => m.name === name);
+  if (name !== undefined && !isSame && before.clusterConfig) {
     yield {
       id: 'second-founder',
       reason: `${name} would get the files with which kubeadm founds a cluster, and this one exists already.`,
@@ -200,10 +202,10 @@ function* etcdLayout(transition: Transition): Iterable<Refused> {
       safeRoute: `Set etcd.version to a release of 3.${from.minor} or 3.${from.minor + 1}.`,
     };
   }
-  const dataDir = (side: StoredCluster, { etcd }: Machine): string =>
-    etcd?.mounts.find(({ mountPath }) => mountPath === etcd.flags.value('data-dir'))?.hostPath ??
+  const dataDir = (side: ClusterModel, { etcd }: Host): string =>
+    etcd?.mounts?.find(({ mountPath }) => mountPath === etcd.flags.value('data-dir'))?.hostPath ??
     side.config('etcd', 'local', 'dataDir').text ??
-    '/var/lib/etcd';
+    DEFAULT_PATH.etcdData;
   const moved = transition
     .retainedAs(transition.memberRole)
     .filter((host) => dataDir(before, host.before) !== dataDir(after, host.after));
@@ -233,7 +235,7 @@ function* quorum(transition: Transition): Iterable<Refused> {
       reason: `etcd would lose its quorum: without ${namesOf(leaving)}, ${remaining} of its ${size} members remain.`,
       safeRoute: `${safeRoute} If they are lost already, restore a snapshot as the cluster's README.md says.`,
     };
-  } else if (!primaryControlPlane && before.model.clusterConfig) {
+  } else if (!primaryControlPlane && before.clusterConfig) {
     yield {
       id: 'no-control-plane',
       reason: 'No control plane would remain for the new ones to join.',
@@ -243,8 +245,8 @@ function* quorum(transition: Transition): Iterable<Refused> {
 }
 
 function* cgroupDriver({ retained }: Transition): Iterable<Refused> {
-  const driver = ({ kubelet }: Machine): string =>
-    kubelet?.config?.get('cgroupDriver').text ?? 'systemd';
+  const driver = ({ node, kubelet }: Host): string =>
+    (node && kubelet?.config?.get('cgroupDriver').text) ?? 'systemd';
   const hosts = retained.filter((host) => driver(host.before) !== driver(host.after));
   if (hosts.length > 0) {
     yield {

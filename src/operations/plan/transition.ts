@@ -1,20 +1,24 @@
 import { compareVersions, Version } from '../../core/version';
-import { Machine, StoredCluster } from '../../model/load/stored-cluster';
+import { ClusterModel } from '../../model/cluster';
+import { Host } from '../../model/host';
+import { ClusterFolder } from '../../model/load/cluster-folder';
 import { HostRole } from '../../model/record';
 import { PlanSettings } from './cluster-plan';
 import { fieldChanges } from './compare/fields';
 
 /** A host that is the same machine before and after. */
 export interface RetainedHost {
-  readonly before: Machine;
-  readonly after: Machine;
+  readonly before: Host;
+  readonly after: Host;
 }
 
 /** The change of one cluster, as the refusals and the steps see it. */
 export class Transition {
+  public readonly before: ClusterModel;
+  public readonly after: ClusterModel;
   /** A host that gets another machine is in both of these. */
-  public readonly leaving: Machine[] = [];
-  public readonly joining: Machine[] = [];
+  public readonly leaving: Host[] = [];
+  public readonly joining: Host[] = [];
   public readonly retained: RetainedHost[] = [];
   /** The changed fields of the ClusterConfiguration. */
   public readonly configFields: string[];
@@ -24,16 +28,19 @@ export class Transition {
   /** The role of the hosts that run etcd. */
   public readonly memberRole: HostRole;
   /** The control plane on which kubectl and the cluster-wide kubeadm commands run. */
-  public readonly primaryControlPlane?: RetainedHost;
+  public readonly primaryControlPlane?: Host;
 
   constructor(
-    public readonly before: StoredCluster,
-    public readonly after: StoredCluster,
+    public readonly oldFolder: ClusterFolder,
+    public readonly newFolder: ClusterFolder,
     public readonly settings: PlanSettings,
   ) {
+    const [before, after] = [oldFolder.model, newFolder.model];
+    this.before = before;
+    this.after = after;
     const stays = new Set<string>();
-    for (const wanted of after.machines.values()) {
-      const old = before.machines.get(wanted.name);
+    for (const wanted of after.hosts.values()) {
+      const old = before.hosts.get(wanted.name);
       if (old && isSameMachine(old, wanted) && !settings.replace.has(wanted.name)) {
         stays.add(wanted.name);
         this.retained.push({ before: old, after: wanted });
@@ -41,18 +48,17 @@ export class Transition {
         this.joining.push(wanted);
       }
     }
-    this.leaving = [...before.machines.values()].filter(({ name }) => !stays.has(name));
+    this.leaving = [...before.hosts.values()].filter(({ name }) => !stays.has(name));
     this.memberRole = before.etcdTopology === 'stacked' ? 'control-plane' : 'etcd';
-    [this.primaryControlPlane] = this.retainedAs('control-plane');
+    this.primaryControlPlane = this.retainedAs('control-plane')[0]?.after;
 
-    const [old, wanted] = [before.model, after.model];
-    this.configFields = fieldChanges(old.clusterConfig?.raw, wanted.clusterConfig?.raw).map(
+    this.configFields = fieldChanges(before.clusterConfig?.raw, after.clusterConfig?.raw).map(
       ({ field }) => field,
     );
     this.changesKubeletConfig =
-      fieldChanges(old.kubeletConfig?.raw, wanted.kubeletConfig?.raw).length > 0;
-    if (old.version && wanted.version && old.version.text !== wanted.version.text) {
-      this.upgrade = { from: old.version, to: wanted.version };
+      fieldChanges(before.kubeletConfig?.raw, after.kubeletConfig?.raw).length > 0;
+    if (before.version && after.version && before.version.text !== after.version.text) {
+      this.upgrade = { from: before.version, to: after.version };
     }
   }
 
@@ -64,11 +70,11 @@ export class Transition {
     return this.retained.filter(({ after }) => roles.includes(after.role));
   }
 
-  public leavingAs(...roles: (HostRole | undefined)[]): Machine[] {
+  public leavingAs(...roles: (HostRole | undefined)[]): Host[] {
     return this.leaving.filter(({ role }) => roles.includes(role));
   }
 
-  public joiningAs(...roles: (HostRole | undefined)[]): Machine[] {
+  public joiningAs(...roles: (HostRole | undefined)[]): Host[] {
     return this.joining.filter(({ role }) => roles.includes(role));
   }
 
@@ -79,8 +85,8 @@ export class Transition {
 }
 
 /** What a node registers with cannot change in place. Stating it for the first time is no change. */
-function isSameMachine(before: Machine, after: Machine): boolean {
-  const identity = ({ role, addresses, node }: Machine): unknown[] => [
+function isSameMachine(before: Host, after: Host): boolean {
+  const identity = ({ role, addresses, node }: Host): unknown[] => [
     role,
     addresses[0],
     node?.name,

@@ -1,6 +1,8 @@
+import { hostFilePath } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
+import { SecretRef } from '../../model/placeholder';
 import { fittedUserData, UserDataFile } from '../../synth/host/cloud-init';
-import { readTemplate, SecretRef } from '../secrets/template';
+import { readTemplate } from '../secrets/template';
 import { RenderedFile } from './output';
 import { Diagnostics, SecretResolver } from './secret-resolver';
 
@@ -32,7 +34,7 @@ export class HostRenderer {
       files.push({ path, text, mode: record.mode, owner: record.owner });
     }
     const tree = files.map(({ path, text, mode }) => ({
-      path: `hosts/${host}${path}`,
+      path: hostFilePath(host, path),
       text,
       mode: parseInt(mode, 8),
     }));
@@ -44,7 +46,7 @@ export class HostRenderer {
     const opensCa = ref.kind === 'certificateKey' || (ref.kind === 'ca' && ref.part === 'key');
     if (opensCa && this.cluster.record.hosts[host].role !== 'control-plane') {
       this.diagnostics.problems.add(
-        `${this.cluster.show(`hosts/${host}${path}`)}: only a control plane may get <secret:${name}>, and "${host}" is not one. Take it off that host.`,
+        `${this.cluster.show(hostFilePath(host, path))}: only a control plane may get <secret:${name}>, and "${host}" is not one. Take it off that host.`,
       );
     }
   }

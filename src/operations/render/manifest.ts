@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { isData } from '../../core/data';
 import { errorAt } from '../../core/errors';
 import { isHostPath } from '../../core/paths';
+import { isInFolder, RENDERED_FOLDERS } from '../../model/layout';
 import { unlessAbsent } from '../../model/load/file-set';
 
 export const MANIFEST_FILE = '.rendered.json';
@@ -36,12 +37,10 @@ export function manifestText(manifest: RenderManifest): string {
   return `${JSON.stringify({ ...manifest, files: [...manifest.files].sort() }, undefined, 2)}\n`;
 }
 
-/** The host that a rendered file belongs to. */
-export function hostOf(path: string): string {
-  const [kind, name] = path.split('/');
-  return kind === 'hosts' ? name : name.replace(/\.yaml$/, '');
-}
-
 function isRenderedPath(path: unknown): boolean {
-  return typeof path === 'string' && /^(hosts|cloud-init)\//.test(path) && isHostPath(`/${path}`);
+  return (
+    typeof path === 'string' &&
+    RENDERED_FOLDERS.some((folder) => isInFolder(path, folder)) &&
+    isHostPath(`/${path}`)
+  );
 }

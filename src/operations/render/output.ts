@@ -2,8 +2,9 @@ import * as fs from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { Refusal } from '../../core/errors';
 import { Progress } from '../../core/progress';
+import { hostOfFile, RENDERED_FOLDERS } from '../../model/layout';
 import { unlessAbsent } from '../../model/load/file-set';
-import { hostOf, MANIFEST_FILE, manifestText, readManifest, RenderManifest } from './manifest';
+import { MANIFEST_FILE, manifestText, readManifest, RenderManifest } from './manifest';
 import { PRIVATE_FOLDER, withStaging } from './staging';
 
 export interface RenderedFile {
@@ -28,8 +29,6 @@ interface PendingWrite {
   /** What the ledger lists afterwards. */
   readonly listed: readonly string[];
 }
-
-const SUBFOLDERS = ['hosts', 'cloud-init'];
 
 /**
  * Brings the folders under `root` up to date, and gives the number of files changed. A refusal
@@ -72,7 +71,7 @@ function planChange(output: Output): PendingWrite {
     );
   }
   const earlier = new Set(manifest?.files);
-  const kept = [...earlier].filter((path) => untouched.has(hostOf(path)));
+  const kept = [...earlier].filter((path) => untouched.has(hostOfFile(path)));
   const listed = new Set([...kept, ...files.map(({ path }) => path)]);
   const stale = new Set([...earlier].filter((path) => !listed.has(path)));
   const inTheWay = (path: string): Refusal =>
@@ -135,7 +134,7 @@ function applyChange(
       made.add(path);
       makeFolder(posix.dirname(path));
       // Folders inside a host's tree stay 0755: a copy onto the host may carry their modes to /etc.
-      const mode = SUBFOLDERS.includes(path) ? PRIVATE_FOLDER : 0o755;
+      const mode = RENDERED_FOLDERS.includes(path) ? PRIVATE_FOLDER : 0o755;
       fs.mkdirSync(join(folder, path), { recursive: true, mode });
       fs.chmodSync(join(folder, path), mode);
     }

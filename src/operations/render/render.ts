@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { InputError, Refusal } from '../../core/errors';
 import { Io } from '../../core/io';
 import { count, someOf } from '../../core/wording';
+import { RENDERED_FOLDERS } from '../../model/layout';
 import { ClusterFolder, requireClusters } from '../../model/load/cluster-folder';
 import { filesOnDisk, unlessAbsent } from '../../model/load/file-set';
 import { outsideDist } from '../secrets/outside-dist';
@@ -44,7 +45,7 @@ export async function render(
   for (const [cluster, hosts] of chosen) {
     const { name } = cluster.record;
     const folder = join(root, cluster.folder);
-    ['', 'hosts', 'cloud-init'].forEach((part) => requireOutside(join(folder, part)));
+    ['', ...RENDERED_FOLDERS].forEach((part) => requireOutside(join(folder, part)));
     // In a fleet, a chart whose hosts need no secret needs no secrets file.
     const opened = inFleet ? undefined : secretsOf(name);
     const resolver = new SecretResolver(cluster, () => opened ?? secretsOf(name), diagnostics);

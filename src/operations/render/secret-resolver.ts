@@ -1,8 +1,8 @@
 import { ownValue } from '../../core/collections';
 import { errorAt } from '../../core/errors';
+import { RECORD_FILE } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
-import { Authority, KeyPairPart } from '../../model/placeholder';
-import { RECORD_FILE } from '../../model/record';
+import { Authority, KeyPairPart, SecretRef } from '../../model/placeholder';
 import { Ca, caCertHash, expiryOf, keyPem } from '../secrets/authority';
 import {
   DAY_MS,
@@ -12,7 +12,6 @@ import {
   signer,
 } from '../secrets/leaf';
 import { SecretsFile } from '../secrets/secrets-file';
-import { SecretRef } from '../secrets/template';
 
 /** What a render has to say. A problem stops it, once all of them are known. */
 export interface Diagnostics {

@@ -1,18 +1,18 @@
 import { readFileSync } from 'node:fs';
 import { unique } from '../../core/collections';
 import { errorAt, InputError, Refusal } from '../../core/errors';
-import { textOf } from '../../core/text';
+import { decodeText } from '../../core/text';
 import { toYaml } from '../../core/yaml';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { unlessAbsent } from '../../model/load/file-set';
-import { Authority } from '../../model/placeholder';
+import { Authority, SecretRef } from '../../model/placeholder';
 import { ClusterRecord } from '../../model/record';
 import { AUTHORITIES, expiryOf, keyPem, parseCa, Pem } from './authority';
 import { newCertificateSeed, newKey, newToken, withSignedCertificates } from './generate';
 import { signer, validityFrom } from './leaf';
 import { Outcome, SecretsOptions } from './options';
 import { SECRETS_FORMAT } from './secrets-file';
-import { SecretRef, secretRefsOf } from './template';
+import { secretRefsOf } from './template';
 
 const DEFAULT_ENCRYPTION_KEY = 'key1';
 /** The names and the lifetime are those that kubeadm gives its own CAs. */
@@ -116,5 +116,5 @@ function readPem(file: string): Pem {
   if (bytes === undefined) {
     throw errorAt(file, 'there is no such file. Give a PEM file, such as ca.crt or ca.key.');
   }
-  return { place: file, text: textOf(bytes) };
+  return { place: file, text: decodeText(bytes) };
 }

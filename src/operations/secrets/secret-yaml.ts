@@ -8,7 +8,7 @@ import {
 } from 'js-yaml';
 import { Data, isData } from '../../core/data';
 import { errorAt } from '../../core/errors';
-import { textOf } from '../../core/text';
+import { decodeText } from '../../core/text';
 import { toYaml } from '../../core/yaml';
 
 /** Every scalar stays the text that was typed: 007, 1e3 and no are not numbers or booleans. */
@@ -16,7 +16,7 @@ const AS_TYPED = FAILSAFE_SCHEMA.withTags(nullCoreTag);
 
 export function decodeSecrets(place: string, bytes: Buffer): string {
   try {
-    return textOf(bytes, { fatal: true });
+    return decodeText(bytes, { fatal: true });
   } catch {
     throw errorAt(place, 'this is not UTF-8 text. Decrypt it, or save it as UTF-8.');
   }

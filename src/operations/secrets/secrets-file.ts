@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { Data, isData } from '../../core/data';
 import { errorAt, InputError, Refusal } from '../../core/errors';
 import { isFolderName } from '../../core/paths';
+import { WHOLE_BOOTSTRAP_TOKEN } from '../../core/redact';
 import { Authority } from '../../model/placeholder';
 import { refuseNewerFormat } from '../../model/record-parser';
 import { Ca, parseCa, parseCertificates, Pem } from './authority';
@@ -33,7 +34,7 @@ type Form = readonly [wanted: string, test: (text: string) => boolean];
 
 const TOKEN: Form = [
   '6 lower-case letters or digits, a dot, and 16 more',
-  (text) => /^[a-z0-9]{6}\.[a-z0-9]{16}$/.test(text),
+  (text) => WHOLE_BOOTSTRAP_TOKEN.test(text),
 ];
 const HEX_KEY: Form = ['64 hexadecimal digits', (text) => /^[\da-f]{64}$/i.test(text)];
 const AES_KEY: Form = [

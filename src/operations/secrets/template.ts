@@ -1,17 +1,11 @@
-import { loadAll } from 'js-yaml';
 import { mapStrings } from '../../core/data';
 import { errorAt } from '../../core/errors';
 import { toHostYaml } from '../../core/yaml';
+import { hostFilePath } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
-import { Authority, KeyPairPart, placeholderName } from '../../model/placeholder';
+import { parseSecretRef, placeholderName, SecretRef } from '../../model/placeholder';
+import { parseText } from '../../model/read/parse';
 import { FileRecord } from '../../model/record';
-
-/** What a placeholder stands for. */
-export type SecretRef =
-  | { readonly kind: 'bootstrapToken' | 'certificateKey' | 'caCertHash' }
-  | { readonly kind: 'ca'; readonly authority: Authority; readonly part: KeyPairPart }
-  | { readonly kind: 'certificate'; readonly id: string; readonly part: KeyPairPart }
-  | { readonly kind: 'encryptionKey' | 'value'; readonly name: string };
 
 /** A host file as synthesis wrote it. */
 export interface Template {
@@ -28,7 +22,7 @@ export function readTemplate(
   path: string,
   { fill }: FileRecord,
 ): Template {
-  const file = `hosts/${host}${path}`;
+  const file = hostFilePath(host, path);
   const text = cluster.exactText(file);
   if (fill === undefined) {
     return { refs: new Map(), fill: () => text };
@@ -43,7 +37,14 @@ export function readTemplate(
 
   const refs = new Map<string, SecretRef>();
   filled((name) => {
-    refs.set(name, parseSecretRef(place, name));
+    const ref = parseSecretRef(name);
+    if (!ref) {
+      throw errorAt(
+        place,
+        `this release cannot fill <secret:${name}>. Write a value of your own as <secret:value.NAME>, or upgrade cdk8s-kubeadm.`,
+      );
+    }
+    refs.set(name, ref);
     return name;
   });
   if (refs.size === 0) {
@@ -67,32 +68,9 @@ export function secretRefsOf(cluster: ClusterFolder): SecretRef[] {
 }
 
 function parseDocuments(place: string, text: string): unknown[] {
-  try {
-    return loadAll(text);
-  } catch {
+  const { documents, problems } = parseText(text);
+  if (problems.some(({ kind }) => kind !== 'form')) {
     throw errorAt(place, `this file is not valid YAML. ${AGAIN}`);
   }
-}
-
-function parseSecretRef(place: string, name: string): SecretRef {
-  const [kind, ...rest] = name.split('.');
-  const [owner, part] = [rest.slice(0, -1).join('.'), rest.at(-1)];
-  if (name === 'bootstrapToken' || name === 'certificateKey' || name === 'caCertHash') {
-    return { kind: name };
-  }
-  if ((kind === 'encryptionKey' || kind === 'value') && rest.length > 0) {
-    return { kind, name: rest.join('.') };
-  }
-  if (part === 'crt' || part === 'key') {
-    if (kind === 'ca' && (owner === 'cluster' || owner === 'etcd')) {
-      return { kind, authority: owner, part };
-    }
-    if (kind === 'certificate') {
-      return { kind, id: owner, part };
-    }
-  }
-  throw errorAt(
-    place,
-    `this release cannot fill <secret:${name}>. Write a value of your own as <secret:value.NAME>, or upgrade cdk8s-kubeadm.`,
-  );
+  return documents.map(({ raw }) => raw);
 }

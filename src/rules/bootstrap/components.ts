@@ -8,19 +8,19 @@ import {
   proxyServerOf,
 } from '../../model/addons';
 import { ClusterModel, derived } from '../../model/cluster';
+import { Taint } from '../../model/node';
 import { rangesOf } from '../../model/ranges';
 import { Value } from '../../model/read/value';
 import { parseHttpUrl } from '../../model/urls';
 import { Container, Workload } from '../../model/workload';
+import { SYSTEM_NAMESPACE, TAINT_KEY } from '../../upstream/defaults';
 
 export const UNINITIALIZED = {
-  key: 'node.cloudprovider.kubernetes.io/uninitialized',
+  key: TAINT_KEY.uninitialized,
   value: 'true',
   effect: 'NoSchedule',
 };
-const NOT_READY = { key: 'node.kubernetes.io/not-ready', value: '', effect: 'NoSchedule' };
-
-export type Taint = typeof NOT_READY;
+const NOT_READY = { key: TAINT_KEY.notReady, value: '', effect: 'NoSchedule' };
 
 /** What a piece gives the others once it runs. */
 export type Service = 'cloud' | 'network' | 'proxy' | 'dns';
@@ -211,7 +211,7 @@ export const bootstrapComponents = derived((cluster): BootstrapComponent[] => {
   ];
   const dns = all.filter(
     ({ program, workload }) =>
-      program === 'coredns' && workload.document.namespace === 'kube-system',
+      program === 'coredns' && workload.document.namespace === SYSTEM_NAMESPACE,
   );
   const stockDns: BootstrapComponent = {
     title: 'CoreDNS',

@@ -1,4 +1,4 @@
-import { cloudControllersOf, isCompleteCluster } from '../../model/addons';
+import { cloudControllersOf } from '../../model/addons';
 import { Rule } from '../rule';
 import { UNINITIALIZED } from './components';
 import { givenTaints } from './taints';
@@ -37,7 +37,7 @@ export const EXTERNAL_CLOUD_PROVIDER: Rule = {
       );
     }
     if (external.length > 0 && !hasController) {
-      if (isCompleteCluster(cluster)) {
+      if (cluster.isComplete) {
         report(
           external[0].flags.get('cloud-provider')?.at ?? external[0].at,
           'cloud-provider is external, but the manifests have no cloud controller. Nodes stay tainted until one runs.',

@@ -1,4 +1,5 @@
-import { isCompleteCluster, objectsOf, proxyReplacementOf } from '../../model/addons';
+import { objectsOf, proxyReplacementOf } from '../../model/addons';
+import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { Rule } from '../rule';
 import { hasKubeProxy, kubeadmInstallsProxy } from './components';
 
@@ -28,7 +29,7 @@ export const SERVICE_PROXY: Rule = {
       });
     } else if (
       phases &&
-      isCompleteCluster(cluster) &&
+      cluster.isComplete &&
       !hasKubeProxy(cluster) &&
       !replacement &&
       !cluster.record?.cni?.replacesKubeProxy
@@ -45,7 +46,7 @@ export const SERVICE_PROXY: Rule = {
     for (const configMap of objectsOf(cluster, 'ConfigMap')) {
       if (
         configMap.name === 'kube-proxy' &&
-        configMap.namespace === 'kube-system' &&
+        configMap.namespace === SYSTEM_NAMESPACE &&
         !configMap.get('data', 'config.conf').exists
       ) {
         report(

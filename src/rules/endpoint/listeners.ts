@@ -7,6 +7,7 @@ import { Program, ProgramName, SECTIONS } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { settingOf } from '../../model/settings';
 import { parseHttpUrl } from '../../model/urls';
+import { PORT } from '../../upstream/defaults';
 
 export interface Listener {
   /** The program and setting, as a message names them. */
@@ -57,7 +58,7 @@ function listenersOf(program: Program, node?: Node): Listener[] {
       const own = {
         title: 'bindPort of kube-apiserver',
         host: bound(''),
-        port: node?.bindPort ?? 6443,
+        port: node?.bindPort ?? PORT.apiServer,
       };
       return [
         program.flags.has('secure-port')
@@ -66,25 +67,25 @@ function listenersOf(program: Program, node?: Node): Listener[] {
       ];
     }
     case 'kube-controller-manager':
-      return [numbered('secure-port', '', 10257, bound(LOOPBACK))];
+      return [numbered('secure-port', '', PORT.controllerManager, bound(LOOPBACK))];
     case 'kube-scheduler':
-      return [numbered('secure-port', '', 10259, bound(LOOPBACK))];
+      return [numbered('secure-port', '', PORT.scheduler, bound(LOOPBACK))];
     case 'etcd':
       return [
-        ...urls('listen-client-urls', 2379, ''),
-        ...urls('listen-peer-urls', 2380, node?.advertised?.ip.text ?? 'its own address'),
-        ...urls('listen-metrics-urls', 2381, LOOPBACK),
+        ...urls('listen-client-urls', PORT.etcdClient, ''),
+        ...urls('listen-peer-urls', PORT.etcdPeer, node?.advertised?.ip.text ?? 'its own address'),
+        ...urls('listen-metrics-urls', PORT.etcdMetrics, LOOPBACK),
       ];
     case 'kubelet':
       return [
-        numbered('port', 'port', 10250, ''),
-        numbered('healthz-port', 'healthzPort', 10248, LOOPBACK),
+        numbered('port', 'port', PORT.kubelet, ''),
+        numbered('healthz-port', 'healthzPort', PORT.kubeletHealth, LOOPBACK),
         numbered('read-only-port', 'readOnlyPort', 0, ''),
       ];
     default:
       return [
-        addressed('metrics-bind-address', 'metricsBindAddress', 10249, LOOPBACK),
-        addressed('healthz-bind-address', 'healthzBindAddress', 10256, ''),
+        addressed('metrics-bind-address', 'metricsBindAddress', PORT.kubeProxyMetrics, LOOPBACK),
+        addressed('healthz-bind-address', 'healthzBindAddress', PORT.kubeProxyHealth, ''),
       ];
   }
 }

@@ -1,4 +1,5 @@
 import { settingsOf } from '../../model/settings';
+import { DEFAULT_NODE_PORTS } from '../../upstream/defaults';
 import { Rule } from '../rule';
 import { LOOPBACK, machinesOf } from './listeners';
 
@@ -10,7 +11,7 @@ export const NODE_PORT_RANGE: Rule = {
   fix: 'Keep the range clear of them. The default is 30000-32767.',
   check(cluster, report) {
     const [given] = settingsOf(cluster, 'kube-apiserver', 'service-node-port-range');
-    const [, start, sign, end] = /^(\d+)([-+])(\d+)$/.exec(given?.text ?? '30000-32767') ?? [];
+    const [, start, sign, end] = /^(\d+)([-+])(\d+)$/.exec(given?.text ?? DEFAULT_NODE_PORTS) ?? [];
     const [low, high] = [Number(start), Number(end) + (sign === '+' ? Number(start) : 0)];
     const covered = machinesOf(cluster)
       .flat()

@@ -1,6 +1,6 @@
-import { isCompleteCluster } from '../../model/addons';
 import { goBoolean } from '../../model/flags';
 import { parseHttpUrl } from '../../model/urls';
+import { PORT } from '../../upstream/defaults';
 import { Rule } from '../rule';
 import { canonicalUrl, externalMembersOf, nameOf, urlsOf } from './members';
 
@@ -22,11 +22,11 @@ export const ETCD_ENDPOINTS: Rule = {
         continue;
       } else if (onHost) {
         report(at, `The etcd endpoint is ${url}, but that member serves clients at ${onHost}.`);
-      } else if (url.endsWith(':2380')) {
+      } else if (url.endsWith(`:${PORT.etcdPeer}`)) {
         report(at, `The etcd endpoint ${url} has the port for peers, not the one for clients.`);
       } else if (url.startsWith('http:') && external?.get('caFile').string) {
         report(at, `The etcd endpoint ${url} is plain http, although certificates are given.`);
-      } else if (isCompleteCluster(cluster) && served.length > 0) {
+      } else if (cluster.isComplete && served.length > 0) {
         report(at, `No etcd member advertises ${url}.`, { severity: 'warning' });
       }
     }

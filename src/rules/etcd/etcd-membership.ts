@@ -1,6 +1,7 @@
 import { hostPort } from '../../core/address';
 import { ClusterModel } from '../../model/cluster';
 import { Program } from '../../model/program';
+import { PORT } from '../../upstream/defaults';
 import { Report, Rule } from '../rule';
 import { externalMembersOf, isFounding, nameOf, peersIn, urlsOf } from './members';
 
@@ -13,7 +14,9 @@ function checkOwnEntry(cluster: ClusterModel, report: Report, etcd: Program): vo
   const node = cluster.init;
   const name = etcd.flags.has('name') || !byKubeadm ? nameOf(etcd) : node?.name;
   const usual =
-    byKubeadm && node?.advertised ? [`https://${hostPort(node.advertised.ip.text, 2380)}`] : [];
+    byKubeadm && node?.advertised
+      ? [`https://${hostPort(node.advertised.ip.text, PORT.etcdPeer)}`]
+      : [];
   const advertise = etcd.flags.get('initial-advertise-peer-urls');
   const advertised = advertise ? urlsOf(etcd, advertise.name) : usual;
   const peers = list ? peersIn(list) : usual.map((url) => ({ name: node?.name ?? name, url }));

@@ -1,4 +1,3 @@
-import { isCompleteCluster } from '../../model/addons';
 import { Rule } from '../rule';
 import { externalMembersOf, isFounding, peersIn } from './members';
 
@@ -21,9 +20,7 @@ export const ETCD_QUORUM: Rule = {
     const etcd = cluster.clusterConfig?.get('etcd');
     const endpoints = etcd?.get('external', 'endpoints');
     const stacked =
-      isCompleteCluster(cluster) && !etcd?.get('external').exists
-        ? cluster.controlPlanes.length
-        : 0;
+      cluster.isComplete && !etcd?.get('external').exists ? cluster.controlPlanes.length : 0;
     const count = (cluster.record ? members.length : listed) || endpoints?.items.length || stacked;
     const at = (endpoints?.exists ? endpoints : list?.at) ?? etcd;
     if (at && count > 0 && count % 2 === 0) {

@@ -35,6 +35,5 @@ export function isFounding({ flags }: Program): boolean {
 
 /** kubeadm's own pods, copied from control planes, each list only the members before them. */
 export function externalMembersOf(cluster: ClusterModel): Program[] {
-  const isStacked = cluster.clusterConfig && !cluster.clusterConfig.get('etcd', 'external').exists;
-  return isStacked ? [] : membersOf(cluster);
+  return cluster.hasStackedEtcd ? [] : membersOf(cluster);
 }

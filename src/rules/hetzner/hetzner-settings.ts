@@ -1,6 +1,7 @@
 import { compareVersions, parseVersion, Version } from '../../core/version';
 import { goBoolean } from '../../model/flags';
 import { imageVersion } from '../../model/images';
+import { parseDuration } from '../../upstream/go';
 import { Rule } from '../rule';
 import { BALANCERS, controllersOf } from './controllers';
 
@@ -20,7 +21,7 @@ function wantedForm(name: string, value: string): string | undefined {
     return goBoolean(value) === undefined ? 'true or false' : undefined;
   }
   if (DURATION.test(name)) {
-    return /^(|0|([\d.]+(ns|us|µs|ms|s|m|h))+)$/.test(value)
+    return value === '' || parseDuration(value) !== undefined
       ? undefined
       : 'a duration with a unit, such as 10s';
   }

@@ -1,4 +1,3 @@
-import { isCompleteCluster } from '../../model/addons';
 import { hostPathOf } from '../../model/program';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { factsOf } from '../../upstream/minors';
@@ -18,12 +17,12 @@ export const KUBE_VIP_INIT: Rule = {
       ({ workload }) => workload.isStatic && (!workload.host || workload.host === init?.host),
     );
     if (init && vips.length > 0 && onFirst.length === 0) {
-      if (isCompleteCluster(cluster) || vips.every(({ workload }) => !workload.isStatic)) {
+      if (cluster.isComplete || vips.every(({ workload }) => !workload.isStatic)) {
         report(
           vips[0].workload.document.get('kind'),
           `kube-vip is not a static pod on ${init.title}, so nothing holds the address during init.`,
           {
-            severity: isCompleteCluster(cluster) ? 'error' : 'warning',
+            severity: cluster.isComplete ? 'error' : 'warning',
           },
         );
       }

@@ -2,9 +2,8 @@ import { ClusterModel } from '../../model/cluster';
 import { commaList } from '../../model/flags';
 import { Program } from '../../model/program';
 import { canonicalHost, HttpUrl, isWildcard, parseHttpUrl } from '../../model/urls';
+import { PORT } from '../../upstream/defaults';
 import { Report, Rule } from '../rule';
-
-const [CLIENT_PORT, PEER_PORT] = [2379, 2380];
 
 function urlsOf({ flags }: Program, flag: string): HttpUrl[] {
   return commaList(flags.value(flag)).flatMap((text) => parseHttpUrl(text) ?? []);
@@ -25,33 +24,38 @@ function checkListening(cluster: ClusterModel, report: Report, etcd: Program): v
   const clients = etcd.flags.get('listen-client-urls');
   const peers = etcd.flags.get('listen-peer-urls');
   const isAdvertised = etcd.flags.has('advertise-client-urls');
-  if (clients && !isAdvertised && !servers && !serves(etcd, clients.name, loopback, CLIENT_PORT)) {
+  if (
+    clients &&
+    !isAdvertised &&
+    !servers &&
+    !serves(etcd, clients.name, loopback, PORT.etcdClient)
+  ) {
     report(
       clients.at,
-      `listen-client-urls lacks ${loopback} port ${CLIENT_PORT}, where the API server dials etcd.`,
+      `listen-client-urls lacks ${loopback} port ${PORT.etcdClient}, where the API server dials etcd.`,
     );
   } else if (
     clients &&
     !isAdvertised &&
     own &&
-    !serves(etcd, clients.name, own.text, CLIENT_PORT)
+    !serves(etcd, clients.name, own.text, PORT.etcdClient)
   ) {
-    const message = `listen-client-urls lacks ${own.text} port ${CLIENT_PORT}, where kubeadm dials etcd to join and upgrade.`;
+    const message = `listen-client-urls lacks ${own.text} port ${PORT.etcdClient}, where kubeadm dials etcd to join and upgrade.`;
     report(clients.at, message, { severity: 'warning' });
   }
   if (
     peers &&
     own &&
     !etcd.flags.has('initial-advertise-peer-urls') &&
-    !serves(etcd, peers.name, own.text, PEER_PORT)
+    !serves(etcd, peers.name, own.text, PORT.etcdPeer)
   ) {
-    const message = `listen-peer-urls lacks ${own.text} port ${PEER_PORT}, which the member advertises to its peers.`;
+    const message = `listen-peer-urls lacks ${own.text} port ${PORT.etcdPeer}, which the member advertises to its peers.`;
     report(peers.at, message, { severity: 'warning' });
   }
-  if (servers?.value?.includes(`:${PEER_PORT}`) && !clients) {
+  if (servers?.value?.includes(`:${PORT.etcdPeer}`) && !clients) {
     report(
       servers.at,
-      `etcd-servers has port ${PEER_PORT}, which is for peers and not for clients.`,
+      `etcd-servers has port ${PORT.etcdPeer}, which is for peers and not for clients.`,
     );
   }
 }

@@ -1,4 +1,5 @@
 import { settingsOf } from '../../model/settings';
+import { DNS_DOMAIN } from '../../upstream/defaults';
 import { Rule } from '../rule';
 
 export const CLUSTER_DOMAIN: Rule = {
@@ -8,7 +9,7 @@ export const CLUSTER_DOMAIN: Rule = {
   fix: "Make the kubelet's clusterDomain equal to networking.dnsDomain, or leave it out.",
   check(cluster, report) {
     const networking = cluster.clusterConfig?.get('networking');
-    const domain = networking?.get('dnsDomain').string || 'cluster.local';
+    const domain = networking?.get('dnsDomain').string || DNS_DOMAIN;
     for (const { text, at } of networking
       ? settingsOf(cluster, 'kubelet', 'cluster-domain', 'clusterDomain')
       : []) {

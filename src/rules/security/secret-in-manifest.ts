@@ -1,5 +1,5 @@
 import { BOOTSTRAP_TOKEN, isSecretName, PRIVATE_KEY } from '../../core/redact';
-import { containersOf, isCompleteCluster } from '../../model/addons';
+import { containersOf } from '../../model/addons';
 import { goBoolean } from '../../model/flags';
 import { Rule } from '../rule';
 import { appliedTexts } from './applied-files';
@@ -25,7 +25,7 @@ export const SECRET_IN_MANIFEST: Rule = {
     'A manifest holds a Secret with data, a private key, a token or a password. Manifests are committed, so it would be in git. Outside the manifests of a `Cluster`, and for a variable that is only named like a secret, it is a warning.',
   fix: 'Create the Secret outside git, and refer to it by name.',
   check(cluster, report) {
-    const severity = isCompleteCluster(cluster) ? 'error' : 'warning';
+    const severity = cluster.isComplete ? 'error' : 'warning';
     for (const secret of cluster.objects.filter(
       ({ kind, group }) => kind === 'Secret' && group === '',
     )) {

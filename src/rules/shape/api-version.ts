@@ -2,18 +2,10 @@ import { closest } from '../../core/suggest';
 import { ClusterModel } from '../../model/cluster';
 import { CONFIG_GROUPS, KUBEADM_GROUP } from '../../model/read/kinds';
 import { Document } from '../../model/read/value';
-import { KNOWN_MINORS, OLDEST_MINOR } from '../../upstream/minors';
+import { KNOWN_MINORS, OLDEST_MINOR, SCHEDULER_APIS } from '../../upstream/minors';
 import { schemaOf } from '../../upstream/tables';
 import { reportPerVersion } from '../per-version';
 import { Report, Rule } from '../rule';
-
-/** The first minor that no longer reads each version of the scheduler's configuration. */
-const SCHEDULER_APIS = new Map([
-  ['v1', Infinity],
-  ['v1beta3', 29],
-  ['v1beta2', 28],
-  ['v1beta1', OLDEST_MINOR],
-]);
 
 function checkApiVersion(cluster: ClusterModel, report: Report, config: Document): void {
   const { kind, group, version } = config;

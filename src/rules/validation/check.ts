@@ -1,6 +1,7 @@
 // A small language in which the other files of this folder say what a program accepts.
 import { addIfNew } from '../../core/collections';
 import { Severity } from '../../core/finding';
+import { redactValue } from '../../core/redact';
 import { didYouMean } from '../../core/suggest';
 import { ClusterModel } from '../../model/cluster';
 import { Flag } from '../../model/flags';
@@ -119,20 +120,15 @@ export class CheckContext {
 
   public fail(at: Value, problem: string, remedy: string): void {
     const { severity } = this.options;
-    this.report(at, `${masked(problem)}, so ${this.consequence}.`, { remedy, severity });
+    this.report(at, `${redactValue(problem)}, so ${this.consequence}.`, { remedy, severity });
   }
 }
 
 function shown(text: string): string {
-  const whole = masked(text);
+  const whole = redactValue(text);
   return text === ''
     ? 'an empty value'
     : JSON.stringify(whole.length > 80 ? `${whole.slice(0, 77)}...` : whole);
-}
-
-/** A secret may be pasted where none belongs. */
-function masked(text: string): string {
-  return text.replace(/(?<=\/\/)[^/@\s]+(?=@)|(?<=\b\w{6}\.)[a-z\d]{16}\b|\b[\da-f]{64}\b/g, '***');
 }
 
 type Scalar = 'string' | 'number' | 'boolean';

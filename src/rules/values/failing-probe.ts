@@ -3,6 +3,7 @@ import { ClusterModel } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
 import { patchesFor } from '../../model/patches';
 import { documentsOfFlag, Program } from '../../model/program';
+import { PORT } from '../../upstream/defaults';
 import { parseUrl } from '../../upstream/go';
 import { Rule } from '../rule';
 import { CheckContext } from '../validation/check';
@@ -138,7 +139,11 @@ export const FAILING_PROBE: Rule = {
       } else if (startedBy === 'kubeadm' && name === 'etcd') {
         checkEtcd(settings, scope);
       } else if (startedBy === 'kubeadm') {
-        checkServer(settings, scope, name === 'kube-scheduler' ? 10259 : 10257);
+        checkServer(
+          settings,
+          scope,
+          name === 'kube-scheduler' ? PORT.scheduler : PORT.controllerManager,
+        );
       }
     }
   },

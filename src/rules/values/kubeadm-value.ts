@@ -1,5 +1,6 @@
 import { parseIp } from '../../core/address';
 import { isSubdomain } from '../../core/names';
+import { WHOLE_BOOTSTRAP_TOKEN } from '../../core/redact';
 import { parseUrl, splitHostPort } from '../../upstream/go';
 import { Rule } from '../rule';
 import {
@@ -29,7 +30,7 @@ import { checkParsedFields } from '../validation/types';
 
 const TOKEN = secret(
   matching(
-    /^[a-z0-9]{6}\.[a-z0-9]{16}$/,
+    WHOLE_BOOTSTRAP_TOKEN,
     'a token from "kubeadm token generate": 6 lower-case letters or digits, a dot, and 16 more',
   ),
 );

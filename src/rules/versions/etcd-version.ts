@@ -1,12 +1,7 @@
-import { compareVersions, parseVersion, Version } from '../../core/version';
 import { etcdVersionOf } from '../../model/images';
+import { lackedByEtcd } from '../../upstream/etcd';
 import { reportPerVersion } from '../per-version';
 import { Rule } from '../rule';
-
-/** From these minors on, kubeadm probes etcd's /livez, and passes only the flags of etcd 3.6. */
-const ETCD_LIVEZ = { minor: 31, etcd: parseVersion('3.5.11') as Version };
-const ETCD_GATES_ONLY = 36;
-const ETCD_GATES_FIRST = 34;
 
 export const ETCD_VERSION: Rule = {
   id: 'etcd-version',
@@ -19,14 +14,7 @@ export const ETCD_VERSION: Rule = {
       const at = program.at.get('imageTag');
       reportPerVersion(cluster, report, at, (minor) => {
         const etcd = at.exists ? etcdVersionOf(cluster, program, minor) : undefined;
-        const lacks =
-          etcd &&
-          ((minor >= ETCD_LIVEZ.minor &&
-            compareVersions(etcd, ETCD_LIVEZ.etcd) < 0 &&
-            !(etcd.minor === 4 && etcd.patch >= 29) &&
-            '/livez') ||
-            (minor >= ETCD_GATES_ONLY && etcd.minor < 6 && '--feature-gates') ||
-            (minor < ETCD_GATES_FIRST && etcd.minor > 6 && '--experimental-initial-corrupt-check'));
+        const lacks = etcd && lackedByEtcd(etcd, minor);
         return lacks
           ? {
               message: `${at.field} is etcd ${etcd.text}, which lacks the ${lacks} that kubeadm 1.${minor} uses.`,

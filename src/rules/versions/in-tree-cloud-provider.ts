@@ -1,13 +1,6 @@
+import { IN_TREE_UNTIL } from '../../upstream/cloud-controllers';
 import { reportPerVersion } from '../per-version';
 import { Rule } from '../rule';
-
-/** The first minor in which each built-in cloud provider no longer starts. */
-const IN_TREE_UNTIL = new Map([
-  ['aws', 27],
-  ['azure', 29],
-  ['gce', 29],
-  ['vsphere', 29],
-]);
 
 export const IN_TREE_CLOUD_PROVIDER: Rule = {
   id: 'in-tree-cloud-provider',

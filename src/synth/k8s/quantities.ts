@@ -1,8 +1,7 @@
 import { isData, nonEmpty } from '../../core/data';
-import { ErrorContext, invalid, requireMatch } from '../../core/errors';
+import { ErrorContext, invalid } from '../../core/errors';
+import { parseQuantity } from '../../upstream/go';
 import { k8s } from './k8s';
-
-const QUANTITY = /^(\d+(\.\d*)?|\.\d+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?\d+)?$/;
 
 /** A container's requests or limits. */
 export function quantities(
@@ -14,9 +13,12 @@ export function quantities(
     throw invalid(place, field, amounts, 'Use a map, such as { cpu: "200m", memory: "128Mi" }.');
   }
   const remedy = 'Use a Kubernetes quantity, such as "200m" or "128Mi".';
-  const entries = Object.entries(amounts).map(([name, amount]) => [
-    name,
-    k8s.Quantity.fromString(requireMatch(place, `${field}.${name}`, `${amount}`, QUANTITY, remedy)),
-  ]);
+  const entries = Object.entries(amounts).map(([name, amount]) => {
+    const text = `${amount}`;
+    if (!/^\.?\d/.test(text) || parseQuantity(text) === undefined) {
+      throw invalid(place, `${field}.${name}`, text, remedy);
+    }
+    return [name, k8s.Quantity.fromString(text)];
+  });
   return nonEmpty(Object.fromEntries(entries));
 }

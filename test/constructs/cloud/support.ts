@@ -33,11 +33,11 @@ export const AZURE_IDENTITY = {
   securityGroupName: 'nodes',
 };
 
-/** A chart that stands for a Cluster: it has a founder, and owns its manifests. */
+/** A chart that stands for a Cluster: it has an init node, and owns its manifests. */
 export function clusterChart(address = '203.0.113.11'): Chart {
   const chart = new Chart(new App(), 'prod');
   const assembly = addAssembly(chart, true);
-  assembly.founder = assembly.declareHost(chart, 'cp-1', 'control-plane', [address]);
+  assembly.initNode = assembly.declareHost(chart, 'cp-1', 'control-plane', [address]);
   return chart;
 }
 

@@ -38,6 +38,6 @@ export function withKubeVip(options: KubeVipOptions, minorNumber = 34, imageMirr
   const pod = addKubeVip(chart, options, { ...minor(minorNumber), port: 8443, imageMirror });
   assembly.declareHost(chart, 'cp-2', 'control-plane', []);
   assembly.declareHost(chart, 'worker', 'worker', []);
-  assembly.founder = first;
+  assembly.initNode = first;
   return { pod, files: () => ClusterOutput.of(chart).files() };
 }

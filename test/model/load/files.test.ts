@@ -1,6 +1,6 @@
 import { terminalProgress } from '../../../src/cli/progress';
 import { createAtomically, realPathOf, writeAtomically } from '../../../src/core/atomic';
-import { textOf } from '../../../src/core/text';
+import { decodeText } from '../../../src/core/text';
 import { findClusters, requireClusters } from '../../../src/model/load/cluster-folder';
 import { filesInMemory, filesOnDisk } from '../../../src/model/load/file-set';
 import { parseRecord } from '../../../src/model/record-parser';
@@ -114,7 +114,7 @@ test('text reads the same in every encoding that has a mark', () => {
   const saved = '\ufeffé: 1\r\n';
   const utf16 = () => Buffer.from(saved, 'utf16le');
   for (const bytes of [Buffer.from(saved), utf16(), utf16().swap16()]) {
-    expect(textOf(bytes)).toBe('é: 1\n');
+    expect(decodeText(bytes)).toBe('é: 1\n');
   }
 });
 

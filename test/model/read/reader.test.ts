@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { loadAll } from 'js-yaml';
 import { Finding } from '../../../src/core/finding';
 import { toYaml } from '../../../src/core/yaml';
-import { decodeFile } from '../../../src/model/read/decode';
 import { readFile } from '../../../src/model/read/file';
+import { inspectEncoding } from '../../../src/model/read/file-form';
 import { LIMITS } from '../../../src/model/read/limits';
 import { checkClusters } from '../../../src/rules';
 import { object } from '../../rules/manifests';
@@ -12,7 +12,7 @@ import { cluster, findingsOf, kubelet, proxy, summary } from '../../rules/suppor
 import { FORMS } from './forms';
 
 function check(content: string | Buffer): Finding[] {
-  return checkClusters([{ folder: '.', files: [decodeFile('a.yaml', Buffer.from(content))] }]);
+  return checkClusters([{ folder: '.', files: [inspectEncoding('a.yaml', Buffer.from(content))] }]);
 }
 
 function essence(findings: Finding[]): string[] {

@@ -1,7 +1,7 @@
 import { App } from 'cdk8s';
 import { Cluster, ClusterOutput, ClusterProps } from '../../../src';
 import { FileSet, filesInMemory } from '../../../src/model/load/file-set';
-import { ClusterPlan } from '../../../src/operations/plan/cluster-plan';
+import { ClusterPlan, PrintedStep, printedSteps } from '../../../src/operations/plan/cluster-plan';
 import { FleetOptions, planFleet } from '../../../src/operations/plan/fleet';
 
 export const cp = (n: number) => ({ name: `cp-${n}`, address: `10.0.0.1${n}` });
@@ -36,12 +36,22 @@ export function setOf(files: Files, label = 'dist/prod'): FileSet {
   return filesInMemory(label, new Map(entries));
 }
 
+export type PrintedPlan = ClusterPlan & { steps: PrintedStep[] };
+
+/** The plan, with each step also as it is printed. */
+export function printed(plan: ClusterPlan): PrintedPlan {
+  return {
+    ...plan,
+    steps: printedSteps(plan).map((step, index) => ({ ...plan.steps[index], ...step })),
+  };
+}
+
 export function planFiles(
   before: Files,
   after: Files,
   options?: Partial<FleetOptions>,
-): ClusterPlan {
-  return planFleet(setOf(before), setOf(after), { settle: 30, ...options })[0];
+): PrintedPlan {
+  return printed(planFleet(setOf(before), setOf(after), { settle: 30, ...options })[0]);
 }
 
 /** The plan of a change to a description. */
@@ -49,19 +59,19 @@ export function planOf(
   before: Description,
   change: Description,
   options?: Partial<FleetOptions>,
-): ClusterPlan {
+): PrintedPlan {
   return planFiles(filesOf(before), filesOf({ ...before, ...change }), options);
 }
 
 /** `host: action` for each step but the one that renders. */
-export function outline({ steps }: ClusterPlan): string[] {
+export function outline({ steps }: PrintedPlan): string[] {
   return steps
     .filter(({ commands }) => !commands.at(-1)!.includes('cdk8s-kubeadm render'))
     .map(({ host, action }) => (host === null ? action : `${host}: ${action}`));
 }
 
 /** The commands of the steps for one host, or for the cluster as a whole. */
-export function commandsOn({ steps }: ClusterPlan, host: string | null): string {
+export function commandsOn({ steps }: PrintedPlan, host: string | null): string {
   return steps.flatMap((step) => (step.host === host ? step.commands : [])).join('\n');
 }
 

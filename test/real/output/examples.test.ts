@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { RECORD_FILE } from '../../../src/model/record';
+import { RECORD_FILE } from '../../../src/model/layout';
 import { ApiServer } from '../../support/api-server';
 import {
   expectAcceptedManifests,

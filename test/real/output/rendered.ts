@@ -3,7 +3,8 @@ import * as path from 'node:path';
 import { App } from 'cdk8s';
 import { loadAll } from 'js-yaml';
 import { scratchFolder } from '../../../projenrc/programs/isolated';
-import { ClusterRecord, HostRecord, RECORD_FILE } from '../../../src/model/record';
+import { RECORD_FILE } from '../../../src/model/layout';
+import { ClusterRecord, HostRecord } from '../../../src/model/record';
 import { cli } from '../../support/project';
 
 export const documentsIn = (text: string) => loadAll(text) as any[];

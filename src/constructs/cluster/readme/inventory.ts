@@ -4,10 +4,10 @@ import { isData } from '../../../core/data';
 import { markdownCode, markdownTable, markdownText } from '../../../core/markdown';
 import { SourceFile } from '../../../model/read/source';
 import { Port } from '../../../synth/assembly';
-import { PORT } from '../../../upstream/defaults';
+import { DEFAULT_NODE_PORTS, PORT } from '../../../upstream/defaults';
 import { defaultEtcdTag, KUBERNETES_REGISTRY, kubernetesImage } from '../../../upstream/images';
 import { entryFrom, factsOf } from '../../../upstream/minors';
-import { CLIENT_PORT, metricsPortOf, PEER_PORT } from '../../etcd/settings';
+import { metricsPortOf } from '../../etcd/settings';
 import { metricsPorts } from '../monitoring';
 import { proxySettings } from '../proxy';
 import { Description } from './description';
@@ -32,20 +32,20 @@ export function portTable({ assembly, props, etcd }: Description): string {
   const runsEtcd = etcd.isStacked || etcd.external;
   const scrapers = props.monitoring?.sources.join(', ');
   const etcdScrapers = props.etcd?.metricsSources?.join(', ') ?? scrapers;
-  const nodePorts = props.apiServer?.extraArgs?.['service-node-port-range'] ?? '30000-32767';
+  const nodePorts = props.apiServer?.extraArgs?.['service-node-port-range'] ?? DEFAULT_NODE_PORTS;
   const apiPorts = props.controlPlane.map(({ apiServerPort }) => apiServerPort ?? PORT.apiServer);
   const ports = [
     ...port(apiPorts, 'control planes', 'all nodes, the load balancer, you', 'Kubernetes API'),
     ...port(
-      runsEtcd ? [CLIENT_PORT] : [],
+      runsEtcd ? [PORT.etcdClient] : [],
       etcdHosts,
       unique(['control planes', etcdHosts]).join(', '),
       'etcd clients',
     ),
-    ...port(runsEtcd ? [PEER_PORT] : [], etcdHosts, etcdHosts, 'etcd peers'),
-    ...port([10250], 'all nodes', 'control planes', 'kubelet'),
+    ...port(runsEtcd ? [PORT.etcdPeer] : [], etcdHosts, etcdHosts, 'etcd peers'),
+    ...port([PORT.kubelet], 'all nodes', 'control planes', 'kubelet'),
     ...port(
-      proxySettings(props).mode === 'off' ? [] : [10256],
+      proxySettings(props).mode === 'off' ? [] : [PORT.kubeProxyHealth],
       'all nodes',
       'load balancers',
       'kube-proxy health',

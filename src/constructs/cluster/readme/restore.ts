@@ -3,9 +3,8 @@ import { markdownCode } from '../../../core/markdown';
 import { shellWord, shellWords } from '../../../core/shell';
 import { HOST_PATH } from '../../../model/host-paths';
 import { DeclaredHost } from '../../../synth/host/host';
-import { DEFAULT_PATH } from '../../../upstream/defaults';
+import { DEFAULT_PATH, PORT } from '../../../upstream/defaults';
 import { snapshotFolderOf } from '../../etcd/maintenance';
-import { PEER_PORT } from '../../etcd/settings';
 import { Description, hostsOf, login, Task } from './description';
 
 const API_SERVER = `${DEFAULT_PATH.staticPods}/kube-apiserver.yaml`;
@@ -24,7 +23,7 @@ export function restoreTasks(cluster: Description): Task[] {
 
   const peerUrl = ({ name, addresses }: DeclaredHost): string => {
     const advertised = props.controlPlane.find((node) => node.name === name)?.advertiseAddress;
-    return `https://${hostPort(advertised ?? addresses[0] ?? 'ADDRESS', PEER_PORT)}`;
+    return `https://${hostPort(advertised ?? addresses[0] ?? 'ADDRESS', PORT.etcdPeer)}`;
   };
   const peers = members.map((member) => `${member.name}=${peerUrl(member)}`).join(',');
   const restore = (member: DeclaredHost): string =>

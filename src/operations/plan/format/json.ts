@@ -1,4 +1,4 @@
-import { ClusterPlan } from '../cluster-plan';
+import { ClusterPlan, printedSteps } from '../cluster-plan';
 
 /** One list of each kind for the whole fleet. Every entry names its cluster. */
 export function asJson(plans: readonly ClusterPlan[]): string {
@@ -8,7 +8,7 @@ export function asJson(plans: readonly ClusterPlan[]): string {
       return pick(plan).map((entry) => ({ cluster, ...entry }));
     });
   const document = {
-    steps: all(({ steps }) => steps),
+    steps: all(printedSteps),
     refusals: all(({ refusals }) => refusals),
     changes: all(({ changes }) => changes),
     argoCd: all(({ argoCd }) => argoCd),

@@ -1,7 +1,7 @@
 import { markdownBlock, markdownCode, markdownText } from '../../../core/markdown';
 import { visible } from '../../../core/text';
 import { count } from '../../../core/wording';
-import { Change, ClusterPlan, PlanStep } from '../cluster-plan';
+import { Change, ClusterPlan, PrintedStep, printedSteps } from '../cluster-plan';
 import { factsOf, headingOf, HOW_TO_RUN, onHosts, scriptOf, syncText, verdict } from './wording';
 
 /** In bytes. A comment on GitHub holds 65,536 characters, and a bot may add a few of its own. */
@@ -72,7 +72,7 @@ function clusterMarkdown(plan: ClusterPlan, budget: number): string {
       ),
     },
     { title: 'Notes', noun: 'note', items: plan.notes.map((note) => `- ${prose(note)}`) },
-    { title: 'Steps', noun: 'step', lead: HOW_TO_RUN, items: plan.steps.map(stepItem) },
+    { title: 'Steps', noun: 'step', lead: HOW_TO_RUN, items: printedSteps(plan).map(stepItem) },
   ].filter(({ items }) => items.length > 0);
 
   // The short sections go first, and leave what they do not need to the long ones.
@@ -110,7 +110,7 @@ function changeItem({ subject, hosts, field, kind, before, after, lines = [] }: 
   return `- ${code(subject)}${prose(onHosts(hosts))}: ${what}${block}`;
 }
 
-function stepItem(step: PlanStep, index: number): string {
+function stepItem(step: PrintedStep, index: number): string {
   const title = `**${index + 1}. ${step.host === null ? '' : `${code(step.host)}: `}${prose(step.action)}**`;
   const script = markdownBlock('sh', scriptOf(step).split('\n').map(visible).join('\n'));
   const facts = factsOf(step).map(prose).join(' ');

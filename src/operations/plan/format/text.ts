@@ -1,5 +1,5 @@
 import { visible } from '../../../core/text';
-import { Change, ClusterPlan, PlanStep } from '../cluster-plan';
+import { Change, ClusterPlan, PrintedStep, printedSteps } from '../cluster-plan';
 import { factsOf, headingOf, HOW_TO_RUN, onHosts, scriptOf, syncText, verdict } from './wording';
 
 const SIGNS = { added: '+', removed: '-', changed: '~' };
@@ -12,7 +12,7 @@ export function asText(plans: readonly ClusterPlan[]): string {
 function clusterLines(plan: ClusterPlan): string[] {
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? [title, ...lines.map((line) => line && `  ${line}`), ''] : [];
-  const steps = plan.steps.flatMap(stepLines);
+  const steps = printedSteps(plan).flatMap(stepLines);
   return [
     `== ${headingOf(plan)} ==`,
     '',
@@ -53,7 +53,7 @@ function changeLines(changes: readonly Change[]): string[] {
   });
 }
 
-function stepLines(step: PlanStep, index: number): string[] {
+function stepLines(step: PrintedStep, index: number): string[] {
   const body = [...factsOf(step), ...scriptOf(step).split('\n')];
   const title = `${index + 1}. ${step.host === null ? '' : `${step.host}: `}${step.action}`;
   return ['', title, ...body.map((line) => `   ${line}`)];

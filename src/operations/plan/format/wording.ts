@@ -1,6 +1,6 @@
 import { count, listed } from '../../../core/wording';
-import { ClusterPlan, PlanStep, Sync } from '../cluster-plan';
-import { indented } from '../steps/target';
+import { indented } from '../actions/ssh';
+import { ClusterPlan, PrintedStep, Sync } from '../cluster-plan';
 
 export const HOW_TO_RUN =
   'Merge, let Argo CD sync, and run these in order: in Bash, in the folder where you ran the plan. Stop at the first that fails.';
@@ -47,11 +47,11 @@ export function syncText({ action, rollsPods }: Sync): string {
 }
 
 /** The subshell stops at the first failure, and leaves the operator's own shell as it was. */
-export function scriptOf({ commands }: PlanStep): string {
+export function scriptOf({ commands }: PrintedStep): string {
   return `( set -euo pipefail\n${indented(commands)}\n)`;
 }
 
-export function factsOf({ restarts, waitsFor, wayBack }: PlanStep): string[] {
+export function factsOf({ restarts, waitsFor, wayBack }: PrintedStep): string[] {
   return [
     `Restarts: ${restarts.join(', ') || 'nothing'}.`,
     ...(waitsFor ? [`Waits for: ${waitsFor}.`] : []),

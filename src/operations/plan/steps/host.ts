@@ -1,61 +1,41 @@
 import { posix } from 'node:path';
 import { unique } from '../../../core/collections';
 import { listed } from '../../../core/wording';
-import { HOST_PATH } from '../../../model/host-paths';
+import { Host } from '../../../model/host';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
-import { PlanStep } from '../cluster-plan';
-import { HostChanges, Pod, PODS, UNITS } from '../host-changes';
+import { SingleAction, when } from '../actions/action';
+import { unitsAmong } from '../actions/files';
+import { Pod, PODS, previousManifest } from '../actions/pods';
+import { machineOf } from '../actions/ssh';
+import { EVICTED_PODS, PlanStep, REVERSE_PLAN } from '../cluster-plan';
+import { HostChanges } from '../host-changes';
 import { Transition } from '../transition';
 import { copyFiles, removeFiles } from './files';
-import {
-  changesRunningFlags,
-  drain,
-  editFlags,
-  kubeletHasVersion,
-  nodeIsReady,
-  relabel,
-  restartKubelet,
-} from './kubelet';
-import {
-  ETCD_IS_HEALTHY,
-  podOfCertificate,
-  previousManifest,
-  replaceStaticPod,
-  restartPod,
-} from './pods';
+import { changesRunningFlags, reconfigureKubelet, relabel } from './kubelet';
+import { podOfCertificate, replaceStaticPod, restartPod, settle } from './pods';
 import { onEachMachine } from './pools';
-import { Target } from './target';
 import { install, kubeadmUpgrade } from './upgrade';
 
-export const REVERSE_PLAN = 'Revert the change, synthesize, and run the plan of that revert.';
-export const EVICTED_PODS = 'the pods that the drain evicts';
-
-/** A load balancer that has not yet seen this API server return would have none left. */
-export function settle({ after, settings }: Transition): string[] {
-  const hasOthers = after.withRole('control-plane').length > 1;
-  return hasOthers && settings.settleSeconds > 0 ? [`sleep ${settings.settleSeconds}`] : [];
-}
-
 /** The one step in which a running host takes on all that changed for it. None if nothing did. */
-export function updateHost(transition: Transition, needs: HostChanges): PlanStep[] {
-  const update = new HostUpdate(transition, needs);
-  const commands = update.commands();
-  return commands.length > 0
-    ? [
-        {
-          host: needs.after.name,
-          action: update.action(),
-          commands: onEachMachine(transition, needs.before, commands),
-          restarts: update.restarts(),
-          waitsFor: update.waitsFor(),
-          wayBack: update.wayBack(),
-        },
-      ]
-    : [];
+export function updateHost(transition: Transition, changes: HostChanges): PlanStep[] {
+  const update = new HostUpdate(transition, changes);
+  const actions = update.actions();
+  if (actions.length === 0) {
+    return [];
+  }
+  return [
+    {
+      host: changes.after.name,
+      title: update.title(),
+      actions: onEachMachine(transition, changes.before, actions),
+      restarts: update.restarts(),
+      waitsFor: update.waitsFor(),
+      rollback: update.rollback(),
+    },
+  ];
 }
 
 class HostUpdate {
-  private readonly target: Target;
   /** The version that the kubelet moves to. */
   private readonly version?: string;
   /** Those that get a new manifest. */
@@ -64,127 +44,122 @@ class HostUpdate {
   private readonly restartsKubelet: boolean;
   private readonly drains: boolean;
   private readonly disturbsNode: boolean;
-  private readonly registration: string[];
+  private readonly registration: SingleAction[];
 
   constructor(
     private readonly transition: Transition,
-    private readonly needs: HostChanges,
+    private readonly changes: HostChanges,
   ) {
-    const { after, certificates, services } = needs;
-    this.target = new Target(transition, after);
+    const { after, certificates, services } = changes;
     this.version = after.role && transition.upgrade?.to.text;
     // `kubeadm upgrade` has rewritten the three others, with their new settings.
     const remains = (pod: Pod): boolean =>
       !this.version || pod === 'etcd' || certificates.map(podOfCertificate).includes(pod);
-    this.rewritten = PODS.filter((pod) => needs.pods.has(pod) && remains(pod));
-    const bounced = bouncedByKubelet(transition, needs);
+    this.rewritten = PODS.filter((pod) => changes.pods.has(pod) && remains(pod));
+    const bounced = bouncedByKubelet(transition, after);
     this.pods = PODS.filter((pod) => this.rewritten.includes(pod) || bounced.includes(pod));
-    this.restartsKubelet = !!this.version || needs.restartsKubelet || changesRunningFlags(needs);
+    this.restartsKubelet =
+      !!this.version || changes.restartsKubelet || changesRunningFlags(changes);
     this.drains = !!after.node && !!this.version;
-    this.disturbsNode =
-      !!after.node && (this.restartsKubelet || services.has('containerd.service'));
-    this.registration = relabel(this.target, needs);
+    const restartsNodeService =
+      services.has('containerd.service') || services.has('kubelet.service');
+    this.disturbsNode = !!after.node && (this.restartsKubelet || restartsNodeService);
+    this.registration = relabel(changes);
   }
 
-  public commands(): string[] {
-    const { transition, needs, target, pods, version = '' } = this;
-    const onlyKubeletRestarts = this.restartsKubelet && pods.length === 0;
+  public actions(): SingleAction[] {
+    const { transition, changes, pods, restartsKubelet, version = '' } = this;
+    const host = changes.after;
+    const on = machineOf(host);
     return [
       ...this.prepare(),
-      ...this.reconfigureKubelet(),
+      ...reconfigureKubelet(changes, {
+        rewritesConfig: changes.rewritesKubeletConfig && !version,
+        restarts: restartsKubelet,
+      }),
       ...pods.flatMap((pod) =>
-        restartPod(transition, target, needs, pod, this.rewritten.includes(pod)),
+        restartPod(transition.after, changes, pod, this.rewritten.includes(pod)),
       ),
-      ...needs.staticPods.flatMap((path) => replaceStaticPod(target, path)),
-      ...when(this.drains, [kubeletHasVersion(target, version)]),
-      ...when(this.disturbsNode, [nodeIsReady(target)]),
-      ...when(this.drains, [`kubectl uncordon ${target.node}`]),
-      ...when(needs.after.etcd && onlyKubeletRestarts, [target.run(ETCD_IS_HEALTHY)]),
+      ...changes.staticPods.flatMap((path) => replaceStaticPod(host, path)),
+      ...when(this.drains, { type: 'wait-for-kubelet-version', on, version }),
+      ...when(this.disturbsNode, { type: 'wait-for-node', on }),
+      ...when(this.drains, { type: 'uncordon', on }),
+      ...when(host.etcd && restartsKubelet && pods.length === 0, { type: 'wait-for-etcd', on }),
       ...this.registration,
       ...(pods.includes('kube-apiserver') ? settle(transition) : []),
     ];
   }
 
-  public action(): string {
-    const { needs, version, staticPods } = this;
-    const tasks = [
-      ...when(version, [`upgrade the kubelet to ${version}`]),
-      ...when(needs.installsPackages, ['install the packages']),
-      ...when(needs.runsBootstrap, ['apply the host settings']),
-      ...when(!version && this.restartsKubelet, ['reconfigure the kubelet']),
-      ...needs.certificates.map((name) => `reissue the ${name} certificate`),
-      ...when(staticPods.length > 0, [`restart ${listed(staticPods)}`]),
-      ...when(this.registration.length > 0, ["update the node's labels and taints"]),
-    ];
+  public title(): string {
+    const { changes, version, staticPods } = this;
+    const tasks = phrases(
+      version && `upgrade the kubelet to ${version}`,
+      changes.installsPackages && 'install the packages',
+      changes.runsBootstrap && 'apply the host settings',
+      !version && this.restartsKubelet && 'reconfigure the kubelet',
+      ...changes.certificates.map((name) => `reissue the ${name} certificate`),
+      staticPods.length > 0 && `restart ${listed(staticPods)}`,
+      this.registration.length > 0 && "update the node's labels and taints",
+    );
     const text = listed(tasks) || 'update the files';
-    const pace = needs.after.role === 'pool' ? ', one machine at a time' : '';
+    const pace = changes.after.role === 'pool' ? ', one machine at a time' : '';
     return text[0].toUpperCase() + text.slice(1) + pace;
   }
 
   public restarts(): string[] {
-    const services = [...this.needs.services].map((unit) => unit.replace(/\.service$/, ''));
-    return unique([...services, ...this.awaited, ...when(this.drains, [EVICTED_PODS])]);
+    const services = [...this.changes.services].map((unit) => unit.replace(/\.service$/, ''));
+    return unique(phrases(...services, ...this.awaited, this.drains && EVICTED_PODS));
   }
 
   public waitsFor(): string | undefined {
-    const conditions = [
-      ...when(this.awaited.length > 0, [`a new, healthy process of ${listed(this.awaited)}`]),
-      ...when(this.disturbsNode, ['a Ready node']),
-    ];
+    const conditions = phrases(
+      this.awaited.length > 0 && `a new, healthy process of ${listed(this.awaited)}`,
+      this.disturbsNode && 'a Ready node',
+    );
     return conditions.join(', then ') || undefined;
   }
 
-  public wayBack(): string {
+  public rollback(): string {
     const { pods, version } = this;
     const previous = previousManifest(pods.length === 1 ? pods[0] : '<pod>');
-    return [
-      ...when(pods.length > 0, [
+    return phrases(
+      pods.length > 0 &&
         `If a pod stays down, copy ${previous} over its manifest in ${DEFAULT_PATH.staticPods}, and stop here.`,
-      ]),
       version ? 'The old kubelet still works: install it and restart it.' : REVERSE_PLAN,
-    ].join(' ');
+    ).join(' ');
   }
 
   private get staticPods(): string[] {
-    return [...this.pods, ...this.needs.staticPods.map((path) => posix.parse(path).name)];
+    return [...this.pods, ...this.changes.staticPods.map((path) => posix.parse(path).name)];
   }
 
   private get awaited(): string[] {
-    return [...when(this.restartsKubelet, ['kubelet']), ...this.staticPods];
+    return phrases(this.restartsKubelet && 'kubelet', ...this.staticPods);
   }
 
   /** Files, packages and the bootstrap script. */
-  private prepare(): string[] {
-    const { transition, needs, target, version } = this;
-    const { node, etcd } = needs.after;
+  private prepare(): SingleAction[] {
+    const { transition, changes, version } = this;
+    const host = changes.after;
+    const on = machineOf(host);
     // A control plane got its files and its kubeadm in an earlier step of the upgrade.
-    const isAhead = version && node?.isControlPlane;
+    const isAhead = version && host.node?.isControlPlane;
     // On a member that restarts, the script is part of the restart.
-    const runsScript = needs.runsBootstrap && !(etcd && this.pods.length > 0);
-    const script = when(runsScript, [target.run(HOST_PATH.bootstrapScript)]);
+    const runsScript = changes.runsBootstrap && !(host.etcd && this.pods.length > 0);
     // The script's own removal of kube-proxy also clears its rules, and needs the unit's files.
-    const scriptGoesFirst = !isAhead && needs.remove.includes(`${UNITS}kube-proxy.service`);
+    const scriptGoesFirst = !isAhead && unitsAmong(changes.remove).includes('kube-proxy.service');
     return [
-      ...when(!isAhead, copyFiles(target, needs)),
-      ...when(scriptGoesFirst, script),
-      ...when(!isAhead, removeFiles(target, needs)),
-      ...(this.drains && !isAhead ? kubeadmUpgrade(transition, target) : []),
-      ...when(this.drains, [drain(target)]),
-      ...(version ? [install(target, node ? ['kubelet', 'kubectl'] : ['kubelet'], version)] : []),
-      ...when(needs.installsPackages, [target.run(HOST_PATH.installPackages)]),
-      ...when(!scriptGoesFirst, script),
+      ...(isAhead ? [] : copyFiles(host, changes.copy)),
+      ...when(runsScript && scriptGoesFirst, { type: 'run-bootstrap', on }),
+      ...(isAhead ? [] : removeFiles(changes)),
+      ...(this.drains && !isAhead ? kubeadmUpgrade(transition, host) : []),
+      ...when(this.drains, { type: 'drain', on }),
+      ...(version
+        ? [install(host, host.node ? ['kubelet', 'kubectl'] : ['kubelet'], version)]
+        : []),
+      ...when(changes.installsPackages, { type: 'install-packages', on, packages: [] }),
+      ...when(runsScript && !scriptGoesFirst, { type: 'run-bootstrap', on }),
     ];
-  }
-
-  private reconfigureKubelet(): string[] {
-    const { needs, target } = this;
-    const rewrite = `kubeadm upgrade node phase kubelet-config${target.patches}`;
-    const lines = [
-      ...when(needs.rewritesKubeletConfig && !this.version, [rewrite]),
-      ...editFlags(needs),
-      ...(this.restartsKubelet ? restartKubelet(needs.after) : []),
-    ];
-    return lines.length > 0 ? [target.run(...lines)] : [];
   }
 }
 
@@ -192,14 +167,15 @@ class HostUpdate {
  * The kubelet of a new minor may hash a static pod differently, and then restarts it some seconds
  * after it has itself become healthy. Restarting these in any case gives a moment to wait for.
  */
-function bouncedByKubelet({ upgrade, memberRole }: Transition, { after }: HostChanges): Pod[] {
+function bouncedByKubelet({ upgrade, memberRole }: Transition, { role }: Host): Pod[] {
   const pods: Pod[] = [
-    ...(after.role === memberRole ? (['etcd'] as const) : []),
-    ...(after.role === 'control-plane' ? (['kube-apiserver'] as const) : []),
+    ...(role === memberRole ? (['etcd'] as const) : []),
+    ...(role === 'control-plane' ? (['kube-apiserver'] as const) : []),
   ];
   return upgrade && upgrade.to.minor !== upgrade.from.minor ? pods : [];
 }
 
-function when(condition: unknown, items: string[]): string[] {
-  return condition ? items : [];
+/** Leaves out those whose condition failed. */
+function phrases(...candidates: (string | false | undefined)[]): string[] {
+  return candidates.flatMap((phrase) => phrase || []);
 }

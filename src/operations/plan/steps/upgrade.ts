@@ -1,42 +1,42 @@
 import { unique } from '../../../core/collections';
+import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
+import { SingleAction, when } from '../actions/action';
+import { machineOf } from '../actions/ssh';
 import { Transition } from '../transition';
-import { remoteWord, Target } from './target';
+import { canRunPhases, runPhase } from './phases';
 
 /** These two look for a CoreDNS that the cluster does not have. */
 const COREDNS_CHECKS = ['CoreDNSUnsupportedPlugins', 'CoreDNSMigration'];
 
 /** Installs packages or, where the user does that, checks that the first is there. */
-export function install(target: Target, packages: string[], version: string): string {
-  const [program] = packages;
-  const print = program === 'kubeadm' ? 'kubeadm version -o short' : `${program} --version`;
-  const complaint = `{ echo "install ${program} ${version} first" >&2; exit 1; }`;
-  return target.run(
-    target.machine.files.has(HOST_PATH.installPackages)
-      ? `${HOST_PATH.installPackages} ${packages.join(' ')}`
-      : `${print} | grep -wF v${version} || ${complaint}`,
-  );
+export function install(host: Host, packages: string[], version: string): SingleAction {
+  const on = machineOf(host);
+  return host.files.has(HOST_PATH.installPackages)
+    ? { type: 'install-packages', on, packages }
+    : { type: 'require-version', on, program: packages[0], version };
 }
 
 /** Installs the new kubeadm, and lets it rewrite this node's static pods and kubelet config. */
-export function kubeadmUpgrade(transition: Transition, target: Target): string[] {
+export function kubeadmUpgrade(transition: Transition, host: Host): SingleAction[] {
   const { upgrade, primaryControlPlane, after } = transition;
   const version = upgrade?.to.text ?? '';
-  const isFirst = target.machine === primaryControlPlane?.after;
-  const own = target.machine.node?.registration.get('ignorePreflightErrors').items ?? [];
-  const hasNoDns =
-    after.config('dns', 'disabled').boolean || after.model.init?.skips('addon/coredns');
-  const ignored = unique([
-    ...own.flatMap(({ text }) => text ?? []),
-    ...(isFirst && hasNoDns ? COREDNS_CHECKS : []),
-  ]);
-  const ignore =
-    ignored.length > 0 ? ` --ignore-preflight-errors ${remoteWord(ignored.join())}` : '';
-  const command = isFirst ? `apply v${version} --yes` : 'node';
+  const isFirst = host === primaryControlPlane;
+  const own = host.node?.registration.get('ignorePreflightErrors').items ?? [];
+  const hasNoDns = after.config('dns', 'disabled').boolean || after.init?.skips('addon/coredns');
   return [
-    install(target, ['kubeadm'], version),
+    install(host, ['kubeadm'], version),
     // kubeadm reads the settings from the cluster, and the new version may not accept the old ones.
-    ...(isFirst && target.hasPhases ? [target.run(target.phase('upload-config all'))] : []),
-    target.run(`kubeadm upgrade ${command}${target.patches}${ignore}`),
+    ...when(isFirst && canRunPhases(host), runPhase(host, 'upload-config all')),
+    {
+      type: 'kubeadm-upgrade',
+      on: machineOf(host),
+      clusterVersion: isFirst ? version : undefined,
+      patchesFolder: host.node?.patchesFolder,
+      ignoredChecks: unique([
+        ...own.flatMap(({ text }) => text ?? []),
+        ...(isFirst && hasNoDns ? COREDNS_CHECKS : []),
+      ]),
+    },
   ];
 }

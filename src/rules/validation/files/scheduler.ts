@@ -1,4 +1,5 @@
 // The shape of a KubeSchedulerConfiguration. Its ranges are with the scheduler's flags.
+import { OLDEST_MINOR, SCHEDULER_APIS } from '../../../upstream/minors';
 import { all, Check, distinct, each, fields, oneOf, onlyFields } from '../check';
 import { ANYTHING, BOOLEAN, DURATION, integer, INTEGER, NUMBER, PERCENT, TEXT } from '../formats';
 
@@ -58,11 +59,9 @@ const PROFILE = onlyFields({
 });
 
 const API_VERSION: Check = (value, scope) => {
-  const versions = [
-    'v1',
-    ...(scope.since(29) ? [] : ['v1beta3']),
-    ...(scope.since(28) ? [] : ['v1beta2']),
-  ];
+  const versions = [...SCHEDULER_APIS]
+    .filter(([, goneIn]) => goneIn > OLDEST_MINOR && !scope.since(goneIn))
+    .map(([version]) => version);
   oneOf(...versions.map((version) => `kubescheduler.config.k8s.io/${version}`))(value, scope);
 };
 

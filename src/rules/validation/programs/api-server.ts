@@ -1,3 +1,4 @@
+import { DEFAULT_NODE_PORTS } from '../../../upstream/defaults';
 import { parseUrl } from '../../../upstream/go';
 import {
   all,
@@ -136,7 +137,7 @@ export const API_SERVER: StartupChecks = {
     'coordinated-leadership-renew-deadline': '10s',
     'coordinated-leadership-retry-period': '2s',
     'enable-priority-and-fairness': 'true',
-    'service-node-port-range': '30000-32767',
+    'service-node-port-range': DEFAULT_NODE_PORTS,
   },
   fromKubeadm: {
     'authorization-mode': 'Node,RBAC',

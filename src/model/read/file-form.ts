@@ -1,14 +1,17 @@
+// For the file-form rule, which reports the encodings that kubeadm refuses. Such a file must be
+// read to know that it is kubeadm's at all. Everything else uses `decodeText`.
 import { isUtf8 } from 'node:buffer';
+import { TextProblem } from './parse';
 import { SourceFile } from './source';
 
 /** A file that came as bytes. */
-export interface DecodedFile extends SourceFile {
+export interface InspectedFile extends SourceFile {
   /** Set when the bytes were not UTF-8. */
   readonly encoding?: 'UTF-16' | 'UTF-32' | 'an 8-bit code page';
 }
 
 /** Reads UTF-8, UTF-16 and UTF-32, with or without a byte order mark, and else Latin-1. */
-export function decodeFile(path: string, bytes: Buffer): DecodedFile {
+export function inspectEncoding(path: string, bytes: Buffer): InspectedFile {
   // YAML starts with a byte order mark or an ASCII character, so the zeros give the encoding away.
   const start = bytes.toString('hex', 0, 4);
   if (/^(fffe0000|..000000|0000....)$/.test(start)) {
@@ -38,9 +41,10 @@ function fromUtf32(bytes: Buffer, bigEndian: boolean): string {
   return text;
 }
 
-/** With LF line ends and no byte order mark, not even where files were joined. */
-export function normalized(text: string): string {
-  return /[\r\ufeff]/.test(text)
-    ? text.replace(/\r\r?\n|\r/g, '\n').replace(/^\ufeff+/gm, '')
-    : text;
+export function encodingProblems({ encoding, text }: InspectedFile): TextProblem[] {
+  const remedy = 'Save it as UTF-8 with LF line ends.';
+  const message = encoding
+    ? `The file is in ${encoding}. kubeadm reads only UTF-8: it refuses this, or drops all but the first document.`
+    : 'The lines end in a lone CR, so kubeadm finds no "---" and drops all but the first document.';
+  return encoding || /\r---/.test(text) ? [{ kind: 'form', line: 1, message, remedy }] : [];
 }

@@ -1,0 +1,146 @@
+import { shellWord, shellWords } from '../../../core/shell';
+import { Taint } from '../../../model/node';
+import { FileToCopy, sendFiles, unpack } from './files';
+import { BashTable, indented, Machine, nodeWord, ssh, until } from './ssh';
+
+export interface ObjectRef {
+  /** As kubectl takes it: `daemonset/kube-proxy`, `role.rbac.authorization.k8s.io/name`. */
+  readonly object: string;
+  readonly namespace?: string;
+}
+
+/** What goes through the API, by kubectl. */
+export type ApiAction =
+  | ({ readonly on: Machine } & NodeAction)
+  | ({ readonly type: 'delete-object' } & ObjectRef)
+  /** Until Argo CD has applied a version of the object that holds the text. */
+  | ({ readonly type: 'wait-for-sync'; readonly text: string } & ObjectRef)
+  | ({ readonly type: 'wait-for-rollout' } & ObjectRef)
+  /** One node at a time. With `cleansUp`, each old pod first clears its rules away. */
+  | {
+      readonly type: 'replace-kube-proxy-pods';
+      readonly namespace?: string;
+      readonly selector: string;
+      readonly cleansUp: boolean;
+    }
+  /** `resource` is as an EncryptionConfiguration names it, such as `secrets` or `*.apps`. */
+  | { readonly type: 're-encrypt'; readonly resource: string };
+
+type NodeAction =
+  | { readonly type: 'drain'; readonly mayBeGone?: boolean }
+  | { readonly type: 'uncordon' }
+  | { readonly type: 'delete-node' }
+  | { readonly type: 'wait-for-node' }
+  | { readonly type: 'wait-for-kubelet-version'; readonly version: string }
+  | { readonly type: 'taint-node'; readonly add: Taint[]; readonly remove: Taint[] }
+  | { readonly type: 'label-node'; readonly set: [string, string][]; readonly remove: string[] }
+  /** Copies the manifest of a user's static pod, and waits for the new mirror pod. */
+  | {
+      readonly type: 'replace-static-pod';
+      readonly manifest: FileToCopy;
+      readonly name: string;
+      readonly namespace?: string;
+    };
+
+export const API_BASH: BashTable<ApiAction> = {
+  drain: ({ on, mayBeGone }) => {
+    // Pods on a dead machine never finish, and are not waited for long.
+    const drain = `kubectl drain ${nodeWord(on)} --ignore-daemonsets --delete-emptydir-data --skip-wait-for-delete-timeout 120 --timeout 15m`;
+    const find = `found=$(kubectl get node ${nodeWord(on)} --ignore-not-found -o name)`;
+    return mayBeGone ? [find, `[ -z "$found" ] || ${drain}`] : drain;
+  },
+  uncordon: ({ on }) => `kubectl uncordon ${nodeWord(on)}`,
+  'delete-node': ({ on }) => until(`kubectl delete node ${nodeWord(on)} --ignore-not-found`),
+  'wait-for-node': ({ on }) =>
+    until(`kubectl wait node/${nodeWord(on)} --for=condition=Ready --timeout 10s`),
+  'wait-for-kubelet-version': ({ on, version }) => {
+    const field = `'jsonpath={.status.nodeInfo.kubeletVersion}'`;
+    return until(`kubectl get node ${nodeWord(on)} -o ${field} | grep -E '^v${version}($|[-+])'`);
+  },
+  'taint-node': ({ on, add, remove }) => {
+    const added = add.map(
+      ({ key, value, effect }) => `${key}${value ? `=${value}` : ''}:${effect}`,
+    );
+    const removed = remove.map(({ key, effect }) => `${key}:${effect}`);
+    // Removing a taint that is not there is an error, so it is set first.
+    return [
+      ...editNode('taint', on, [...added, ...removed]),
+      ...editNode(
+        'taint',
+        on,
+        removed.map((taint) => `${taint}-`),
+      ),
+    ];
+  },
+  'label-node': ({ on, set, remove }) =>
+    editNode('label', on, [
+      ...set.map((label) => label.join('=')),
+      ...remove.map((key) => `${key}-`),
+    ]),
+  'replace-static-pod': ({ on, manifest, name, namespace = 'default' }, workspace) => {
+    const mirror = `-n ${shellWord(namespace)} pod/${shellWord(`${name}-`)}${nodeWord(on)}`;
+    const uid = `kubectl get ${mirror} --ignore-not-found -o 'jsonpath={.metadata.uid}'`;
+    const sum = ssh(on, `cksum ${manifest.path} 2>/dev/null || true`);
+    return [
+      `uid=$(${uid})`,
+      `sum=$(${sum})`,
+      sendFiles(workspace, on, [manifest], unpack([manifest])),
+      `[ "$sum" != "$(${sum})" ] || uid=`,
+      until(
+        `new=$(${uid}) && [ "$new" != "$uid" ] && kubectl wait ${mirror} --for=condition=Ready`,
+      ),
+    ];
+  },
+  'delete-object': ({ object, namespace }) =>
+    shellWords([
+      'kubectl',
+      'delete',
+      ...(namespace ? ['-n', namespace] : []),
+      object,
+      '--ignore-not-found',
+    ]),
+  'wait-for-sync': ({ object, namespace, text }) =>
+    until(`${kubectlIn(namespace)} get ${shellWord(object)} -o yaml | grep -F ${shellWord(text)}`),
+  'wait-for-rollout': ({ object, namespace }) =>
+    `${kubectlIn(namespace)} rollout status ${shellWord(object)} --timeout 30m`,
+  'replace-kube-proxy-pods': ({ namespace, selector, cleansUp }) => {
+    const kubectl = kubectlIn(namespace);
+    const successor = `-l ${shellWord(selector)} --field-selector "spec.nodeName=$node"`;
+    const replacePod = [
+      `node=$(${kubectl} get "$pod" -o 'jsonpath={.spec.nodeName}')`,
+      ...(cleansUp ? [`${kubectl} exec "$pod" -- kube-proxy --cleanup`] : []),
+      `${kubectl} delete "$pod"`,
+      until(`${kubectl} wait pod ${successor} --for=condition=Ready`),
+    ];
+    return [
+      `pods=$(${kubectl} get pods -l ${shellWord(selector)} -o name)`,
+      `for pod in $pods; do\n${indented(replacePod)}\ndone`,
+    ];
+  },
+  're-encrypt': ({ resource }) => {
+    const [, group] = /^\*\.(.*)$/.exec(resource) ?? [];
+    if (group === undefined) {
+      return rewriteAll(shellWord(resource));
+    }
+    const only = group === '*' ? '' : ` --api-group=${shellWord(group)}`;
+    return [
+      `resources=$(kubectl api-resources --verbs list,patch -o name${only})`,
+      `for resource in $resources; do ${rewriteAll('"$resource"')}; done`,
+    ];
+  },
+};
+
+function kubectlIn(namespace: string = 'default'): string {
+  return `kubectl -n ${shellWord(namespace)}`;
+}
+
+function editNode(verb: 'taint' | 'label', on: Machine, words: string[]): string[] {
+  return words.length > 0
+    ? [`kubectl ${verb} node ${nodeWord(on)} --overwrite ${shellWords(words)}`]
+    : [];
+}
+
+/** Removing an annotation that no object has changes nothing else, and shows no content. */
+function rewriteAll(resource: string): string {
+  return `kubectl annotate ${resource} --all --all-namespaces cdk8s-kubeadm/none- >/dev/null`;
+}

@@ -1,0 +1,66 @@
+import { ETCD_MANIFEST, HOST_PATH } from '../../../model/host-paths';
+import { clearLeftovers, Leftovers } from './files';
+import { BashTable, Machine, remoteWord, ssh, sshIfAlive, until } from './ssh';
+
+/** etcd's members. `on` is a member that stays, unless the action says otherwise. */
+export type EtcdAction = { readonly on: Machine } & (
+  | { readonly type: 'snapshot-etcd' }
+  /** Fails at once unless this one member is healthy. */
+  | { readonly type: 'check-member' }
+  /** Until every member is healthy. */
+  | { readonly type: 'wait-for-etcd' }
+  | { readonly type: 'add-learner'; readonly name: string; readonly peerUrl: string }
+  | { readonly type: 'promote-learner'; readonly peerUrl: string }
+  /** A member that never started has no name yet, and is found by its URL. */
+  | { readonly type: 'remove-member'; readonly name: string; readonly peerUrl?: string }
+  /** On a new member: in its manifest, before it first starts. */
+  | { readonly type: 'set-etcd-flag'; readonly flag: string; readonly value: string }
+  /** On a removed member, which may be dead: stops it and sets its data aside. */
+  | { readonly type: 'retire-member'; readonly dataDir: string; readonly leftovers: Leftovers }
+);
+
+const ETCDCTL = `${HOST_PATH.etcdCare} etcdctl`;
+const LIST_MEMBERS = `${ETCDCTL} member list`;
+const WAIT = `${HOST_PATH.etcdCare} wait`;
+
+export const ETCD_BASH: BashTable<EtcdAction> = {
+  'snapshot-etcd': ({ on }) => ssh(on, `${HOST_PATH.etcdCare} snapshot`),
+  'check-member': ({ on }) => ssh(on, `${ETCDCTL} endpoint health`),
+  'wait-for-etcd': ({ on }) => ssh(on, WAIT),
+  'add-learner': ({ on, name, peerUrl }) => {
+    const url = remoteWord(peerUrl);
+    const add = `${ETCDCTL} member add ${remoteWord(name)} --learner --peer-urls ${url}`;
+    return ssh(on, until(`${LIST_MEMBERS} | grep -F ${url} || ${add}`));
+  },
+  'promote-learner': ({ on, peerUrl }) =>
+    ssh(
+      on,
+      `members=$(${LIST_MEMBERS})`,
+      `id=$(echo "$members" | grep -F ${remoteWord(peerUrl)} | grep ", true$" | cut -d, -f1)`,
+      until(`[ -z "$id" ] || ${ETCDCTL} member promote $id`),
+      WAIT,
+    ),
+  'remove-member': ({ on, name, peerUrl }) => {
+    const marks = peerUrl === undefined ? [name] : [name, peerUrl];
+    const find = `grep -F ${marks.map((mark) => `-e ${remoteWord(`, ${mark}, `)}`).join(' ')}`;
+    return ssh(
+      on,
+      `find_id() { members=$(${LIST_MEMBERS}) && id=$(echo "$members" | ${find} | cut -d, -f1); }`,
+      until(`find_id && { [ -z "$id" ] || ${ETCDCTL} member remove $id; }`),
+      until(`${ETCDCTL} endpoint health`),
+    );
+  },
+  'set-etcd-flag': ({ on, flag, value }) => {
+    const edit = `s|--${flag}=[^"]*|--${flag}=${value.replace(/[|&\\]/g, '\\$&')}|`;
+    return ssh(on, `sed -i ${remoteWord(edit)} ${ETCD_MANIFEST}`);
+  },
+  'retire-member': ({ on, dataDir, leftovers }) => {
+    const data = remoteWord(dataDir);
+    return sshIfAlive(
+      on,
+      `[ ! -e ${ETCD_MANIFEST} ] || ${HOST_PATH.etcdCare} stop`,
+      `[ ! -e ${data}/member ] || mv ${data}/member ${data}/member.removed-$(date +%s)`,
+      ...clearLeftovers(leftovers),
+    );
+  },
+};

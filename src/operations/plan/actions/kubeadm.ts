@@ -1,0 +1,114 @@
+import { HOST_PATH } from '../../../model/host-paths';
+import { DEFAULT_PATH } from '../../../upstream/defaults';
+import { clearLeftovers, Leftovers } from './files';
+import { BashTable, Machine, remoteWord, ssh, sshIfAlive, untilAnswers } from './ssh';
+
+/** A phase of `kubeadm init`, with one control plane's settings. */
+export interface InitPhase {
+  /** With its flags, such as `upload-config all`. */
+  readonly phase: string;
+  /** Whether the host has the `kubeadm-phase` script. Otherwise it has an InitConfiguration. */
+  readonly hasScript: boolean;
+}
+
+/** kubeadm, the kubelet and their packages. */
+export type KubeadmAction = { readonly on: Machine } &
+  /** With none named, all that the host needs. */
+  (
+    | { readonly type: 'install-packages'; readonly packages: string[] }
+    /** For a host whose packages the user installs. */
+    | { readonly type: 'require-version'; readonly program: string; readonly version: string }
+    /** For a host whose bootstrap script does not run kubeadm. */
+    | { readonly type: 'run-kubeadm'; readonly command: 'init' | 'join' }
+    | ({ readonly type: 'run-init-phase' } & InitPhase)
+    | {
+        readonly type: 'kubeadm-upgrade';
+        /** Given on the first control plane, which upgrades the cluster. The others follow it. */
+        readonly clusterVersion?: string;
+        readonly patchesFolder?: string;
+        readonly ignoredChecks: string[];
+      }
+    | ({ readonly type: 'reconfigure-kubelet' } & KubeletChange)
+    /** The machine may be dead already. */
+    | { readonly type: 'reset-node'; readonly criSocket?: string; readonly leftovers: Leftovers }
+  );
+
+export interface KubeletChange {
+  /** Has kubeadm write the config again, from the cluster's and the node's patches. */
+  readonly rewritesConfig: boolean;
+  readonly patchesFolder?: string;
+  /** By name, all the values that each changed flag now has. */
+  readonly flags: [name: string, values: string[]][];
+  readonly restarts: boolean;
+  /** Absent for a kubelet whose health check is off. */
+  readonly healthUrl?: string;
+}
+
+export const KUBEADM_BASH: BashTable<KubeadmAction> = {
+  'install-packages': ({ on, packages }) =>
+    ssh(on, [HOST_PATH.installPackages, ...packages].join(' ')),
+  'require-version': ({ on, program, version }) => {
+    const print = program === 'kubeadm' ? 'kubeadm version -o short' : `${program} --version`;
+    const complaint = `{ echo "install ${program} ${version} first" >&2; exit 1; }`;
+    return ssh(on, `${print} | grep -wF v${version} || ${complaint}`);
+  },
+  'run-kubeadm': ({ on, command }) => {
+    const quiet = command === 'init' ? ' --skip-token-print' : '';
+    return ssh(on, `kubeadm ${command}${quiet} --config ${HOST_PATH.kubeadmConfig}`);
+  },
+  'run-init-phase': (action) => ssh(action.on, initPhaseLine(action)),
+  'kubeadm-upgrade': ({ on, clusterVersion, patchesFolder, ignoredChecks }) => {
+    const command = clusterVersion === undefined ? 'node' : `apply v${clusterVersion} --yes`;
+    const ignore =
+      ignoredChecks.length > 0
+        ? ` --ignore-preflight-errors ${remoteWord(ignoredChecks.join())}`
+        : '';
+    return ssh(on, `kubeadm upgrade ${command}${patchesFlag(patchesFolder)}${ignore}`);
+  },
+  'reconfigure-kubelet': ({ on, rewritesConfig, patchesFolder, flags, restarts, healthUrl }) =>
+    ssh(
+      on,
+      ...(rewritesConfig
+        ? [`kubeadm upgrade node phase kubelet-config${patchesFlag(patchesFolder)}`]
+        : []),
+      ...(flags.length > 0 ? editKubeletFlags(flags) : []),
+      ...(restarts ? restartKubelet(healthUrl) : []),
+    ),
+  'reset-node': ({ on, criSocket, leftovers }) => {
+    const reset = `kubeadm reset --force${criSocket ? ` --cri-socket ${remoteWord(criSocket)}` : ''}`;
+    return sshIfAlive(on, `! command -v kubeadm || ${reset}`, ...clearLeftovers(leftovers));
+  },
+};
+
+export function initPhaseLine({ phase, hasScript }: InitPhase): string {
+  return hasScript
+    ? `${HOST_PATH.kubeadmPhase} ${phase}`
+    : `kubeadm init phase ${phase} --config ${HOST_PATH.kubeadmConfig}`;
+}
+
+/** kubeadm stores no patches, so each command that rewrites a file must be given them again. */
+function patchesFlag(folder: string | undefined): string {
+  return folder ? ` --patches ${remoteWord(folder)}` : '';
+}
+
+/** kubeadm writes a node's flags only when it joins, so a later change is an edit of that file. */
+function editKubeletFlags(flags: KubeletChange['flags']): string[] {
+  const dropped = flags.map(([name]) => `-e ${remoteWord(`--${name}=`)}`).join(' ');
+  const added = flags.flatMap(([name, values]) =>
+    values.map((value) => remoteWord(`--${name}=${value}`)),
+  );
+  return [
+    `set -f; . ${DEFAULT_PATH.kubeletFlags}`,
+    `flags=$(printf "%s\\n" $KUBELET_KUBEADM_ARGS | grep -vF ${dropped} || true)`,
+    `echo KUBELET_KUBEADM_ARGS=\\"${['$flags', ...added].join(' ')}\\" >${DEFAULT_PATH.kubeletFlags}`,
+  ];
+}
+
+/** `systemctl restart` returns once the old process is gone, so the new one is what answers. */
+function restartKubelet(healthUrl: string | undefined): string[] {
+  return [
+    'systemctl daemon-reload',
+    'systemctl restart kubelet',
+    healthUrl === undefined ? 'sleep 10; systemctl is-active kubelet' : untilAnswers(healthUrl),
+  ];
+}

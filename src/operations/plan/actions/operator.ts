@@ -1,0 +1,46 @@
+import { shellWord, shellWords } from '../../../core/shell';
+import { helmCommands, HelmRelease } from '../../../model/helm';
+import { BashTable, Workspace } from './ssh';
+
+/** What runs on the operator's own machine. */
+export type OperatorAction =
+  | { readonly type: 'renew-token' }
+  /** Unless the secrets file has it already. */
+  | { readonly type: 'add-encryption-key'; readonly name: string }
+  | { readonly type: 'render' }
+  | { readonly type: 'upgrade-helm-releases'; readonly releases: HelmRelease[] }
+  | { readonly type: 'sleep'; readonly seconds: number };
+
+export const OPERATOR_BASH: BashTable<OperatorAction> = {
+  'renew-token': (_, workspace) => editSecretsFile(workspace, '--renew-token'),
+  'add-encryption-key': ({ name }, workspace) => {
+    const hasKey = `grep -qE ${shellWord(`^ +"?${name}"?:`)} ${shellWord(workspace.secrets)}`;
+    return `${hasKey} || ${editSecretsFile(workspace, '--add-encryption-key', name)}`;
+  },
+  render: (_, workspace) =>
+    cli(
+      'render',
+      workspace.dist,
+      '--secrets',
+      workspace.secrets,
+      '--out',
+      renderedFolder(workspace),
+    ),
+  'upgrade-helm-releases': ({ releases }, { cluster, dist }) => [
+    `export KUBECONFIG=$PWD/${cluster}.kubeconfig`,
+    ...releases.flatMap((release) => helmCommands(release, dist)),
+  ],
+  sleep: ({ seconds }) => `sleep ${seconds}`,
+};
+
+export function renderedFolder({ cluster }: Workspace): string {
+  return `rendered/${cluster}`;
+}
+
+function editSecretsFile({ dist, secrets }: Workspace, ...options: string[]): string {
+  return cli('secrets', dist, '--out', secrets, ...options);
+}
+
+function cli(...args: string[]): string {
+  return shellWords(['npx', 'cdk8s-kubeadm', ...args]);
+}

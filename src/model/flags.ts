@@ -1,5 +1,5 @@
 import { SourceFile } from './read/source';
-import { Value } from './read/value';
+import { Location, Value } from './read/value';
 
 export interface Flag {
   /** Without the leading dashes. */
@@ -97,4 +97,51 @@ export function flagsInLines({ path, text }: SourceFile, wanted: RegExp): Flag[]
       return flag ? [{ ...flag, value: word.includes('=') ? flag.value : undefined }] : [];
     });
   });
+}
+
+/** A flag's value, or a part of it. It reads as text, as a list or as pairs, as the check asks. */
+export class FlagValue extends Value {
+  constructor(
+    public readonly flag: Flag,
+    raw: unknown = flag.value,
+    key: string = '',
+  ) {
+    super(raw, flag.at, key);
+  }
+
+  public get items(): Value[] {
+    // Go reads a list as a line of CSV.
+    const items = this.string ? (this.string.match(/(?<=^|,)("[^"]*"(?=,|$)|[^,]*)/g) ?? []) : [];
+    return items.map((item) => new FlagValue(this.flag, item.replace(/^"(.*)"$/, '$1')));
+  }
+
+  /** A pair that lacks its separator has a key, but does not exist. */
+  public get entries(): Value[] {
+    const separator = /^eviction-(hard|soft)$/.test(this.flag.name) ? '<' : '=';
+    const pairs = (this.string ?? '').split(',').filter((pair) => pair !== '');
+    return pairs.map((pair) => {
+      const [key, ...rest] = pair.split(separator);
+      return new FlagValue(
+        this.flag,
+        rest.length > 0 ? rest.join(separator).trim() : null,
+        key.trim(),
+      );
+    });
+  }
+
+  public get label(): string {
+    return `${this.key === '' ? '' : `${this.key} in `}--${this.flag.name}`;
+  }
+
+  public get field(): string {
+    return this.flag.at.field || this.label;
+  }
+
+  public part(raw: string): FlagValue {
+    return new FlagValue(this.flag, raw);
+  }
+
+  public locate(): Location {
+    return this.flag.at.locate();
+  }
 }

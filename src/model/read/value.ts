@@ -150,3 +150,8 @@ export class Document extends Value {
     return this.get('metadata', 'namespace').string;
   }
 }
+
+/** Whether a field holds more than Go's zero value. */
+export function isSet(value: Value): boolean {
+  return Array.isArray(value.raw) ? value.raw.length > 0 : value.exists && value.raw !== '';
+}

@@ -6,6 +6,7 @@ import { commaList } from '../../model/flags';
 import { Host } from '../../model/host';
 import { etcdVersionOf, imageVersion } from '../../model/images';
 import { ProgramName } from '../../model/program';
+import { settingsOf } from '../../model/settings';
 import { Container } from '../../model/workload';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { upgradeSparesKubeProxy } from '../../upstream/minors';
@@ -244,14 +245,16 @@ function* quorum(transition: Transition): Iterable<Refused> {
   }
 }
 
-function* cgroupDriver({ retained }: Transition): Iterable<Refused> {
-  const driver = ({ node, kubelet }: Host): string =>
-    (node && kubelet?.config?.get('cgroupDriver').text) ?? 'systemd';
-  const hosts = retained.filter((host) => driver(host.before) !== driver(host.after));
+function* cgroupDriver({ before, after, retained }: Transition): Iterable<Refused> {
+  const driver = (cluster: ClusterModel, { node, kubelet }: Host): string =>
+    (node && kubelet && settingsOf(cluster, kubelet).text('cgroupDriver')) ?? 'systemd';
+  const hosts = retained.filter(
+    (host) => driver(before, host.before) !== driver(after, host.after),
+  );
   if (hosts.length > 0) {
     yield {
       id: 'cgroup-driver',
-      reason: `The cgroup driver of ${namesOf(hosts.map(({ after }) => after))} would change under running pods.`,
+      reason: `The cgroup driver of ${namesOf(hosts.map((host) => host.after))} would change under running pods.`,
       safeRoute: 'Set it in kubelet.config of new nodes or a new pool, and remove the old ones.',
     };
   }

@@ -5,7 +5,7 @@ import { commaList, FlagSet } from '../../model/flags';
 import { Node } from '../../model/node';
 import { Program, ProgramName, SECTIONS } from '../../model/program';
 import { Value } from '../../model/read/value';
-import { settingOf } from '../../model/settings';
+import { settingsOf } from '../../model/settings';
 import { parseHttpUrl } from '../../model/urls';
 import { PORT } from '../../upstream/defaults';
 
@@ -21,10 +21,11 @@ export interface Listener {
 
 export const LOOPBACK = '127.0.0.1';
 
-function listenersOf(program: Program, node?: Node): Listener[] {
+function listenersOf(cluster: ClusterModel, program: Program, node?: Node): Listener[] {
   const { name } = program;
+  const settings = settingsOf(cluster, program);
   const numbered = (flag: string, field: string, port: number, host: string): Listener => {
-    const given = settingOf(program, flag, ...(field ? [field] : []));
+    const given = settings.ofFlag(flag);
     return {
       title: `${field || flag} of ${name}`,
       host,
@@ -34,7 +35,7 @@ function listenersOf(program: Program, node?: Node): Listener[] {
   };
   const bound = (byDefault: string): string => program.flags.value('bind-address') ?? byDefault;
   const addressed = (flag: string, field: string, port: number, host: string): Listener => {
-    const given = settingOf(program, flag, field);
+    const given = settings.ofFlag(flag);
     const endpoint = parseEndpoint(given?.text.replace(/^:(?=\d)/, '0.0.0.0:'), port) ?? {
       host,
       port,
@@ -138,17 +139,20 @@ function distinctKubelets(cluster: ClusterModel): Program[] {
 /** What listens on each kind of machine: every control plane, every etcd host, and the workers. */
 export const machinesOf = derived((cluster): Listener[][] => {
   const [proxy = unconfigured('kube-proxy')] = cluster.programsNamed('kube-proxy');
-  const everywhere = [...listenersOf(proxy), ...daemonSetListeners(cluster)];
+  const everywhere = [...listenersOf(cluster, proxy), ...daemonSetListeners(cluster)];
   const controlPlane = (Object.keys(SECTIONS) as ProgramName[]).flatMap(
     (name) => cluster.programsNamed(name).find(({ startedBy }) => startedBy === 'kubeadm') ?? [],
   );
   const nodes = distinctKubelets(cluster).map((kubelet) => {
     const neighbours = kubelet.node?.isControlPlane === false ? [] : controlPlane;
     const programs = [...neighbours, kubelet];
-    return [...programs.flatMap((program) => listenersOf(program, kubelet.node)), ...everywhere];
+    return [
+      ...programs.flatMap((program) => listenersOf(cluster, program, kubelet.node)),
+      ...everywhere,
+    ];
   });
   const etcdHosts = cluster.programsNamed('etcd').filter(({ container }) => container);
-  return [...nodes, ...etcdHosts.map((etcd) => listenersOf(etcd))].map((listeners) =>
+  return [...nodes, ...etcdHosts.map((etcd) => listenersOf(cluster, etcd))].map((listeners) =>
     listeners.filter(({ port }) => port > 0),
   );
 });

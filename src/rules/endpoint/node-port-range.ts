@@ -1,4 +1,4 @@
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { DEFAULT_NODE_PORTS } from '../../upstream/defaults';
 import { Rule } from '../rule';
 import { LOOPBACK, machinesOf } from './listeners';
@@ -10,7 +10,7 @@ export const NODE_PORT_RANGE: Rule = {
     "The NodePort range includes a port of the cluster's own programs, so one Service can take that port over on every node.",
   fix: 'Keep the range clear of them. The default is 30000-32767.',
   check(cluster, report) {
-    const [given] = settingsOf(cluster, 'kube-apiserver', 'service-node-port-range');
+    const [given] = settingAcross(cluster, 'kube-apiserver', 'service-node-port-range');
     const [, start, sign, end] = /^(\d+)([-+])(\d+)$/.exec(given?.text ?? DEFAULT_NODE_PORTS) ?? [];
     const [low, high] = [Number(start), Number(end) + (sign === '+' ? Number(start) : 0)];
     const covered = machinesOf(cluster)

@@ -1,4 +1,4 @@
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { Rule } from '../rule';
 import { BALANCERS, controllersOf, hasNetwork, isOn } from './controllers';
 
@@ -10,7 +10,7 @@ export const HETZNER_IPVS: Rule = {
   fix: `Set ${BALANCERS}DISABLE_PRIVATE_INGRESS=true, or use another proxy mode.`,
   check(cluster, report) {
     for (const controller of controllersOf(cluster).filter(hasNetwork)) {
-      const ipvs = settingsOf(cluster, 'kube-proxy', 'proxy-mode', 'mode').find(
+      const ipvs = settingAcross(cluster, 'kube-proxy', 'proxy-mode').find(
         ({ text }) => text === 'ipvs',
       );
       if (

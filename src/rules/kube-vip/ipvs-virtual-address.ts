@@ -1,7 +1,7 @@
 import { containsIp, parseCidr, parseIp } from '../../core/address';
 import { containersOf, kubeVipsOf, objectsOf } from '../../model/addons';
 import { goBoolean } from '../../model/flags';
-import { settingOf } from '../../model/settings';
+import { settingsOf } from '../../model/settings';
 import { Rule } from '../rule';
 import { addressOf, forControlPlane, isOn } from './environment';
 
@@ -13,7 +13,7 @@ export const IPVS_VIRTUAL_ADDRESS: Rule = {
   fix: 'Set ipvs.strictARP: true in the KubeProxyConfiguration.',
   check(cluster, report) {
     for (const proxy of cluster.programsNamed('kube-proxy')) {
-      const mode = settingOf(proxy, 'proxy-mode', 'mode');
+      const mode = settingsOf(cluster, proxy).ofFlag('proxy-mode');
       if (mode?.text !== 'ipvs') {
         continue;
       }
@@ -24,7 +24,7 @@ export const IPVS_VIRTUAL_ADDRESS: Rule = {
         : (objectsOf(cluster, 'L2Advertisement').length > 0 ||
             containersOf(cluster).some(({ image }) => image.includes('metallb/speaker'))) &&
           'MetalLB';
-      const strict = settingOf(proxy, 'ipvs-strict-arp', 'ipvs', 'strictARP');
+      const strict = settingsOf(cluster, proxy).ofFlag('ipvs-strict-arp');
       if (announcer && !goBoolean(strict?.text)) {
         report(
           strict?.at ?? mode.at,
@@ -32,7 +32,7 @@ export const IPVS_VIRTUAL_ADDRESS: Rule = {
         );
       }
       const excluded =
-        settingOf(proxy, 'ipvs-exclude-cidrs', 'ipvs', 'excludeCIDRs')?.text.split(',') ?? [];
+        settingsOf(cluster, proxy).ofFlag('ipvs-exclude-cidrs')?.text.split(',') ?? [];
       for (const vip of forControlPlane(cluster).filter((each) => isOn(each, 'lb_enable'))) {
         const ip = parseIp(addressOf(vip)?.string);
         if (

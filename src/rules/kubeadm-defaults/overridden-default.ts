@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { ClusterModel } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
-import { settingOf, settingsOf } from '../../model/settings';
+import { settingAcross, settingsOf } from '../../model/settings';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { Report, Rule } from '../rule';
 
@@ -10,7 +10,7 @@ function checkKubelets(cluster: ClusterModel, report: Report): void {
     socket.replace(/^unix:\/\/|\/var(?=\/run)/g, '');
   for (const kubelet of cluster.programsNamed('kubelet')) {
     const pods = kubelet.node?.isControlPlane
-      ? settingOf(kubelet, 'pod-manifest-path', 'staticPodPath')
+      ? settingsOf(cluster, kubelet).ofFlag('pod-manifest-path')
       : undefined;
     if (pods && posix.join(pods.text, '.').replace(/\/$/, '') !== DEFAULT_PATH.staticPods) {
       report(
@@ -58,7 +58,7 @@ export const OVERRIDDEN_DEFAULT: Rule = {
         );
       }
     }
-    for (const { text, at } of settingsOf(
+    for (const { text, at } of settingAcross(
       cluster,
       'kube-apiserver',
       'enable-bootstrap-token-auth',

@@ -3,7 +3,7 @@ import { objectsOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
 import { commaList } from '../../model/flags';
 import { rangesOf } from '../../model/ranges';
-import { Setting, settingsOf } from '../../model/settings';
+import { Setting, settingAcross } from '../../model/settings';
 import { isLoopback } from '../../model/urls';
 import { dnsAddressOf } from '../../upstream/defaults';
 import { Report, Rule } from '../rule';
@@ -53,7 +53,7 @@ export const CLUSTER_DNS: Rule = {
   fix: 'Use the tenth address of the first service range, or leave clusterDNS out.',
   check(cluster, report) {
     if (rangesOf(cluster).services.length > 0) {
-      settingsOf(cluster, 'kubelet', 'cluster-dns', 'clusterDNS').forEach((setting) =>
+      settingAcross(cluster, 'kubelet', 'cluster-dns').forEach((setting) =>
         checkClusterDns(cluster, report, setting),
       );
     }

@@ -1,4 +1,4 @@
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { DNS_DOMAIN } from '../../upstream/defaults';
 import { Rule } from '../rule';
 
@@ -11,7 +11,7 @@ export const CLUSTER_DOMAIN: Rule = {
     const networking = cluster.clusterConfig?.get('networking');
     const domain = networking?.get('dnsDomain').string || DNS_DOMAIN;
     for (const { text, at } of networking
-      ? settingsOf(cluster, 'kubelet', 'cluster-domain', 'clusterDomain')
+      ? settingAcross(cluster, 'kubelet', 'cluster-domain')
       : []) {
       if (text.replace(/\.$/, '').toLowerCase() !== domain) {
         report(at, `The kubelet's clusterDomain is ${text}, but dnsDomain is ${domain}.`);

@@ -1,6 +1,6 @@
 import { containsCidr } from '../../core/address';
 import { rangesIn, rangesOf } from '../../model/ranges';
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { Rule } from '../rule';
 import { sameRanges, titles } from './compare-ranges';
 
@@ -12,7 +12,7 @@ export const PROXY_CLUSTER_CIDR: Rule = {
   fix: 'Make clusterCIDR equal to podSubnet.',
   check(cluster, report) {
     const { pods, services } = rangesOf(cluster);
-    for (const { text, at } of settingsOf(cluster, 'kube-proxy', 'cluster-cidr', 'clusterCIDR')) {
+    for (const { text, at } of settingAcross(cluster, 'kube-proxy', 'cluster-cidr')) {
       const given = rangesIn('clusterCIDR', text, at);
       const covers = pods.every((pod) => given.some(({ cidr }) => containsCidr(cidr, pod.cidr)));
       if (given.length > 0 && sameRanges(given, services)) {

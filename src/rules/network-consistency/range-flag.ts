@@ -1,6 +1,6 @@
 import { cloudControllersOf } from '../../model/addons';
 import { Range, rangesIn, rangesOf } from '../../model/ranges';
-import { Setting, settingsOf } from '../../model/settings';
+import { Setting, settingAcross } from '../../model/settings';
 import { Rule } from '../rule';
 import { sameRanges, titles } from './compare-ranges';
 
@@ -32,7 +32,7 @@ export const RANGE_FLAG: Rule = {
       ['kube-controller-manager', 'service-cluster-ip-range', services],
       ['kube-controller-manager', 'cluster-cidr', pods],
     ] as const) {
-      settingsOf(cluster, program, flag).forEach((setting) =>
+      settingAcross(cluster, program, flag).forEach((setting) =>
         compare(program, flag, wanted, setting),
       );
     }

@@ -1,5 +1,5 @@
 import { Value } from '../../model/read/value';
-import { settingOf } from '../../model/settings';
+import { settingsOf } from '../../model/settings';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { Rule } from '../rule';
 
@@ -20,7 +20,7 @@ export const RUNTIME_MISMATCH: Rule = {
         const value = /^\s*SystemdCgroup\s*=\s*(true|false)/m.exec(file.text)?.[1];
         drivers.set(file.text, value === undefined ? undefined : value === 'true');
       }
-      const driver = settingOf(kubelet, 'cgroup-driver', 'cgroupDriver');
+      const driver = settingsOf(cluster, kubelet).ofFlag('cgroup-driver');
       const text = driver?.text ?? 'systemd';
       const runtime = drivers.get(file.text);
       if (runtime !== undefined && runtime !== (text === 'systemd')) {

@@ -1,6 +1,6 @@
 import { parseIp } from '../../core/address';
 import { Range, rangesOf } from '../../model/ranges';
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { Rule } from '../rule';
 
 export const ADDRESS_FAMILY: Rule = {
@@ -24,7 +24,7 @@ export const ADDRESS_FAMILY: Rule = {
         );
       }
     }
-    for (const { text, at } of settingsOf(cluster, 'kube-apiserver', 'advertise-address')) {
+    for (const { text, at } of settingAcross(cluster, 'kube-apiserver', 'advertise-address')) {
       if ((parseIp(text)?.family ?? primary) !== primary) {
         report(at, `advertise-address is ${text}, but the first service range is ${primary}.`);
       }

@@ -6,7 +6,7 @@ import {
   nodeMaskOf,
   rangesOf,
 } from '../../model/ranges';
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { Rule } from '../rule';
 
 const DEFAULT_MAX_PODS = 110;
@@ -20,7 +20,7 @@ export const MAX_PODS: Rule = {
     // Calico hands out addresses from its own pools.
     const usesBlocks =
       allocatesNodeBlocks(cluster) && !/calico/i.test(cluster.record?.cni?.name ?? '');
-    const limits = settingsOf(cluster, 'kubelet', 'max-pods', 'maxPods');
+    const limits = settingAcross(cluster, 'kubelet', 'max-pods');
     for (const { cidr, at: range } of usesBlocks ? rangesOf(cluster).pods : []) {
       const mask = nodeMaskOf(cluster, cidr.family);
       const room = 2 ** (ADDRESS_BITS[cidr.family] - mask) - 2;

@@ -1,6 +1,6 @@
 import { parseCidr } from '../../core/address';
 import { Value } from '../../model/read/value';
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { Report, Rule } from '../rule';
 
 function checkSyntax(report: Report, name: string, text: string | undefined, at: Value): void {
@@ -32,7 +32,7 @@ export const RANGE_SYNTAX: Rule = {
       ['kube-apiserver', 'service-cluster-ip-range'],
       ['kube-controller-manager', 'cluster-cidr'],
     ] as const) {
-      settingsOf(cluster, program, name).forEach(({ text, at }) =>
+      settingAcross(cluster, program, name).forEach(({ text, at }) =>
         checkSyntax(report, name, text, at),
       );
     }

@@ -1,9 +1,10 @@
 import { commaList, goBoolean } from '../../model/flags';
 import { HOST_PATH } from '../../model/host-paths';
 import { ProgramName } from '../../model/program';
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { isLoopback } from '../../model/urls';
 import { parseApiEndpoint } from '../../upstream/api-endpoint';
+import { SETTING_FACTS } from '../../upstream/program-settings';
 import { Rule } from '../rule';
 
 interface Demand {
@@ -35,8 +36,8 @@ const without = (item: string): Demand => ({
   isMet: (text) => !commaList(text).includes(item),
 });
 
-/** The item of the benchmark, the flag, what it must be, and the config field that means the same. */
-const ITEMS: Record<ProgramName, [string, string, Demand, string?][]> = {
+/** The item of the benchmark, the flag, and what it or its config field must be. */
+const ITEMS: Record<ProgramName, [string, string, Demand][]> = {
   'kube-apiserver': [
     ['1.2.2', 'token-auth-file', { wanted: 'no such file', isMet: (text) => text === '' }],
     ['1.2.6', 'authorization-mode', without('AlwaysAllow')],
@@ -71,15 +72,15 @@ const ITEMS: Record<ProgramName, [string, string, Demand, string?][]> = {
     ['2.6', 'peer-auto-tls', FALSE],
   ],
   kubelet: [
-    ['4.2.1', 'anonymous-auth', FALSE, 'authentication.anonymous.enabled'],
-    ['4.2.2', 'authorization-mode', without('AlwaysAllow'), 'authorization.mode'],
-    ['4.2.4', 'read-only-port', { wanted: '0', isMet: (text) => text === '0' }, 'readOnlyPort'],
-    ['4.2.6', 'make-iptables-util-chains', TRUE, 'makeIPTablesUtilChains'],
-    ['4.2.10', 'rotate-certificates', TRUE, 'rotateCertificates'],
-    ['4.2.12', 'tls-cipher-suites', STRONG_CIPHERS, 'tlsCipherSuites'],
-    ['4.2.14', 'seccomp-default', TRUE, 'seccompDefault'],
+    ['4.2.1', 'anonymous-auth', FALSE],
+    ['4.2.2', 'authorization-mode', without('AlwaysAllow')],
+    ['4.2.4', 'read-only-port', { wanted: '0', isMet: (text) => text === '0' }],
+    ['4.2.6', 'make-iptables-util-chains', TRUE],
+    ['4.2.10', 'rotate-certificates', TRUE],
+    ['4.2.12', 'tls-cipher-suites', STRONG_CIPHERS],
+    ['4.2.14', 'seccomp-default', TRUE],
   ],
-  'kube-proxy': [['4.3.1', 'metrics-bind-address', LOOPBACK, 'metricsBindAddress']],
+  'kube-proxy': [['4.3.1', 'metrics-bind-address', LOOPBACK]],
 };
 
 export const CIS_DEPARTURE: Rule = {
@@ -96,13 +97,9 @@ export const CIS_DEPARTURE: Rule = {
     const isOnEtcdHost = (file: string): boolean =>
       file.endsWith(HOST_PATH.standaloneKubeletConfig);
     for (const [program, items] of Object.entries(ITEMS)) {
-      for (const [item, flag, { wanted, isMet }, field] of items) {
-        for (const { text, at } of settingsOf(
-          cluster,
-          program as ProgramName,
-          flag,
-          ...(field?.split('.') ?? []),
-        )) {
+      for (const [item, flag, { wanted, isMet }] of items) {
+        const field = SETTING_FACTS[program as ProgramName].fields?.[flag];
+        for (const { text, at } of settingAcross(cluster, program as ProgramName, flag)) {
           if (!isMet(text) && !isOnEtcdHost(at.locate().file)) {
             report(
               at,

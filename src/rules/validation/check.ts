@@ -4,60 +4,13 @@ import { Severity } from '../../core/finding';
 import { redactValue } from '../../core/redact';
 import { didYouMean } from '../../core/suggest';
 import { ClusterModel } from '../../model/cluster';
-import { Flag } from '../../model/flags';
-import { Location, Value } from '../../model/read/value';
+import { FlagValue } from '../../model/flags';
+import { isSet, Value } from '../../model/read/value';
 import { NEWEST_MINOR } from '../../upstream/minors';
 import { Report } from '../rule';
 
 /** Looks at a value that is there, and tells the scope if it is wrong. */
 export type Check = (value: Value, scope: CheckContext) => void;
-
-/** A flag's value, or a part of it. It reads as text, as a list or as pairs, as the check asks. */
-export class FlagValue extends Value {
-  constructor(
-    private readonly flag: Flag,
-    raw: unknown = flag.value,
-    key: string = '',
-  ) {
-    super(raw, flag.at, key);
-  }
-
-  public get items(): Value[] {
-    // Go reads a list as a line of CSV.
-    const items = this.string ? (this.string.match(/(?<=^|,)("[^"]*"(?=,|$)|[^,]*)/g) ?? []) : [];
-    return items.map((item) => new FlagValue(this.flag, item.replace(/^"(.*)"$/, '$1')));
-  }
-
-  /** A pair that lacks its separator has a key, but does not exist. */
-  public get entries(): Value[] {
-    const separator = /^eviction-(hard|soft)$/.test(this.flag.name) ? '<' : '=';
-    const pairs = (this.string ?? '').split(',').filter((pair) => pair !== '');
-    return pairs.map((pair) => {
-      const [key, ...rest] = pair.split(separator);
-      return new FlagValue(
-        this.flag,
-        rest.length > 0 ? rest.join(separator).trim() : null,
-        key.trim(),
-      );
-    });
-  }
-
-  public get label(): string {
-    return `${this.key === '' ? '' : `${this.key} in `}--${this.flag.name}`;
-  }
-
-  public get field(): string {
-    return this.flag.at.field || this.label;
-  }
-
-  public part(raw: string): FlagValue {
-    return new FlagValue(this.flag, raw);
-  }
-
-  public locate(): Location {
-    return this.flag.at.locate();
-  }
-}
 
 /** How a message names a flag or a field. */
 export function labelOf(value: Value): string {
@@ -275,11 +228,6 @@ export function onlyFields(checks: Record<string, Check>, ...whole: Check[]): Ch
       scope.forNames.fail(entry, `${entry.field} is not a known field`, remedy);
     }
   });
-}
-
-/** Whether a field holds more than Go's zero value. */
-export function isSet(value: Value): boolean {
-  return Array.isArray(value.raw) ? value.raw.length > 0 : value.exists && value.raw !== '';
 }
 
 export function atMostOne(...names: string[]): Check {

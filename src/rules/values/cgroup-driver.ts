@@ -1,6 +1,6 @@
+import { allSettings } from '../../model/settings';
 import { Rule } from '../rule';
 import { labelOf } from '../validation/check';
-import { settingsOf } from '../validation/programs';
 
 export const CGROUP_DRIVER: Rule = {
   id: 'cgroup-driver',
@@ -9,7 +9,7 @@ export const CGROUP_DRIVER: Rule = {
     'The kubelet uses the cgroupfs driver. On a host with systemd two managers then own the cgroups, and if the container runtime uses the systemd driver, pods do not start or keep restarting. Recent kubelets ask a recent runtime for its driver, but fall back on this setting.',
   fix: 'Set cgroupDriver to systemd, and SystemdCgroup to true in containerd.',
   check(cluster, report) {
-    for (const kubelet of settingsOf(cluster, 'kubelet')) {
+    for (const kubelet of allSettings(cluster, 'kubelet')) {
       const driver = kubelet.get('cgroupDriver');
       if (driver?.text === 'cgroupfs') {
         report(

@@ -3,12 +3,11 @@ import { ClusterModel } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
 import { patchesFor } from '../../model/patches';
 import { documentsOfFlag, Program } from '../../model/program';
+import { allSettings, ProgramSettings } from '../../model/settings';
 import { PORT } from '../../upstream/defaults';
 import { parseUrl } from '../../upstream/go';
 import { Rule } from '../rule';
 import { CheckContext } from '../validation/check';
-import { ProgramSettings } from '../validation/constraints';
-import { settingsOf } from '../validation/programs';
 
 const PROBED_PATHS = ['/livez', '/readyz'];
 
@@ -120,7 +119,7 @@ export const FAILING_PROBE: Rule = {
     "A control-plane program starts, but the kubelet's health probes cannot reach it or are turned away: anonymous requests are off, or it listens on another port or address than the one that kubeadm probes. The kubelet restarts it in a loop.",
   fix: 'Let the probes through, or replace them with a kubeadm patch.',
   check(cluster, report) {
-    for (const settings of settingsOf(cluster)) {
+    for (const settings of allSettings(cluster)) {
       const { name, startedBy } = settings.program;
       if (
         name === 'kubelet' ||

@@ -2,15 +2,15 @@ import { posix } from 'node:path';
 import { ClusterModel } from '../../model/cluster';
 import { documentsOfFlag, hostPathOf, Program } from '../../model/program';
 import { Document, Value } from '../../model/read/value';
+import { allSettings, ProgramSettings } from '../../model/settings';
 import { Rule } from '../rule';
 import { Check, CheckContext, fields, oneOf } from '../validation/check';
-import { ProgramSettings } from '../validation/constraints';
 import { AUTHENTICATION, AUTHORIZATION } from '../validation/files/access';
 import { ADMISSION, PLUGIN_CONFIGS } from '../validation/files/admission';
 import { AUDIT_POLICY } from '../validation/files/audit';
 import { ENCRYPTION } from '../validation/files/encryption';
 import { SCHEDULER_CONFIG } from '../validation/files/scheduler';
-import { settingsOf, startupScope } from '../validation/programs';
+import { startupScope } from '../validation/programs';
 import { PLUGINS_WITH_CONFIG } from '../validation/programs/api-server-combinations';
 import { TRACING } from '../validation/programs/shared';
 
@@ -126,7 +126,7 @@ export const INVALID_CONFIG_FILE: Rule = {
     "A file that a flag names has content that the program refuses: the API server's audit policy or its encryption, authentication, authorization, admission or tracing configuration, or the scheduler's configuration. The program exits as it starts. CEL expressions in these files are not compiled.",
   fix: 'Correct the field that the finding names.',
   check(cluster, report) {
-    for (const settings of settingsOf(cluster, 'kube-apiserver')) {
+    for (const settings of allSettings(cluster, 'kube-apiserver')) {
       const scope = startupScope(cluster, report, 'kube-apiserver').with({ ownsTypes: true });
       for (const [flag, [, check]] of Object.entries(FILES)) {
         for (const document of settings.has(flag)

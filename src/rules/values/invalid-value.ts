@@ -1,11 +1,13 @@
 import { addIfNew, ownValue } from '../../core/collections';
+import { flagTypeOf } from '../../model/flag-types';
+import { FlagValue } from '../../model/flags';
 import { Program } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { Rule } from '../rule';
-import { CheckContext, FlagValue } from '../validation/check';
+import { CheckContext } from '../validation/check';
 import { FLAG_FORMATS } from '../validation/formats';
+import { checkParsedFields } from '../validation/parsed-fields';
 import { CHECKS, checkValues, startupScope } from '../validation/programs';
-import { checkParsedFields, flagTypeOf } from '../validation/types';
 
 function checkFlagSyntax(program: Program, scope: CheckContext): void {
   for (const flag of program.flags.all.filter(({ value }) => value !== undefined)) {

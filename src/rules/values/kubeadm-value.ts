@@ -1,6 +1,7 @@
 import { parseIp } from '../../core/address';
 import { isSubdomain } from '../../core/names';
 import { WHOLE_BOOTSTRAP_TOKEN } from '../../core/redact';
+import { isSet } from '../../model/read/value';
 import { parseUrl, splitHostPort } from '../../upstream/go';
 import { Rule } from '../rule';
 import {
@@ -11,7 +12,6 @@ import {
   exactlyOne,
   fields,
   format,
-  isSet,
   needs,
   oneOf,
   orEmpty,
@@ -26,7 +26,7 @@ import {
   isPort,
   matching,
 } from '../validation/formats';
-import { checkParsedFields } from '../validation/types';
+import { checkParsedFields } from '../validation/parsed-fields';
 
 const TOKEN = secret(
   matching(

@@ -1,6 +1,5 @@
+import { allSettings, ProgramSettings } from '../../model/settings';
 import { Rule } from '../rule';
-import { ProgramSettings } from '../validation/constraints';
-import { settingsOf } from '../validation/programs';
 
 export const KUBELET_SERVING_CERTIFICATE: Rule = {
   id: 'kubelet-serving-certificate',
@@ -11,11 +10,11 @@ export const KUBELET_SERVING_CERTIFICATE: Rule = {
   check(cluster, report) {
     const isSelfSigned = (kubelet: ProgramSettings): boolean =>
       kubelet.isComplete && !kubelet.has('serverTLSBootstrap') && !kubelet.has('tlsCertFile');
-    for (const server of settingsOf(cluster, 'kube-apiserver')) {
+    for (const server of allSettings(cluster, 'kube-apiserver')) {
       const flag = server.get('kubelet-certificate-authority');
       if (flag && flag.text !== '') {
         // A kubelet that only runs static pods, as on an etcd host, is no node.
-        const kubelets = settingsOf(cluster, 'kubelet').filter(
+        const kubelets = allSettings(cluster, 'kubelet').filter(
           ({ program }) => program.startedBy === 'kubeadm',
         );
         const kubelet = kubelets.find(isSelfSigned);

@@ -1,5 +1,6 @@
+import { FlagValue } from '../../model/flags';
 import { Rule } from '../rule';
-import { all, FlagValue, pairs } from '../validation/check';
+import { all, pairs } from '../validation/check';
 import { FLAG_FORMATS, LABEL_KEY, LABEL_VALUE } from '../validation/formats';
 import { startupScope } from '../validation/programs';
 

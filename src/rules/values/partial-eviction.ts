@@ -1,7 +1,7 @@
 import { addIfNew } from '../../core/collections';
+import { allSettings } from '../../model/settings';
 import { Rule } from '../rule';
 import { labelOf } from '../validation/check';
-import { settingsOf } from '../validation/programs';
 
 const GUARDED_BY_DEFAULT = [
   'memory.available',
@@ -18,7 +18,7 @@ export const PARTIAL_EVICTION: Rule = {
   fix: 'List every threshold (the defaults are memory.available 100Mi, nodefs.available 10%, nodefs.inodesFree 5%, imagefs.available 15% and imagefs.inodesFree 5%), with 0% for one that you want off. From 1.33, mergeDefaultEvictionSettings keeps the defaults.',
   check(cluster, report) {
     const seen = new Set<unknown>();
-    for (const kubelet of settingsOf(cluster, 'kubelet')) {
+    for (const kubelet of allSettings(cluster, 'kubelet')) {
       const hard = kubelet.get('evictionHard');
       if (hard && addIfNew(seen, hard) && !kubelet.has('mergeDefaultEvictionSettings')) {
         const given = hard.entries.map(({ key }) => key);

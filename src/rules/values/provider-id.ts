@@ -1,6 +1,6 @@
+import { allSettings } from '../../model/settings';
 import { Rule } from '../rule';
 import { CheckContext, format } from '../validation/check';
-import { settingsOf } from '../validation/programs';
 
 const PROVIDER_ID_FORM = format(
   "the provider's own form, such as hcloud://1234567 or aws:///eu-west-1a/i-0123",
@@ -15,7 +15,7 @@ export const PROVIDER_ID: Rule = {
   fix: "Use the provider's own form, or leave it out so that the cloud controller fills it in.",
   check(cluster, report) {
     const scope = new CheckContext(cluster, report, 'the cloud controller cannot find the machine');
-    for (const kubelet of settingsOf(cluster, 'kubelet')) {
+    for (const kubelet of allSettings(cluster, 'kubelet')) {
       const id = kubelet.get('providerID');
       if (id) {
         PROVIDER_ID_FORM(id, scope);

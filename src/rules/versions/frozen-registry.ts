@@ -1,4 +1,4 @@
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { reportPerVersion } from '../per-version';
 import { Rule } from '../rule';
 
@@ -23,7 +23,7 @@ export const FROZEN_REGISTRY: Rule = {
     const images = cluster.workloads.flatMap(({ containers }) => containers);
     for (const { text, at } of [
       ...images.map(({ image, at: container }) => ({ text: image, at: container.get('image') })),
-      ...settingsOf(cluster, 'kubelet', 'pod-infra-container-image'),
+      ...settingAcross(cluster, 'kubelet', 'pod-infra-container-image'),
     ]) {
       if (FROZEN.test(text)) {
         report(at, `The image ${text} comes from a frozen registry.`, { severity: 'warning' });

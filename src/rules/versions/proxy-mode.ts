@@ -1,5 +1,5 @@
 import { didYouMean } from '../../core/suggest';
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { factsOf } from '../../upstream/minors';
 import { gatesOf } from '../flags-and-gates/gates';
 import { reportPerVersion } from '../per-version';
@@ -18,7 +18,7 @@ export const PROXY_MODE: Rule = {
       ({ name, owner }) =>
         owner?.name === 'kube-proxy' && /^(NFTablesProxyMode|AllAlpha)$/.test(name),
     );
-    for (const { text: mode, at } of settingsOf(cluster, 'kube-proxy', 'proxy-mode', 'mode')) {
+    for (const { text: mode, at } of settingAcross(cluster, 'kube-proxy', 'proxy-mode')) {
       if (mode === 'ipvs' && cluster.version && factsOf(cluster.version).ipvsProxyDeprecated) {
         report(at, 'The ipvs mode of kube-proxy is deprecated.', { severity: 'warning' });
       }

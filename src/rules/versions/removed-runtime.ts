@@ -1,4 +1,4 @@
-import { settingsOf } from '../../model/settings';
+import { settingAcross } from '../../model/settings';
 import { reportPerVersion } from '../per-version';
 import { Rule } from '../rule';
 
@@ -13,7 +13,7 @@ export const REMOVED_RUNTIME: Rule = {
       ...cluster.nodes
         .map(({ registration }) => registration.get('criSocket'))
         .map((at) => ({ text: at.string ?? '', at })),
-      ...settingsOf(cluster, 'kubelet', 'container-runtime-endpoint', 'containerRuntimeEndpoint'),
+      ...settingAcross(cluster, 'kubelet', 'container-runtime-endpoint'),
     ];
     for (const { text, at } of sockets) {
       if (/\/docker(shim)?\.sock$/.test(text)) {

@@ -73,7 +73,7 @@ class HostUpdate {
     const on = machineOf(host);
     return [
       ...this.prepare(),
-      ...reconfigureKubelet(changes, {
+      ...reconfigureKubelet(transition.after, changes, {
         rewritesConfig: changes.rewritesKubeletConfig && !version,
         restarts: restartsKubelet,
       }),

@@ -1,8 +1,10 @@
 import { hostPort } from '../../../core/address';
 import { unique } from '../../../core/collections';
+import { ClusterModel } from '../../../model/cluster';
 import { Flag } from '../../../model/flags';
 import { Host } from '../../../model/host';
 import { Taint } from '../../../model/node';
+import { settingsOf } from '../../../model/settings';
 import { PORT } from '../../../upstream/defaults';
 import { SingleAction, when } from '../actions/action';
 import { KubeletChange } from '../actions/kubeadm';
@@ -11,6 +13,7 @@ import { holdsSecret, HostChanges } from '../host-changes';
 
 /** Gives the kubelet its new config and flags. During an upgrade, kubeadm has written the config. */
 export function reconfigureKubelet(
+  cluster: ClusterModel,
   changes: HostChanges,
   { rewritesConfig, restarts }: Pick<KubeletChange, 'rewritesConfig' | 'restarts'>,
 ): SingleAction[] {
@@ -23,7 +26,7 @@ export function reconfigureKubelet(
     patchesFolder: after.node?.patchesFolder,
     flags,
     restarts,
-    healthUrl: healthUrlOf(after),
+    healthUrl: healthUrlOf(cluster, after),
   });
 }
 
@@ -53,9 +56,10 @@ export function changesRunningFlags({ before, after }: HostChanges): boolean {
   return old !== wanted;
 }
 
-function healthUrlOf({ kubelet }: Host): string | undefined {
-  const port = kubelet?.config?.get('healthzPort').number ?? PORT.kubeletHealth;
-  const address = kubelet?.config?.get('healthzBindAddress').string ?? '127.0.0.1';
+function healthUrlOf(cluster: ClusterModel, { kubelet }: Host): string | undefined {
+  const settings = kubelet && settingsOf(cluster, kubelet);
+  const port = settings?.number('healthzPort') ?? PORT.kubeletHealth;
+  const address = settings?.text('healthzBindAddress') ?? '127.0.0.1';
   return port === 0 ? undefined : `http://${hostPort(address, port)}/healthz`;
 }
 

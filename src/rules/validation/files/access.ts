@@ -1,5 +1,6 @@
 // The AuthenticationConfiguration and the AuthorizationConfiguration. Their CEL is not compiled.
 import { isSubdomain } from '../../../core/names';
+import { isSet } from '../../../model/read/value';
 import {
   all,
   atMostOne,
@@ -9,7 +10,6 @@ import {
   each,
   exactlyOne,
   format,
-  isSet,
   needs,
   oneOf,
   onlyFields,

@@ -1,4 +1,4 @@
-import { DEFAULT_NODE_PORTS } from '../../../upstream/defaults';
+import { ProgramSettings } from '../../../model/settings';
 import { parseUrl } from '../../../upstream/go';
 import {
   all,
@@ -12,7 +12,7 @@ import {
   since,
   withConsequence,
 } from '../check';
-import { ProgramSettings, StartupChecks } from '../constraints';
+import { StartupChecks } from '../constraints';
 import {
   ANYTHING,
   COUNT,
@@ -34,7 +34,7 @@ import {
   checkRuntimeCombinations,
   portRangeOf,
 } from './api-server-combinations';
-import { LOGGING_FIELDS, LOGGING_SYNTAX, SERVER_VALUES } from './shared';
+import { LOGGING_SYNTAX, SERVER_VALUES } from './shared';
 
 export const AUTHORIZERS = ['Node', 'RBAC', 'Webhook', 'ABAC', 'AlwaysAllow', 'AlwaysDeny'];
 
@@ -124,35 +124,6 @@ function auditValues(backend: string): Record<string, Check> {
 }
 
 export const API_SERVER: StartupChecks = {
-  fields: LOGGING_FIELDS,
-  defaults: {
-    'audit-log-mode': 'blocking',
-    'audit-webhook-mode': 'batch',
-    'audit-webhook-batch-throttle-enable': 'true',
-    'audit-log-truncate-max-event-size': '102400',
-    'audit-log-truncate-max-batch-size': '10485760',
-    'audit-webhook-truncate-max-event-size': '102400',
-    'audit-webhook-truncate-max-batch-size': '10485760',
-    'coordinated-leadership-lease-duration': '15s',
-    'coordinated-leadership-renew-deadline': '10s',
-    'coordinated-leadership-retry-period': '2s',
-    'enable-priority-and-fairness': 'true',
-    'service-node-port-range': DEFAULT_NODE_PORTS,
-  },
-  fromKubeadm: {
-    'authorization-mode': 'Node,RBAC',
-    'enable-admission-plugins': 'NodeRestriction',
-    'etcd-certfile': 'set',
-    'etcd-keyfile': 'set',
-    'kubelet-client-certificate': 'set',
-    'kubelet-client-key': 'set',
-    'proxy-client-cert-file': 'set',
-    'proxy-client-key-file': 'set',
-    'service-account-key-file': 'set',
-    'service-account-signing-key-file': 'set',
-    'tls-cert-file': 'set',
-    'tls-private-key-file': 'set',
-  },
   syntax: {
     ...LOGGING_SYNTAX,
     'service-node-port-range': orEmpty(

@@ -1,4 +1,5 @@
-import { Check, each, FlagValue, oneOf, orEmpty, since, withConsequence } from '../check';
+import { FlagValue } from '../../../model/flags';
+import { Check, each, oneOf, orEmpty, since, withConsequence } from '../check';
 import { StartupChecks } from '../constraints';
 import { duration, integer, NOT_EMPTY, PERIOD, POSITIVE } from '../formats';
 import {
@@ -57,9 +58,6 @@ const SIGNERS = ['kube-apiserver-client', 'kubelet-client', 'kubelet-serving', '
 const EXITS_AS_LEADER = 'the controller-manager exits once it has become the leader';
 
 export const CONTROLLER_MANAGER: StartupChecks = {
-  fields: LEADER.fields,
-  defaults: LEADER.defaults,
-  fromKubeadm: { 'cluster-signing-cert-file': 'set', 'cluster-signing-key-file': 'set' },
   syntax: LOGGING_SYNTAX,
   values: {
     ...LEADER.values,

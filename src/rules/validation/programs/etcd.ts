@@ -64,16 +64,6 @@ const ROTATION: Check = format('a JSON object, such as {"maxsize": 100}', (text)
 });
 
 export const ETCD: StartupChecks = {
-  defaults: { 'heartbeat-interval': '100', 'election-timeout': '1000' },
-  fromKubeadm: {
-    'advertise-client-urls': 'set',
-    'listen-client-urls': 'set',
-    'initial-cluster': 'set',
-    'cert-file': 'set',
-    'key-file': 'set',
-    'peer-cert-file': 'set',
-    'peer-key-file': 'set',
-  },
   syntax: {
     cors: ORIGINS,
     'discovery-fallback': oneOf('exit', 'proxy'),

@@ -1,10 +1,11 @@
 import { addIfNew, ownValue } from '../../../core/collections';
-import { ClusterModel, derived } from '../../../model/cluster';
+import { ClusterModel } from '../../../model/cluster';
 import { ProgramName } from '../../../model/program';
 import { Value } from '../../../model/read/value';
+import { allSettings } from '../../../model/settings';
 import { Report } from '../../rule';
 import { CheckContext } from '../check';
-import { ProgramSettings, SettingConstraints, StartupChecks } from '../constraints';
+import { SettingConstraints, StartupChecks } from '../constraints';
 import { API_SERVER } from './api-server';
 import { CONTROLLER_MANAGER } from './controller-manager';
 import { ETCD } from './etcd';
@@ -30,16 +31,6 @@ const PER_NODE = new Set([
   'register-with-taints',
 ]);
 
-const allSettings = derived((cluster) =>
-  cluster.programs.map((program) => new ProgramSettings(program, CHECKS[program.name], cluster)),
-);
-
-/** The settings of each program of a kind, or of every kind. */
-export function settingsOf(cluster: ClusterModel, name?: ProgramName): ProgramSettings[] {
-  const settings = allSettings(cluster);
-  return name ? settings.filter(({ program }) => program.name === name) : settings;
-}
-
 export function startupScope(
   cluster: ClusterModel,
   report: Report,
@@ -55,8 +46,9 @@ export function checkValues(
   table: 'values' | 'runtimeChecks',
 ): void {
   const seen = new Set<Value | undefined>();
-  for (const settings of settingsOf(cluster)) {
-    const { program, checks } = settings;
+  for (const settings of allSettings(cluster)) {
+    const { program } = settings;
+    const checks = CHECKS[program.name];
     const scope = startupScope(cluster, report, program.name);
     for (const [name, value] of settings.given(addIfNew(seen, program.config))) {
       const check = ownValue(checks[table], name);
@@ -94,7 +86,7 @@ export function checkConstraints(
         which === 'combinations'
           ? startupScope(cluster, note, program.name)
           : new CheckContext(cluster, note, `${program.name} fails once it runs`);
-      checks[which]?.(new SettingConstraints(program, checks, scope));
+      checks[which]?.(new SettingConstraints(program, scope));
     }
   }
 }

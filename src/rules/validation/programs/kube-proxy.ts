@@ -1,22 +1,12 @@
-import {
-  all,
-  before,
-  each,
-  FlagValue,
-  format,
-  oneOf,
-  orEmpty,
-  since,
-  when,
-  withConsequence,
-} from '../check';
-import { ProgramSettings, StartupChecks } from '../constraints';
+import { FlagValue } from '../../../model/flags';
+import { ProgramSettings } from '../../../model/settings';
+import { all, before, each, format, oneOf, orEmpty, since, when, withConsequence } from '../check';
+import { StartupChecks } from '../constraints';
 import { CIDR, COUNT, DELAY, integer, IP, IP_AND_PORT, isCidr, isIp, PERIOD } from '../formats';
 import {
   checkLogging,
   CONTENT_TYPE,
   HIDDEN_METRICS_VERSION,
-  LOGGING_FIELDS,
   LOGGING_SYNTAX,
   LOGGING_VALUES,
 } from './shared';
@@ -70,46 +60,6 @@ const NODE_PORT_ADDRESSES = all(
 );
 
 export const KUBE_PROXY: StartupChecks = {
-  fields: {
-    ...LOGGING_FIELDS,
-    'bind-address': 'bindAddress',
-    'cluster-cidr': 'clusterCIDR',
-    'config-sync-period': 'configSyncPeriod',
-    'conntrack-max-per-core': 'conntrack.maxPerCore',
-    'conntrack-min': 'conntrack.min',
-    'conntrack-tcp-timeout-close-wait': 'conntrack.tcpCloseWaitTimeout',
-    'conntrack-tcp-timeout-established': 'conntrack.tcpEstablishedTimeout',
-    'conntrack-udp-timeout': 'conntrack.udpTimeout',
-    'conntrack-udp-timeout-stream': 'conntrack.udpStreamTimeout',
-    'detect-local-mode': 'detectLocalMode',
-    'healthz-bind-address': 'healthzBindAddress',
-    'iptables-masquerade-bit': 'iptables.masqueradeBit',
-    'iptables-min-sync-period': 'iptables.minSyncPeriod',
-    'iptables-sync-period': 'iptables.syncPeriod',
-    'ipvs-exclude-cidrs': 'ipvs.excludeCIDRs',
-    'ipvs-min-sync-period': 'ipvs.minSyncPeriod',
-    'ipvs-scheduler': 'ipvs.scheduler',
-    'ipvs-sync-period': 'ipvs.syncPeriod',
-    'ipvs-tcp-timeout': 'ipvs.tcpTimeout',
-    'ipvs-tcpfin-timeout': 'ipvs.tcpFinTimeout',
-    'ipvs-udp-timeout': 'ipvs.udpTimeout',
-    'kube-api-burst': 'clientConnection.burst',
-    'kube-api-content-type': 'clientConnection.contentType',
-    'metrics-bind-address': 'metricsBindAddress',
-    'nodeport-addresses': 'nodePortAddresses',
-    'oom-score-adj': 'oomScoreAdj',
-    'pod-bridge-interface': 'detectLocal.bridgeInterface',
-    'pod-interface-name-prefix': 'detectLocal.interfaceNamePrefix',
-    'proxy-mode': 'mode',
-    'show-hidden-metrics-for-version': 'showHiddenMetricsForVersion',
-  },
-  defaults: {
-    'iptables.syncPeriod': '30s',
-    'iptables.minSyncPeriod': '1s',
-    'ipvs.syncPeriod': '30s',
-    'nftables.syncPeriod': '30s',
-    'nftables.minSyncPeriod': '1s',
-  },
   syntax: {
     ...LOGGING_SYNTAX,
     'healthz-bind-address': orEmpty(IP_AND_PORT),

@@ -1,18 +1,7 @@
 // The kubelet checks most of these only after it has reached the container runtime.
+import { FlagValue } from '../../../model/flags';
 import { parseNumber, parseQuantity } from '../../../upstream/go';
-import {
-  all,
-  Check,
-  distinct,
-  each,
-  fields,
-  FlagValue,
-  format,
-  oneOf,
-  orEmpty,
-  pairs,
-  since,
-} from '../check';
+import { all, Check, distinct, each, fields, format, oneOf, orEmpty, pairs, since } from '../check';
 import { SettingConstraints } from '../constraints';
 import { AMOUNT, ANYTHING, BOOLEAN_TEXT, DELAY, matching } from '../formats';
 

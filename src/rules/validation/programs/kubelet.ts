@@ -1,12 +1,11 @@
 import { isSubdomain } from '../../../core/names';
-import { goBoolean } from '../../../model/flags';
+import { FlagValue, goBoolean } from '../../../model/flags';
 import { parseUrl } from '../../../upstream/go';
 import {
   all,
   Check,
   each,
   fields,
-  FlagValue,
   format,
   oneOf,
   orEmpty,
@@ -43,52 +42,11 @@ import {
   CIPHER_SUITE,
   CONTENT_TYPE,
   HIDDEN_METRICS_VERSION,
-  LOGGING_FIELDS,
   LOGGING_SYNTAX,
   LOGGING_VALUES,
   TLS_VERSION,
   TRACING,
 } from './shared';
-
-/** Flags whose field has the same name in camel case. */
-const SAME_NAME =
-  `address allowed-unsafe-sysctls cgroup-driver cgroup-root cluster-domain container-log-max-files
-  container-log-max-size container-runtime-endpoint cpu-manager-policy cpu-manager-policy-options
-  enforce-node-allocatable event-burst eviction-hard eviction-minimum-reclaim eviction-soft
-  eviction-soft-grace-period hairpin-mode healthz-bind-address healthz-port image-service-endpoint kube-reserved
-  kube-reserved-cgroup kubelet-cgroups max-open-files max-pods memory-manager-policy node-status-max-images
-  node-status-update-frequency oom-score-adj pods-per-core port qos-reserved read-only-port register-with-taints registry-burst register-node fail-swap-on protect-kernel-defaults
-  runtime-request-timeout
-  reserved-memory seccomp-default serialize-image-pulls sync-frequency system-cgroups system-reserved system-reserved-cgroup
-  tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file topology-manager-policy
-  topology-manager-policy-options topology-manager-scope`.split(/\s+/);
-
-const FIELDS: Record<string, string> = {
-  ...Object.fromEntries(
-    SAME_NAME.map((flag) => [
-      flag,
-      flag.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase()),
-    ]),
-  ),
-  ...LOGGING_FIELDS,
-  'authorization-mode': 'authorization.mode',
-  'cgroups-per-qos': 'cgroupsPerQOS',
-  'cluster-dns': 'clusterDNS',
-  'cpu-cfs-quota-period': 'cpuCFSQuotaPeriod',
-  'event-qps': 'eventRecordQPS',
-  'image-gc-high-threshold': 'imageGCHighThresholdPercent',
-  'image-gc-low-threshold': 'imageGCLowThresholdPercent',
-  'kube-api-burst': 'kubeAPIBurst',
-  'kube-api-content-type': 'contentType',
-  'kube-api-qps': 'kubeAPIQPS',
-  'minimum-image-ttl-duration': 'imageMinimumGCAge',
-  'provider-id': 'providerID',
-  'registry-qps': 'registryPullQPS',
-  'reserved-cpus': 'reservedSystemCPUs',
-
-  'rotate-server-certificates': 'serverTLSBootstrap',
-  runonce: 'runOnce',
-};
 
 const TAINT = fields({
   'key!': LABEL_KEY,
@@ -141,28 +99,6 @@ const SWAP_BEHAVIOR: Check = (value, scope) =>
   )(value, scope);
 
 export const KUBELET: StartupChecks = {
-  fields: FIELDS,
-  keepsZero: [
-    'containerLogMaxFiles',
-    'containerLogMaxWorkers',
-    'containerLogMonitorInterval',
-    'cpuCFSQuotaPeriod',
-    'crashLoopBackOff.maxContainerRestartPeriod',
-    'imageGCHighThresholdPercent',
-    'imageGCLowThresholdPercent',
-    'maxParallelImagePulls',
-    'memoryThrottlingFactor',
-    'userNamespaces.idsPerPod',
-  ],
-  defaults: {
-    cgroupsPerQOS: 'true',
-    enableSystemLogHandler: 'true',
-    enforceNodeAllocatable: 'pods',
-    imageGCHighThresholdPercent: '85',
-    imageGCLowThresholdPercent: '80',
-    imageMinimumGCAge: '2m',
-    shutdownGracePeriod: '0s',
-  },
   syntax: {
     ...LOGGING_SYNTAX,
     'manifest-url-header': secret(each(orEmpty(matching(/:/, 'name:value pairs')))),

@@ -10,9 +10,6 @@ import {
 } from './shared';
 
 export const SCHEDULER: StartupChecks = {
-  fields: LEADER.fields,
-  keepsZero: ['parallelism', 'podInitialBackoffSeconds', 'podMaxBackoffSeconds'],
-  defaults: { ...LEADER.defaults, podInitialBackoffSeconds: '1', podMaxBackoffSeconds: '10' },
   syntax: LOGGING_SYNTAX,
   values: {
     ...LEADER.values,

@@ -1,6 +1,8 @@
 // Options that several Kubernetes programs take from the same libraries.
+import { FlagValue } from '../../../model/flags';
 import { parseUrl } from '../../../upstream/go';
-import { all, Check, each, fields, FlagValue, format, oneOf, orEmpty, since, when } from '../check';
+import { LOGGING_FIELDS } from '../../../upstream/program-settings';
+import { all, Check, each, fields, format, oneOf, orEmpty, since, when } from '../check';
 import { SettingConstraints } from '../constraints';
 import { COUNT, integer, matching, NOT_EMPTY, PERIOD, PORT_OR_OFF, QUANTITY } from '../formats';
 
@@ -83,17 +85,6 @@ export const TRACING = {
     ),
   ),
   samplingRatePerMillion: integer(0, 1_000_000),
-};
-
-export const LOGGING_FIELDS = {
-  v: 'logging.verbosity',
-  vmodule: 'logging.vmodule',
-  'logging-format': 'logging.format',
-  'log-flush-frequency': 'logging.flushFrequency',
-  'log-json-split-stream': 'logging.options.json.splitStream',
-  'log-text-split-stream': 'logging.options.text.splitStream',
-  'log-json-info-buffer-size': 'logging.options.json.infoBufferSize',
-  'log-text-info-buffer-size': 'logging.options.text.infoBufferSize',
 };
 
 export const LOGGING_SYNTAX: Record<string, Check> = {
@@ -208,25 +199,6 @@ export function checkServer(settings: SettingConstraints): void {
 
 /** The controller-manager and the scheduler are clients of the API server too, and elect a leader. */
 export const LEADER = {
-  fields: {
-    ...LOGGING_FIELDS,
-    'leader-elect': 'leaderElection.leaderElect',
-    'leader-elect-lease-duration': 'leaderElection.leaseDuration',
-    'leader-elect-renew-deadline': 'leaderElection.renewDeadline',
-    'leader-elect-retry-period': 'leaderElection.retryPeriod',
-    'leader-elect-resource-lock': 'leaderElection.resourceLock',
-    'leader-elect-resource-name': 'leaderElection.resourceName',
-    'leader-elect-resource-namespace': 'leaderElection.resourceNamespace',
-    'kube-api-burst': 'clientConnection.burst',
-    'kube-api-qps': 'clientConnection.qps',
-    'kube-api-content-type': 'clientConnection.contentType',
-  },
-  defaults: {
-    'leaderElection.leaderElect': 'true',
-    'leaderElection.leaseDuration': '15s',
-    'leaderElection.renewDeadline': '10s',
-    'leaderElection.retryPeriod': '2s',
-  },
   values: {
     ...SERVER_VALUES,
     'leaderElection.leaseDuration': PERIOD,

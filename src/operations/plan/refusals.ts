@@ -8,14 +8,13 @@ import { etcdVersionOf, imageVersion } from '../../model/images';
 import { ProgramName } from '../../model/program';
 import { settingsOf } from '../../model/settings';
 import { Container } from '../../model/workload';
+import { followsKubernetes, kubernetesMinorOf } from '../../upstream/cloud-controllers';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { upgradeSparesKubeProxy } from '../../upstream/minors';
 import { namesOf, Refused } from './cluster-plan';
 import { Transition } from './transition';
 
 const NEW_CLUSTER = 'Keep the old value. For another, build a new cluster and move the workloads.';
-/** These controllers number their releases by the Kubernetes minor that they are for. */
-const FOLLOWS_KUBERNETES = /provider-(aws|os|gcp)\/|openstack|azure-cloud|vsphere/;
 
 const CHECKS = [
   versions,
@@ -101,10 +100,10 @@ function* addOnsAhead({ before, after, upgrade }: Transition): Iterable<Refused>
   const minorMoves = upgrade !== undefined && upgrade.to.minor > running.minor;
   for (const container of cloudControllersOf(after)) {
     const tag = imageVersion(container.image);
-    const minor = tag && (tag.major === 1 ? tag.minor : tag.major);
+
     // With a numbering of its own, a controller that moves together with the minor is for that minor.
-    const isAhead = FOLLOWS_KUBERNETES.test(container.image)
-      ? (minor ?? 0) > running.minor
+    const isAhead = followsKubernetes(container.image)
+      ? (kubernetesMinorOf(tag) ?? 0) > running.minor
       : minorMoves && oldTags.length > 0;
     if (isAhead && !oldTags.includes(tag?.text)) {
       yield refusal('cloud-controller-ahead', 'cloudControllerManager.version', container);

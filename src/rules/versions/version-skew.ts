@@ -1,5 +1,6 @@
 import { cloudControllersOf } from '../../model/addons';
 import { imageVersion } from '../../model/images';
+import { followsKubernetes, kubernetesMinorOf } from '../../upstream/cloud-controllers';
 import { NEWEST_MINOR } from '../../upstream/minors';
 import { Rule } from '../rule';
 
@@ -17,16 +18,15 @@ export const VERSION_SKEW: Rule = {
     const pods = cluster.programs.flatMap(({ name, container }) =>
       container && name !== 'etcd' ? [container] : [],
     );
-    // These providers number their releases as Kubernetes does. The others have their own scheme.
-    const clouds = cloudControllersOf(cluster).filter(({ image }) =>
-      /provider-(aws|os)\/|openstack|azure-cloud|vsphere/.test(image),
-    );
+    const clouds = cloudControllersOf(cluster).filter(({ image }) => followsKubernetes(image));
     const apiServer = pods.find(({ program }) => program === 'kube-apiserver');
     const minor = (cluster.version ?? imageVersion(apiServer?.image))?.minor;
     for (const container of minor === undefined ? [] : [...pods, ...clouds]) {
       const { at, image, program } = container;
       const version = imageVersion(image);
-      const lag = version?.major === 1 ? Number(minor) - version.minor : 0;
+      const ownMinor =
+        clouds.includes(container) || version?.major === 1 ? kubernetesMinorOf(version) : undefined;
+      const lag = ownMinor === undefined ? 0 : Number(minor) - ownMinor;
       const isApiServer = program === 'kube-apiserver';
       // Past the tables there is no newer cloud controller to pick, and `newer-version` says so.
       const isStuck = clouds.includes(container) && Number(minor) > NEWEST_MINOR;

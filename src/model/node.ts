@@ -1,5 +1,6 @@
-import { Ip, parseIp } from '../core/address';
+import { Ip } from '../core/address';
 import { PORT, TAINT_KEY } from '../upstream/defaults';
+import { parseSloppyIp } from '../upstream/go';
 import { HostFolder } from './cluster-files';
 import { commaList, extraArgs, FlagSet } from './flags';
 import { Document, Value } from './read/value';
@@ -100,6 +101,6 @@ export class Node {
 
 /** 0.0.0.0 and :: ask for a default, and are nobody's address. */
 function addressAt(text: string | undefined, at: Value): NodeAddress[] {
-  const ip = parseIp(text);
+  const ip = parseSloppyIp(text);
   return ip && ip.value !== 0n ? [{ ip, at }] : [];
 }

@@ -1,5 +1,6 @@
-import { Cidr, Family, parseCidr } from '../core/address';
+import { Cidr, Family } from '../core/address';
 import { SERVICE_SUBNET } from '../upstream/defaults';
+import { parseSloppyCidr } from '../upstream/go';
 import { derived } from './cluster';
 import type { ClusterModel } from './cluster';
 import { commaList, Flag, goBoolean } from './flags';
@@ -21,7 +22,7 @@ export const DEFAULT_NODE_MASK: Record<Family, number> = { IPv4: 24, IPv6: 64 };
 
 export function rangesIn(name: string, text: string | undefined, at: Value): Range[] {
   return commaList(text).flatMap((item) => {
-    const cidr = parseCidr(item);
+    const cidr = parseSloppyCidr(item);
     return cidr ? [{ cidr, at, title: `${name} ${item}` }] : [];
   });
 }

@@ -1,4 +1,5 @@
 // Reads text as the Go programs do. Each parser gives `undefined` for text that they refuse.
+import { Cidr, Ip, parseCidr, parseIp } from '../core/address';
 
 const NANOSECONDS: Record<string, number> = {
   ns: 1,
@@ -90,4 +91,18 @@ export function parseUrl(text: string): Url | undefined {
 export function splitHostPort(text: string): { host: string; port: string } | undefined {
   const [, bracketed, plain, port] = /^(?:\[([^[\]]*)\]|([^:[\]]*)):([^:[\]]*)$/.exec(text) ?? [];
   return port === undefined ? undefined : { host: bracketed ?? plain, port };
+}
+
+/** Kubernetes still takes IPv4 numbers with leading zeros, and reads them as decimal. */
+function withoutZeros(text: string): string {
+  return text.includes(':') ? text : text.replace(/\b0+(?=\d)/g, '');
+}
+
+/** An address as Kubernetes' own programs read it. */
+export function parseSloppyIp(text: string | undefined): Ip | undefined {
+  return parseIp(text) ?? parseIp(text && withoutZeros(text));
+}
+
+export function parseSloppyCidr(text: string | undefined): Cidr | undefined {
+  return parseCidr(text) ?? parseCidr(text && withoutZeros(text));
 }

@@ -1,4 +1,3 @@
-import { parseCidr } from '../../core/address';
 import { Version } from '../../core/version';
 import { cloudControllersOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
@@ -10,6 +9,7 @@ import { settingsOf } from '../../model/settings';
 import { Container } from '../../model/workload';
 import { followsKubernetes, kubernetesMinorOf } from '../../upstream/cloud-controllers';
 import { DEFAULT_PATH } from '../../upstream/defaults';
+import { parseSloppyCidr } from '../../upstream/go';
 import { upgradeSparesKubeProxy } from '../../upstream/minors';
 import { namesOf, Refused } from './cluster-plan';
 import { Transition } from './transition';
@@ -116,7 +116,7 @@ function* fixedSettings({ before, after }: Transition): Iterable<Refused> {
     model.programsNamed(program)[0]?.flags.value(name);
   const ranges = (text: string | undefined): string =>
     commaList(text)
-      .map((range) => parseCidr(range)?.text ?? range)
+      .map((range) => parseSloppyCidr(range)?.text ?? range)
       .join(',');
   const network = (side: ClusterModel, field: string): string | undefined =>
     side.config('networking', field).text;

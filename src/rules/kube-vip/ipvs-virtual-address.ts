@@ -1,7 +1,8 @@
-import { containsIp, parseCidr, parseIp } from '../../core/address';
+import { containsIp } from '../../core/address';
 import { containersOf, kubeVipsOf, objectsOf } from '../../model/addons';
 import { goBoolean } from '../../model/flags';
 import { settingsOf } from '../../model/settings';
+import { parseSloppyCidr, parseSloppyIp } from '../../upstream/go';
 import { Rule } from '../rule';
 import { addressOf, forControlPlane, isOn } from './environment';
 
@@ -34,10 +35,12 @@ export const IPVS_VIRTUAL_ADDRESS: Rule = {
       const excluded =
         settingsOf(cluster, proxy).ofFlag('ipvs-exclude-cidrs')?.text.split(',') ?? [];
       for (const vip of forControlPlane(cluster).filter((each) => isOn(each, 'lb_enable'))) {
-        const ip = parseIp(addressOf(vip)?.string);
+        const ip = parseSloppyIp(addressOf(vip)?.string);
         if (
           ip &&
-          !excluded.some((text) => [parseCidr(text)].some((cidr) => cidr && containsIp(cidr, ip)))
+          !excluded.some((text) =>
+            [parseSloppyCidr(text)].some((cidr) => cidr && containsIp(cidr, ip)),
+          )
         ) {
           report(mode.at, `kube-proxy in ipvs mode deletes kube-vip's balancer for ${ip.text}.`, {
             remedy: 'Add that address to ipvs.excludeCIDRs.',

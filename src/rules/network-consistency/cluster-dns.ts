@@ -1,4 +1,4 @@
-import { containsIp, parseIp } from '../../core/address';
+import { containsIp } from '../../core/address';
 import { objectsOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
 import { commaList } from '../../model/flags';
@@ -6,6 +6,7 @@ import { rangesOf } from '../../model/ranges';
 import { Setting, settingAcross } from '../../model/settings';
 import { isLoopback } from '../../model/urls';
 import { dnsAddressOf } from '../../upstream/defaults';
+import { parseSloppyIp } from '../../upstream/go';
 import { Report, Rule } from '../rule';
 import { titles } from './compare-ranges';
 
@@ -20,7 +21,7 @@ function checkClusterDns(cluster: ClusterModel, report: Report, { text, at }: Se
     (service) => service.get('spec', 'clusterIP').string,
   );
   for (const [index, item] of commaList(text).entries()) {
-    const ip = parseIp(item);
+    const ip = parseSloppyIp(item);
     if (!ip || ip.text === expected || LINK_LOCAL.test(item) || serviceIps.includes(item)) {
       continue;
     }

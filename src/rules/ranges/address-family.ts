@@ -1,6 +1,6 @@
-import { parseIp } from '../../core/address';
 import { Range, rangesOf } from '../../model/ranges';
 import { settingAcross } from '../../model/settings';
+import { parseSloppyIp } from '../../upstream/go';
 import { Rule } from '../rule';
 
 export const ADDRESS_FAMILY: Rule = {
@@ -25,7 +25,7 @@ export const ADDRESS_FAMILY: Rule = {
       }
     }
     for (const { text, at } of settingAcross(cluster, 'kube-apiserver', 'advertise-address')) {
-      if ((parseIp(text)?.family ?? primary) !== primary) {
+      if ((parseSloppyIp(text)?.family ?? primary) !== primary) {
         report(at, `advertise-address is ${text}, but the first service range is ${primary}.`);
       }
     }

@@ -1,16 +1,17 @@
-import { containsIp, Ip, parseIp } from '../../core/address';
+import { containsIp, Ip } from '../../core/address';
 import { kubeVipsOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
 import { rangesOf } from '../../model/ranges';
 import { parseHttpUrl } from '../../model/urls';
 import { parseApiEndpoint } from '../../upstream/api-endpoint';
+import { parseSloppyIp } from '../../upstream/go';
 import { Rule } from '../rule';
 
 /** The addresses of machines, by what a message calls them. Each address is given once. */
 function machineAddresses(cluster: ClusterModel): Map<string, { ip: Ip; owner: string }> {
   const addresses = new Map<string, { ip: Ip; owner: string }>();
   const add = (owner: string, text: string | undefined): void => {
-    const ip = text === undefined || addresses.has(text) ? undefined : parseIp(text);
+    const ip = text === undefined || addresses.has(text) ? undefined : parseSloppyIp(text);
     if (ip) {
       addresses.set(ip.text, { ip, owner });
     }

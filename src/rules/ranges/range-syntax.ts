@@ -1,12 +1,11 @@
-import { parseCidr } from '../../core/address';
 import { Value } from '../../model/read/value';
 import { settingAcross } from '../../model/settings';
+import { parseSloppyCidr } from '../../upstream/go';
 import { Report, Rule } from '../rule';
 
 function checkSyntax(report: Report, name: string, text: string | undefined, at: Value): void {
   const items = text ? text.split(',') : [];
-  // Go still reads octets with leading zeros here, as decimal.
-  const ranges = items.map((item) => parseCidr(item.replace(/(^|\.)0+(?=\d)/g, '$1')));
+  const ranges = items.map(parseSloppyCidr);
   const bad = items.find((_, index) => !ranges[index]);
   if (bad !== undefined) {
     report(at, `${name} has "${bad}", which is not a CIDR.`);

@@ -1,5 +1,4 @@
 // The kinds of value that more than one program takes.
-import { parseCidr, parseIp } from '../../core/address';
 import {
   isLabelKey,
   isShortName,
@@ -13,6 +12,8 @@ import {
   parseInteger,
   parseNumber,
   parseQuantity,
+  parseSloppyCidr,
+  parseSloppyIp,
   parseUrl,
   splitHostPort,
 } from '../../upstream/go';
@@ -84,17 +85,12 @@ const TIME = matching(
   'a time such as 2030-01-31T12:00:00Z',
 );
 
-/** Kubernetes still takes IPv4 numbers with leading zeros. */
-function withoutZeros(text: string): string {
-  return text.includes(':') ? text : text.replace(/\b0+(?=\d)/g, '');
-}
-
 export function isIp(text: string): boolean {
-  return parseIp(withoutZeros(text)) !== undefined;
+  return parseSloppyIp(text) !== undefined;
 }
 
 export function isCidr(text: string): boolean {
-  return parseCidr(withoutZeros(text)) !== undefined;
+  return parseSloppyCidr(text) !== undefined;
 }
 
 export function isPort(text: string | undefined): boolean {

@@ -1,11 +1,10 @@
-import { parseIp } from '../../core/address';
 import { ClusterModel } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
 import { patchesFor } from '../../model/patches';
 import { documentsOfFlag, Program } from '../../model/program';
 import { allSettings, ProgramSettings } from '../../model/settings';
 import { PORT } from '../../upstream/defaults';
-import { parseUrl } from '../../upstream/go';
+import { parseSloppyIp, parseUrl } from '../../upstream/go';
 import { Rule } from '../rule';
 import { CheckContext } from '../validation/check';
 
@@ -64,7 +63,7 @@ function checkApiServer(settings: ProgramSettings, scope: CheckContext): void {
 /** kubeadm aims the probes at the node's `localAPIEndpoint`, whatever these flags say. */
 function checkApiListener(settings: ProgramSettings, scope: CheckContext): void {
   const [port, address] = [settings.get('secure-port'), settings.get('bind-address')];
-  const bound = parseIp(address?.text);
+  const bound = parseSloppyIp(address?.text);
   for (const node of scope.cluster.controlPlanes) {
     if (port && (settings.number('secure-port') ?? node.bindPort) !== node.bindPort) {
       scope.fail(

@@ -1,4 +1,6 @@
-import { args, cluster, init, join, kubelet, proxy, testRules } from './support';
+import { RULES } from '../../src/rules/catalog';
+import { runRules } from '../../src/rules/engine';
+import { args, cluster, groupOf, init, join, kubelet, proxy, testRules } from './support';
 
 const V1BETA3 = { apiVersion: 'kubeadm.k8s.io/v1beta3' };
 const V1BETA2 = { apiVersion: 'kubeadm.k8s.io/v1beta2', kubernetesVersion: 'v1.21.0' };
@@ -76,4 +78,15 @@ testRules({
       [init({ skipPhases: null }), cluster({ dns: {}, etcd: null }), kubelet({ maxPods: 20 })],
     ],
   },
+});
+
+test("a scheduler's misspelt field is reported, and not also said to be unchecked", () => {
+  const config = {
+    apiVersion: 'kubescheduler.config.k8s.io/v1',
+    kind: 'KubeSchedulerConfiguration',
+    paralelism: 4,
+  };
+  const { findings, unchecked } = runRules(RULES, [groupOf([cluster(), config])]);
+  expect(findings.map(({ field }) => field)).toContain('paralelism');
+  expect(unchecked).toEqual([]);
 });

@@ -29,9 +29,6 @@ function checkApiVersion(cluster: ClusterModel, report: Report, config: Document
     isScheduler
       ? minor < (SCHEDULER_APIS.get(api) ?? 0)
       : schemaOf(`${group}/${api}`, kind, minor) !== undefined;
-  if (isScheduler) {
-    cluster.unchecked.add(`The field names of the ${kind} were not checked.`);
-  }
   reportPerVersion(cluster, report, at, (minor) => {
     if (reads(minor)) {
       return undefined;

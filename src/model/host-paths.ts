@@ -1,35 +1,36 @@
 import { DEFAULT_PATH } from '../upstream/defaults';
 
+const SCRIPTS = '/usr/local/sbin';
+
 /** Where the library's own files live on a host. Running hosts have them there, so they never move. */
 export const HOST_PATH = {
+  scripts: SCRIPTS,
   kubeadmConfig: '/etc/kubernetes/kubeadm.yaml',
   /** On a control plane that joins: the Cluster and Kubelet documents. */
   sharedConfig: '/etc/kubernetes/phases/cluster.yaml',
   /** On a control plane that joins: its own settings, which `kubeadmPhase` completes. */
   phaseSettings: '/etc/kubernetes/phases/node.yaml',
   /** Runs one phase of `kubeadm init` on any control plane, with that host's settings. */
-  kubeadmPhase: '/usr/local/sbin/kubeadm-phase',
+  kubeadmPhase: `${SCRIPTS}/kubeadm-phase`,
   patches: '/etc/kubernetes/patches',
-  bootstrapScript: '/usr/local/sbin/bootstrap-node.sh',
+  bootstrapScript: `${SCRIPTS}/bootstrap-node.sh`,
   /** On the init node: what it applies once the API answers. */
   bootstrapFolder: '/etc/kubernetes/bootstrap',
-  /** On the first control plane: a copy of the manifests folder. */
+  /** On the init node: a copy of the manifests folder. */
   bootstrapManifests: '/etc/kubernetes/bootstrap/manifests',
-  /** On the first control plane: the Secrets that must exist before the manifests can work. */
+  /** On the init node: the Secrets that must exist before the manifests can work. */
   bootstrapSecrets: '/etc/kubernetes/bootstrap/secrets',
   /** Installs and holds the named packages, or all that the host needs, at the pinned version. */
-  installPackages: '/usr/local/sbin/install-kubernetes.sh',
+  installPackages: `${SCRIPTS}/install-kubernetes.sh`,
   /** On a host that runs etcd: etcdctl, snapshots, defragmentation and restore. */
-  etcdCare: '/usr/local/sbin/etcd-care',
+  etcdCare: `${SCRIPTS}/etcd-care`,
   /** What the bootstrap script remembers between runs. */
   state: '/var/lib/cdk8s-kubeadm',
   firewallRules: '/etc/kubernetes/firewall.nft',
-  firewallLoader: '/usr/local/sbin/load-cluster-firewall.sh',
+  firewallLoader: `${SCRIPTS}/load-cluster-firewall.sh`,
   /** On an etcd host: the config of the kubelet that runs without an API server. */
   standaloneKubeletConfig: '/etc/kubernetes/kubelet-standalone.yaml',
 };
-
-export const FIREWALL_TABLE = 'inet cdk8s_kubeadm';
 
 export const ETCD_MANIFEST = `${DEFAULT_PATH.staticPods}/etcd.yaml`;
 

@@ -6,6 +6,8 @@ export const README_FILE = 'README.md';
 
 export const FOLDER = { manifests: 'manifests', hosts: 'hosts', helm: 'helm', argoCd: 'argocd' };
 
+export const APPLICATION_FILE = `${FOLDER.argoCd}/application.yaml`;
+
 /** The folder of each format of user data, and the suffix of a host's file in it. */
 export const USER_DATA_SUFFIXES = { 'cloud-init': '.yaml' };
 export type UserDataFolder = keyof typeof USER_DATA_SUFFIXES;

@@ -2,10 +2,14 @@ import { Chart } from 'cdk8s';
 import { errorAt, ErrorContext, invalid } from '../core/errors';
 import { Waiver } from '../core/finding';
 import { requireFolderName } from '../core/paths';
+import { ClusterModel } from '../model/cluster';
+import { HelmRelease } from '../model/helm';
 import { SECRET } from '../model/placeholder';
 import { SourceFile } from '../model/read/source';
-import { CertificateRequest, ClusterRecord, HostRole } from '../model/record';
-import { Content, DeclaredHost } from './host/host';
+import { ClusterRecord, HostRole } from '../model/record';
+import { Content } from './host/file';
+import { DeclaredHost } from './host/host';
+import { HostOptions } from './host/options';
 
 /** A port that must be open, for the cluster's README. */
 export interface Port {
@@ -27,7 +31,7 @@ export interface Instruction {
 
 type Facts = Omit<
   ClusterRecord,
-  'formatVersion' | 'name' | 'waivers' | 'certificates' | 'values' | 'hosts'
+  'formatVersion' | 'name' | 'waivers' | 'certificates' | 'values' | 'hosts' | 'helmReleases'
 >;
 
 /** Collects everything that goes into `dist/<cluster>`. */
@@ -37,10 +41,10 @@ export class ClusterAssembly {
   /** Files outside `hosts` and `manifests`, by their path in the cluster's folder. */
   public readonly files = new Map<string, () => Content>();
   public readonly waivers: Waiver[] = [];
-  public readonly certificates: Record<string, CertificateRequest> = {};
+  public readonly helmReleases: HelmRelease[] = [];
   /** What each value that only the user has is for, by name. */
   public readonly values: Record<string, string> = {};
-  /** Secret objects with placeholders, which the first control plane applies. */
+  /** Secret objects with placeholders, which the init node applies. */
   public readonly bootstrapSecrets: { metadata: { name: string } }[] = [];
   public readonly ports: Port[] = [];
   public readonly instructions: Instruction[] = [];
@@ -49,10 +53,10 @@ export class ClusterAssembly {
   public facts: Facts = {};
   /** The host that applies the manifests, until the cluster is marked initialized. */
   public initNode?: DeclaredHost;
-  public writesCloudInit = true;
+
   /** Whether the library decides about kube-proxy here, so that kubeadm must keep off it. */
   public ownsKubeProxy = false;
-  public readme?: (files: readonly SourceFile[]) => string;
+  public readme?: (finished: ClusterModel, files: readonly SourceFile[]) => string;
   private readonly hostListeners: ((host: DeclaredHost) => void)[] = [];
 
   constructor(
@@ -79,13 +83,21 @@ export class ClusterAssembly {
     role: HostRole,
     addresses: string[],
     kubeletConfig?: DeclaredHost['kubeletConfig'],
+    options?: HostOptions,
   ): DeclaredHost {
     const host = this.host(place, name);
     if (host.role !== undefined) {
       const remedy = `"${host.name}" is already the name of a host (${host.role}). Give each node, pool and etcd member its own.`;
       throw invalid(place, 'name', name, remedy);
     }
+    if (options !== undefined && !this.ownsManifests) {
+      throw errorAt(
+        place,
+        `only a Cluster prepares its hosts, so the host options of "${name}" would do nothing. Remove them.`,
+      );
+    }
     host.role = role;
+    host.options = options;
     host.addresses = addresses;
     host.kubeletConfig = kubeletConfig;
     this.hostListeners.forEach((listener) => listener(host));

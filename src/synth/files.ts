@@ -1,18 +1,27 @@
-import { ApiObject, Chart } from 'cdk8s';
-import { IConstruct } from 'constructs';
-import { nonEmpty } from '../core/data';
+// Synthesis of one cluster takes two passes. The first finishes the documents: options, raw fields
+// and patches. The second derives each host's scripts, certificates and firewall rules from a
+// model of those documents, so that no escape hatch can make the two disagree.
+import { posix } from 'node:path';
 import { invalid } from '../core/errors';
-import { memoize } from '../core/memoize';
 import { toYaml } from '../core/yaml';
+import { ClusterModel } from '../model/cluster';
 import { HOST_PATH } from '../model/host-paths';
-import { RECORD_FILE } from '../model/layout';
+import {
+  chartFile,
+  FOLDER,
+  hostFilePath,
+  README_FILE,
+  RECORD_FILE,
+  userDataPath,
+} from '../model/layout';
 import { SourceFile, SourceGroup } from '../model/read/source';
-import { ClusterRecord, HostRecord, RECORD_FORMAT } from '../model/record';
+import { CertificateRequest, ClusterRecord, HostRecord, RECORD_FORMAT } from '../model/record';
 import type { ClusterAssembly } from './assembly';
-import { userDataParts } from './host/cloud-init';
-import { DeclaredHost, RenderedHostFile, renderFile } from './host/host';
-import { bootstrapScript, ownerSteps } from './host/script';
+import { Content, FileSpec, SynthesizedFile, synthesizeFile } from './host/file';
+import { FinishedHost, finishHost } from './host/finish';
+import { DeclaredHost } from './host/host';
 import { requireUserDataFits } from './host/user-data-size';
+import { apiObjectsOf, manifestsOf } from './manifests';
 
 export interface OutputFile extends SourceFile {
   readonly executable?: boolean;
@@ -25,116 +34,119 @@ export interface SynthesizedCluster {
   readonly sources: SourceGroup;
 }
 
-/** Interns a string, so that the script of a thousand hosts is held in memory once. */
-const intern = memoize((text: string) => text, String);
-
 export function synthesizeCluster(assembly: ClusterAssembly): SynthesizedCluster {
-  const folder = assembly.name;
-  const manifests = assembly.ownsManifests ? manifestFiles(assembly.chart) : [];
-  const files: OutputFile[] = manifests.map((file) => ({
-    ...file,
-    path: `${folder}/manifests/${file.path}`,
-  }));
+  const { name: folder, chart, ownsManifests } = assembly;
+  const manifests = [...(ownsManifests ? manifestsOf(chart) : [])].map(([name, objects]) =>
+    contentFile(`${folder}/${FOLDER.manifests}/${name}`, objects),
+  );
+  const chartFiles = ownsManifests ? [] : [contentFile(chartFile(folder), apiObjectsOf(chart))];
+  const documents = new Map(
+    [...assembly.hosts.values()].map((host) => [host, declaredFiles(assembly, host)]),
+  );
+  let model: ClusterModel | undefined;
+  const finished = (): ClusterModel =>
+    (model ??= modelOf(assembly, [...manifests, ...chartFiles], documents));
 
+  const files: OutputFile[] = [...manifests];
   const hosts: Record<string, HostRecord> = {};
-  for (const host of assembly.hosts.values()) {
-    const hostFiles = renderHost(assembly, host, manifests);
-    hosts[host.name] = recordOf(host, hostFiles);
-    for (const { path, text, documents, mode } of hostFiles) {
-      const executable = (parseInt(mode, 8) & 0o100) !== 0;
-      files.push({
-        path: `${folder}/hosts/${host.name}${path}`,
-        text,
-        documents,
-        executable,
-      });
-    }
-    if (assembly.writesCloudInit && host.steps.length > 0) {
-      requireUserDataFits(assembly, host, hostFiles);
-      files.push(joinedOnUse(`${folder}/cloud-init/${host.name}.yaml`, userDataParts(hostFiles)));
+  const certificates: Record<string, CertificateRequest> = {};
+  for (const [host, declared] of documents) {
+    const firstBoot = host === assembly.initNode ? firstBootFiles(assembly, manifests) : [];
+    const result = finishHost(host, declared, firstBoot, finished);
+    if (result.files.length > 0 || host.role !== undefined) {
+      hosts[host.name] = result.record;
+      Object.assign(certificates, result.certificates);
+      result.files.forEach((file) => files.push(hostOutput(folder, host, file)));
+      files.push(...userDataOf(assembly, host, result));
     }
   }
-
   for (const [path, content] of assembly.files) {
     files.push(contentFile(`${folder}/${path}`, content()));
   }
-  files.push(recordFile(assembly, hosts));
+  const record = recordOf(assembly, hosts, certificates);
+  const text = `${JSON.stringify(record, undefined, 2)}\n`;
+  files.push({ path: `${folder}/${RECORD_FILE}`, text, documents: [record] });
   if (assembly.readme) {
-    files.push({ path: `${folder}/README.md`, text: assembly.readme(files) });
+    files.push({ path: `${folder}/${README_FILE}`, text: assembly.readme(finished(), files) });
   }
-
-  const chartFile = assembly.ownsManifests
-    ? []
-    : [contentFile(`${folder}.k8s.yaml`, apiObjectsOf(assembly.chart))];
-  return { files, sources: { folder, files: [...files, ...chartFile] } };
+  return { files, sources: { folder, files: [...files, ...chartFiles] } };
 }
 
-/** The API objects that belong to a chart. Unlike `Chart.toJson`, it does not walk the whole app. */
-export function apiObjectsOf(chart: Chart): object[] {
-  return objectsUnder(chart)
-    .filter((object) => object.chart === chart)
-    .map((object) => object.toJson());
-}
-
-function objectsUnder(scope: IConstruct): ApiObject[] {
-  return scope.node.findAll().filter(ApiObject.isApiObject) as ApiObject[];
-}
-
-/** One file for each child of the cluster that holds API objects. */
-function manifestFiles(chart: Chart): SourceFile[] {
-  const objectsByFile = new Map<string, object[]>();
-  for (const child of chart.node.children) {
-    const objects = objectsUnder(child).map((object) => object.toJson());
-    if (objects.length > 0) {
-      const stem = child.node.id.toLowerCase().replace(/[^a-z0-9]+/g, '-');
-      const name = `${stem.slice(0, 200)}.k8s.yaml`;
-      objectsByFile.set(name, [...(objectsByFile.get(name) ?? []), ...objects]);
-    }
-  }
-  return [...objectsByFile].map(([name, objects]) => contentFile(name, objects));
-}
-
-function renderHost(
-  assembly: ClusterAssembly,
-  host: DeclaredHost,
-  manifests: SourceFile[],
-): RenderedHostFile[] {
+function declaredFiles(assembly: ClusterAssembly, host: DeclaredHost): SynthesizedFile[] {
   if (assembly.ownsManifests && host.role === undefined) {
-    const known = [...assembly.hosts.values()]
-      .filter((other) => other.role)
-      .map(({ name }) => name);
+    const known = [...assembly.hosts.values()].filter(({ role }) => role).map(({ name }) => name);
     throw invalid(host.origin, 'the host', host.name, `Use one of: ${known.join(', ')}.`);
   }
-  const files = host.renderFiles();
-  if (host === assembly.initNode) {
-    for (const secret of assembly.bootstrapSecrets) {
-      const path = `${HOST_PATH.bootstrapSecrets}/${secret.metadata.name}.yaml`;
-      files.push(renderFile({ path }, [secret]));
-    }
-    for (const { path, text } of manifests) {
-      files.push(renderFile({ path: `${HOST_PATH.bootstrapManifests}/${path}` }, text));
-    }
-  }
-  if (host.steps.length > 0) {
-    const script = intern(bootstrapScript([...ownerSteps(files), ...host.steps]));
-    files.push(renderFile({ path: HOST_PATH.bootstrapScript, mode: '0755' }, script));
-  }
-  return files.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return host.files.all.map(synthesizeFile);
 }
 
-function recordOf(host: DeclaredHost, files: RenderedHostFile[]): HostRecord {
+function modelOf(
+  assembly: ClusterAssembly,
+  manifests: SourceFile[],
+  documents: Map<DeclaredHost, SynthesizedFile[]>,
+): ClusterModel {
+  const folder = assembly.name;
+  const files = [...manifests];
+  const hosts: Record<string, HostRecord> = {};
+  for (const [host, declared] of documents) {
+    hosts[host.name] = { role: host.role, addresses: host.addresses, files: {} };
+    declared.forEach((file) => files.push(hostOutput(folder, host, file)));
+  }
+  files.push({
+    path: `${folder}/${RECORD_FILE}`,
+    text: '',
+    documents: [recordOf(assembly, hosts, {})],
+  });
+  return new ClusterModel({ folder, files });
+}
+
+/** What the init node applies. Argo CD takes over from there, and a newer copy would only race it. */
+function firstBootFiles(assembly: ClusterAssembly, manifests: SourceFile[]): FileSpec[] {
+  const effects = { firstBootOnly: true };
+  return [
+    ...assembly.bootstrapSecrets.map((secret) => ({
+      path: `${HOST_PATH.bootstrapSecrets}/${secret.metadata.name}.yaml`,
+      content: [secret],
+      effects,
+    })),
+    ...manifests.map(({ path, text }) => ({
+      path: `${HOST_PATH.bootstrapManifests}/${posix.basename(path)}`,
+      content: text,
+      effects,
+    })),
+  ];
+}
+
+function hostOutput(folder: string, host: DeclaredHost, file: SynthesizedFile): OutputFile {
+  const { path, text, documents, mode } = file;
+  const executable = (parseInt(mode, 8) & 0o100) !== 0;
+  return { path: `${folder}/${hostFilePath(host.name, path)}`, text, documents, executable };
+}
+
+function userDataOf(
+  assembly: ClusterAssembly,
+  host: DeclaredHost,
+  { files, record }: FinishedHost,
+): SourceFile[] {
+  const format = host.userData;
+  if (!format || !record.steps) {
+    return [];
+  }
+  const limit = host.userDataLimit ?? assembly.facts.userDataLimit;
+  if (limit !== undefined) {
+    requireUserDataFits(assembly.chart, host.name, format, files, limit);
+  }
+  return [
+    joinedOnUse(`${assembly.name}/${userDataPath(format.folder, host.name)}`, format.parts(files)),
+  ];
+}
+
+function recordOf(
+  { name, facts, helmReleases, waivers, values }: ClusterAssembly,
+  hosts: ClusterRecord['hosts'],
+  certificates: ClusterRecord['certificates'],
+): ClusterRecord {
   return {
-    role: host.role,
-    addresses: nonEmpty(host.addresses),
-    files: Object.fromEntries(
-      files.map(({ path, mode, owner, fill }) => [path, { mode, owner, fill }]),
-    ),
-  };
-}
-
-function recordFile(assembly: ClusterAssembly, hosts: Record<string, HostRecord>): SourceFile {
-  const { name, facts, waivers, certificates, values } = assembly;
-  const record: ClusterRecord = {
     formatVersion: RECORD_FORMAT,
     name,
     ...facts,
@@ -142,9 +154,8 @@ function recordFile(assembly: ClusterAssembly, hosts: Record<string, HostRecord>
     certificates,
     values,
     hosts,
+    helmReleases,
   };
-  const text = `${JSON.stringify(record, undefined, 2)}\n`;
-  return { path: `${name}/${RECORD_FILE}`, text, documents: [record] };
 }
 
 /** A fleet's user data is half of its output, and would fill the memory if it were held joined. */
@@ -157,7 +168,7 @@ function joinedOnUse(path: string, parts: readonly string[]): SourceFile {
   };
 }
 
-function contentFile(path: string, content: string | readonly object[]): SourceFile {
+function contentFile(path: string, content: Content): SourceFile {
   return typeof content === 'string'
     ? { path, text: content }
     : { path, text: toYaml(...content), documents: content };

@@ -67,7 +67,7 @@ test.each<[KubeProxyServiceOptions, object]>([
 
 test('the config and the kubeconfig have their owner', () => {
   const { files } = kubeProxy().record.hosts['node-1'];
-  expect([files[CONFIG], files[KUBECONFIG]]).toEqual([
+  expect([files[CONFIG], files[KUBECONFIG]]).toMatchObject([
     { mode: '0644', owner: 'kube:kube' },
     { mode: '0600', owner: 'kube:kube' },
   ]);

@@ -7,10 +7,11 @@ import { load } from 'js-yaml';
 import { main } from '../../src/cli/main';
 import { toYaml } from '../../src/core/yaml';
 import { SECRET } from '../../src/model/placeholder';
+import { CertificateRequest } from '../../src/model/record';
 import { assemblyOf } from '../../src/synth/assemblies';
 import { ClusterAssembly } from '../../src/synth/assembly';
 import { synthesizeCluster } from '../../src/synth/files';
-import { Content } from '../../src/synth/host/host';
+import { Content } from '../../src/synth/host/file';
 
 export const FIXTURES = path.join(__dirname, '../fixtures/format-1');
 
@@ -119,13 +120,17 @@ function describeCluster(assembly: ClusterAssembly, add: AddFile): void {
     host.addStep({ phase: 'kubeadm', name: 'start', body: 'true' });
   }
   assembly.values.cloudToken = 'The token of the cloud';
-  assembly.certificates['etcd.member'] = {
+  const certificates: Record<string, CertificateRequest> = {};
+  assembly
+    .host(assembly.chart, 'etcd')
+    .derive((draft) => Object.assign(draft.certificates, certificates));
+  certificates['etcd.member'] = {
     authority: 'etcd',
     commonName: 'etcd',
     sans: ['etcd.example.com', '127.0.0.1', '::1', 'fd00::21'],
     usages: ['server', 'client'],
   };
-  assembly.certificates.client = {
+  certificates.client = {
     authority: 'etcd',
     commonName: '#a, "b"+\\é',
     organizations: ['system:masters'],

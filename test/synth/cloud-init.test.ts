@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { fittedUserData, UserDataFile, userDataFits } from '../../src/synth/host/cloud-init';
+import { CLOUD_INIT } from '../../src/synth/host/cloud-init';
+import { UserDataFile } from '../../src/synth/host/user-data';
 
 const file = (name: string, text: string) => ({ path: `/etc/${name}`, mode: '0644', text });
-const readable = (files: UserDataFile[]) => fittedUserData(files, undefined);
+const readable = (files: UserDataFile[]) => CLOUD_INIT.fitted(files, undefined);
 
 test('the quick test of the size agrees with the user data, at every limit', () => {
   const files = [
@@ -11,9 +12,11 @@ test('the quick test of the size agrees with the user data, at every limit', () 
     file('noise', createHash('sha512').digest('base64')),
   ];
   const limits = Array.from({ length: Buffer.byteLength(readable(files)) }, (_, n) => n + 1);
-  const expected = limits.map((limit) => Buffer.byteLength(fittedUserData(files, limit)) <= limit);
+  const expected = limits.map(
+    (limit) => Buffer.byteLength(CLOUD_INIT.fitted(files, limit)) <= limit,
+  );
   expect(new Set(expected).size).toBe(2);
-  expect(limits.map((limit) => userDataFits(files, limit))).toEqual(expected);
+  expect(limits.map((limit) => CLOUD_INIT.fits(files, limit))).toEqual(expected);
 });
 
 test('files that differ in one respect get entries of their own', () => {

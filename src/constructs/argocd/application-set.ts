@@ -1,5 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
+import { FOLDER } from '../../model/layout';
 import {
   applicationSpec,
   ARGO_CD_API,
@@ -31,7 +32,7 @@ export class ArgoCdApplicationSet extends Construct {
     super(scope, id);
     const dist = distFolders(this, props);
     const cluster = `index .path.segments ${dist.length}`;
-    const directories = [{ path: [...dist, '*', 'manifests'].join('/') }];
+    const directories = [{ path: [...dist, '*', FOLDER.manifests].join('/') }];
     this.applicationSet = new ApiObject(this, 'application-set', {
       apiVersion: ARGO_CD_API,
       kind: 'ApplicationSet',

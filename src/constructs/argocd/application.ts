@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
 import { errorAt } from '../../core/errors';
+import { APPLICATION_FILE, FOLDER } from '../../model/layout';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
 import { applicationSpec, ARGO_CD_API, ArgoCdOptions, distFolders, metadataOf } from './source';
@@ -34,7 +35,7 @@ export class ArgoCdApplication extends Construct {
     if (!assembly.ownsManifests) {
       throw errorAt(this, 'only a Cluster has a manifests folder. Pass the Cluster as the scope.');
     }
-    const path = [...distFolders(this, props), assembly.name, 'manifests'].join('/');
+    const path = [...distFolders(this, props), assembly.name, FOLDER.manifests].join('/');
     const destination = props.destinationName
       ? { name: props.destinationName }
       : { server: 'https://kubernetes.default.svc' };
@@ -49,6 +50,6 @@ export class ArgoCdApplication extends Construct {
       spec: applicationSpec(this, props, path, destination),
     };
     this.application = new LazyDocument(this, () => application);
-    assembly.addFile(this, 'argocd/application.yaml', () => [this.application.toJson()]);
+    assembly.addFile(this, APPLICATION_FILE, () => [this.application.toJson()]);
   }
 }

@@ -5,6 +5,7 @@ import { MARKER } from '../../core/marker';
 import { requireHostPath } from '../../core/paths';
 import { shellWords } from '../../core/shell';
 import { assemblyOf } from '../../synth/assemblies';
+import { unitPath } from '../../synth/host/systemd';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { UNINITIALIZED } from './pod';
 
@@ -29,7 +30,7 @@ export interface KubeletCloudDropInProps {
 }
 
 const FLAG = '--cloud-provider=external';
-const DROP_IN = '/etc/systemd/system/kubelet.service.d/20-cloud-provider.conf';
+const DROP_IN = unitPath('kubelet.service.d/20-cloud-provider.conf');
 const KUBEADM_VARIABLES = ['KUBECONFIG', 'CONFIG', 'KUBEADM', 'EXTRA'].map(
   (name) => `$KUBELET_${name}_ARGS`,
 );
@@ -66,6 +67,7 @@ export class KubeletCloudDropIn extends Construct {
         phase: 'before-kubeadm',
         name: present ? 'add_cloud_provider_flag' : 'remove_cloud_provider_flag',
         body: present ? restartOnChange(DROP_IN) : REMOVE,
+        reads: present ? [DROP_IN] : undefined,
       });
     }
     if (present) {

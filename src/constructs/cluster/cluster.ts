@@ -1,10 +1,10 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { Endpoint, hostPort } from '../../core/address';
+import { hostPort } from '../../core/address';
 import { invalid, requireList } from '../../core/errors';
 import { addAssembly } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
-import { apiObjectsOf } from '../../synth/files';
+import { apiObjectsOf } from '../../synth/manifests';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
@@ -86,12 +86,19 @@ export class Cluster extends Chart {
     });
     props.waivers?.forEach((waiver) => assembly.waive(this, waiver));
 
+    const cni = props.cni?._describe({
+      place: `${this.node.path}/${props.cni.name}`,
+      version,
+      endpoint,
+      podCidrs: this.podCidrs,
+      serviceCidrs: this.serviceCidrs,
+      imageMirror,
+      kubeProxyMode: proxyMode,
+      nodeCount: props.controlPlane.length + workers.length,
+    });
     const hardening = harden(this, assembly, props.security ?? {}, {
       version,
-      systemNamespaces: [
-        SYSTEM_NAMESPACE,
-        ...(props.cni?.name === 'calico' ? ['tigera-operator'] : []),
-      ],
+      systemNamespaces: [SYSTEM_NAMESPACE, ...(cni?.privilegedNamespaces ?? [])],
       reservedNames: reservedNames(this, props, endpoint, networking),
     });
     const settings = sharedSettings(this, props, endpoint, hardening);
@@ -130,8 +137,10 @@ export class Cluster extends Chart {
     this.kubeVipPod =
       props.kubeVip &&
       addKubeVip(this, props.kubeVip, { version, port: endpoint.port, imageMirror });
-    this.addCni(props, endpoint);
-    assembly.readme = (files) =>
+    if (cni) {
+      props.cni?._install(new Construct(this, props.cni.name), cni);
+    }
+    assembly.readme = (_, files) =>
       clusterReadme({ assembly, props, version, endpoint, networking, etcd }, files);
   }
 
@@ -203,18 +212,6 @@ export class Cluster extends Chart {
       clusterName: props.clusterName ?? this.node.id,
       imageMirror: props.imageMirror,
       controlPlaneCount: controlPlane.length,
-    });
-  }
-
-  private addCni(props: ClusterProps, endpoint: Endpoint): void {
-    props.cni?._install(new Construct(this, props.cni.name), {
-      version: requireKubernetesVersion(this, 'kubernetesVersion', this.kubernetesVersion),
-      endpoint,
-      podCidrs: this.podCidrs,
-      serviceCidrs: this.serviceCidrs,
-      imageMirror: props.imageMirror,
-      kubeProxyMode: proxySettings(props).mode,
-      nodeCount: props.controlPlane.length + (props.workers?.length ?? 0),
     });
   }
 }

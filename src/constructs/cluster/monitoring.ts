@@ -1,7 +1,7 @@
 import { parseEndpoint } from '../../core/address';
 import { ErrorContext } from '../../core/errors';
 import { ClusterAssembly } from '../../synth/assembly';
-import { requireSources, restrictPorts } from '../../synth/host/firewall';
+import { requireSources } from '../../synth/host/firewall';
 import { PORT } from '../../upstream/defaults';
 import { ClusterProps } from './props';
 import { proxySettings } from './proxy';
@@ -35,7 +35,7 @@ export function addMetricsFirewall(
   assembly.onEveryHost((host) => {
     const ports = host.role === 'control-plane' ? [...everyNode, ...controlPlane] : everyNode;
     if (host.isNode && ports.length > 0) {
-      restrictPorts(place, host, { name: 'metrics', ports, sources });
+      host.derive((draft) => draft.restrictions.push({ name: 'metrics', ports, sources }));
     }
   });
 }

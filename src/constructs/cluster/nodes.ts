@@ -11,7 +11,7 @@ import { ClusterProps } from './props';
 
 const JOIN_AS_WORKER = joinStep();
 
-/** The nodes and pools of a cluster: which founds it, which join, and the document of each. */
+/** The nodes and pools of a cluster: the init node, those that join, and the document of each. */
 export class Nodes {
   private readonly documents = new Map<string, ConfigDocument>();
 
@@ -21,7 +21,7 @@ export class Nodes {
   ) {}
 
   public addControlPlanes(props: ClusterProps, shared: ClusterDocuments, isStacked: boolean): void {
-    const { place, assembly } = this.context;
+    const { assembly } = this.context;
     const etcdDataDir = props.etcd?.dataDir ?? DEFAULT_PATH.etcdData;
     props.controlPlane.forEach((options, index) => {
       const node = new KubeadmNode(
@@ -45,7 +45,7 @@ export class Nodes {
       node.host.addStep(initStep(this.endpoint, layout, props.controlPlane.length > 1));
       node.host.addStep(APPLY_MANIFESTS);
       if (isStacked) {
-        addStackedAuthority(place, node.host);
+        node.host.derive(addStackedAuthority);
       }
     });
   }

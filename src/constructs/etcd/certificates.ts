@@ -3,7 +3,8 @@ import { ErrorContext, invalid } from '../../core/errors';
 import { requireHostPath } from '../../core/paths';
 import { SECRET } from '../../model/placeholder';
 import { ClusterAssembly } from '../../synth/assembly';
-import { addIssuedCertificate } from '../../synth/host/certificate';
+import { addIssuedCertificate, authorityFile, keyPairAt } from '../../synth/host/certificate';
+import { HostDraft } from '../../synth/host/draft';
 import { DeclaredHost } from '../../synth/host/host';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { EtcdCertificateFiles, EtcdMember, EtcdOptions } from './options';
@@ -19,7 +20,6 @@ export interface MemberCertificates {
 /** The paths of a member's certificates. Unless they exist already, `render` puts them there. */
 export function memberCertificates(
   place: ErrorContext,
-  assembly: ClusterAssembly,
   host: DeclaredHost,
   member: EtcdMember,
   options: EtcdOptions,
@@ -27,25 +27,23 @@ export function memberCertificates(
   const existing = member.certificates ?? options.certificates;
   const existingPeer = member.peerCertificates ?? options.peerCertificates ?? existing;
   if (!existing) {
-    addAuthority(place, host);
+    host.derive(addTrustedAuthority);
   }
-  const issue = (purpose: string, sans: string[]): EtcdCertificateFiles => ({
-    caFile: CA_FILE,
-    ...addIssuedCertificate(
-      place,
-      assembly,
-      host,
-      `etcd-${purpose}-${host.name}`,
-      `${FOLDER}/${purpose}`,
-      {
+  const issue = (purpose: 'server' | 'peer', sans: string[]): EtcdCertificateFiles => {
+    const stem = `${FOLDER}/${purpose}`;
+    host.derive((draft) =>
+      addIssuedCertificate(draft, {
+        id: `etcd-${purpose}-${host.name}`,
+        stem,
         authority: 'etcd',
         commonName: member.name,
         sans: unique(sans),
         // The server certificate also serves etcdctl on the member's own host.
         usages: ['server', 'client'],
-      },
-    ),
-  });
+      }),
+    );
+    return { caFile: CA_FILE, ...keyPairAt(stem) };
+  };
   return {
     server: existing
       ? requireFiles(place, 'certificates', existing)
@@ -73,25 +71,30 @@ export function apiServerCertificates(
   const stem = `${DEFAULT_PATH.pki}/${id}`;
   assembly.onEveryHost((host) => {
     if (host.role === 'control-plane') {
-      addAuthority(place, host);
-      addIssuedCertificate(place, assembly, host, id, stem, {
-        authority: 'etcd',
-        commonName: 'kube-apiserver-etcd-client',
-        usages: ['client'],
+      host.derive((draft) => {
+        addTrustedAuthority(draft);
+        addIssuedCertificate(draft, {
+          id,
+          stem,
+          authority: 'etcd',
+          commonName: 'kube-apiserver-etcd-client',
+          usages: ['client'],
+        });
       });
     }
   });
-  return { caFile: CA_FILE, certFile: `${stem}.crt`, keyFile: `${stem}.key` };
+  return { caFile: CA_FILE, ...keyPairAt(stem) };
 }
 
 /** Lets kubeadm issue the certificates of its stacked etcd from the CA in the secrets file. */
-export function addStackedAuthority(place: ErrorContext, initNode: DeclaredHost): void {
-  addAuthority(place, initNode);
-  initNode.addFile(place, { path: `${FOLDER}/ca.key`, content: SECRET.authority('etcd', 'key') });
+export function addStackedAuthority(initNode: HostDraft): void {
+  for (const part of ['crt', 'key'] as const) {
+    initNode.addFile(authorityFile(FOLDER, 'etcd', part));
+  }
 }
 
-function addAuthority(place: ErrorContext, host: DeclaredHost): void {
-  host.addFile(place, { path: CA_FILE, mode: '0644', content: SECRET.authority('etcd', 'crt') });
+function addTrustedAuthority(host: HostDraft): void {
+  host.addFile({ path: CA_FILE, mode: '0644', content: SECRET.authority('etcd', 'crt') });
 }
 
 function requireFiles(

@@ -3,11 +3,11 @@ import type { kubeadm } from '../../../imports';
 import { parseIp, requireHost, requireIp } from '../../core/address';
 import { invalid, requireList, requireOneOf } from '../../core/errors';
 import { requireFlags } from '../../core/flags';
+import { ETCD_MANIFEST } from '../../model/host-paths';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
 import { DeclaredHost } from '../../synth/host/host';
 import { addWatcher } from '../../synth/host/systemd';
-import { DEFAULT_PATH } from '../../upstream/defaults';
 import { etcdRelease } from '../../upstream/etcd';
 import {
   defaultEtcdTag,
@@ -83,8 +83,9 @@ export class EtcdCluster extends Construct {
         'etcd',
         [member.address],
         props.kubeletConfig,
+        member.host,
       );
-      const certificates = memberCertificates(this, assembly, host, member, props);
+      const certificates = memberCertificates(this, host, member, props);
       const state = member.state ?? props.state ?? 'new';
       const input = {
         ...common,
@@ -96,7 +97,7 @@ export class EtcdCluster extends Construct {
       const pod = new LazyDocument(this, () => etcdPod(input));
       this.pods.set(member.name, pod);
       host.addFile(this, {
-        path: `${DEFAULT_PATH.staticPods}/etcd.yaml`,
+        path: ETCD_MANIFEST,
         mode: '0600',
         content: () => [pod.toJson()],
       });
@@ -105,10 +106,11 @@ export class EtcdCluster extends Construct {
       if (props.restartOnCertificateChange ?? true) {
         this.restartWithCertificates(host, certificates, index);
       }
-      addStandaloneKubelet(this, host);
+      addStandaloneKubelet(this, host, props.kubeletConfig);
       host.addStep({
         phase: 'etcd',
         name: 'wait_for_etcd',
+        firstBootOnly: true,
         // A local read, so that it also succeeds on a learner that waits to be promoted.
         body: `retry "reach etcd" curl --silent --fail --noproxy '*' --max-time 5 --output /dev/null \\
   'http://127.0.0.1:${common.metricsPort}/health?serializable=true'`,
@@ -148,13 +150,15 @@ export class EtcdCluster extends Construct {
     certificates: MemberCertificates,
     index: number,
   ): void {
-    addWatcher(this, host, {
-      subject: 'etcd',
-      phase: 'etcd',
-      files: certificatePaths(certificates),
-      // The kubelet starts it again. Status 1 means that it was not running.
-      restart: `pkill --full '^etcd --name=${host.name} ' || (($? == 1))`,
-      delaySeconds: 5 + index * SECONDS_BETWEEN_RESTARTS,
-    });
+    host.derive((draft) =>
+      addWatcher(draft, {
+        subject: 'etcd',
+        phase: 'etcd',
+        files: certificatePaths(certificates),
+        // The kubelet starts it again. Status 1 means that it was not running.
+        restart: `pkill --full '^etcd --name=${host.name} ' || (($? == 1))`,
+        delaySeconds: 5 + index * SECONDS_BETWEEN_RESTARTS,
+      }),
+    );
   }
 }

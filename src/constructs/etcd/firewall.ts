@@ -1,5 +1,6 @@
 import { ErrorContext } from '../../core/errors';
-import { requireSources, restrictPorts } from '../../synth/host/firewall';
+import { Restriction } from '../../synth/host/draft';
+import { requireSources } from '../../synth/host/firewall';
 import { DeclaredHost } from '../../synth/host/host';
 import { PORT } from '../../upstream/defaults';
 import { EtcdOptions } from './options';
@@ -12,16 +13,18 @@ export function addEtcdFirewall(
   options: EtcdOptions,
   peers: string[],
 ): void {
+  const restrict = (restriction: Restriction): void =>
+    host.derive((draft) => draft.restrictions.push(restriction));
   if (options.firewall) {
     const clients = options.clients?.length
       ? requireSources(place, 'clients', options.clients)
       : [];
     const sources = [...peers, ...clients];
-    restrictPorts(place, host, { name: 'etcd_clients', ports: [PORT.etcdClient], sources });
-    restrictPorts(place, host, { name: 'etcd_peers', ports: [PORT.etcdPeer], sources: peers });
+    restrict({ name: 'etcd_clients', ports: [PORT.etcdClient], sources });
+    restrict({ name: 'etcd_peers', ports: [PORT.etcdPeer], sources: peers });
   }
   if (options.metricsSources) {
-    restrictPorts(place, host, {
+    restrict({
       name: 'etcd_metrics',
       ports: [metricsPortOf(place, options)],
       sources: requireSources(place, 'metricsSources', options.metricsSources),

@@ -1,8 +1,9 @@
 import { ErrorContext, invalid, requireInteger } from '../../core/errors';
 import { requireHostPath } from '../../core/paths';
-import { HOST_PATH } from '../../model/host-paths';
+import { ETCD_MANIFEST, HOST_PATH } from '../../model/host-paths';
+import { HostDraft } from '../../synth/host/draft';
 import { DeclaredHost } from '../../synth/host/host';
-import { hostScript } from '../../synth/host/script';
+import { scriptFile } from '../../synth/host/script';
 import { addUnit } from '../../synth/host/systemd';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { EtcdCertificateFiles, EtcdOptions } from './options';
@@ -44,15 +45,14 @@ export function addEtcdMaintenance(
     KEY: access.keyFile,
   };
   const assignments = Object.entries(settings).map(([name, value]) => `${name}=${value}`);
-  const content = hostScript(
-    "Looks after this host's etcd member.",
-    `${assignments.join('\n')}\n${COMMANDS}`,
+  const body = `${assignments.join('\n')}\n${COMMANDS}`;
+  host.derive((draft) =>
+    draft.addFile(scriptFile(HOST_PATH.etcdCare, "Looks after this host's etcd member.", body)),
   );
-  host.addFile(place, { path: HOST_PATH.etcdCare, mode: '0755', content });
 
   if (snapshots) {
     const schedule = requireSchedule(place, 'snapshots.schedule', snapshots.schedule ?? '0/6:00');
-    addTimer(place, host, 'snapshot', schedule);
+    host.derive((draft) => addTimer(draft, 'snapshot', schedule));
   }
   if (defragmentation) {
     const schedule = requireSchedule(
@@ -60,22 +60,17 @@ export function addEtcdMaintenance(
       'defragmentation.schedule',
       defragmentation.schedule ?? 'Sun 03:30',
     );
-    addTimer(place, host, 'defragment', schedule);
+    host.derive((draft) => addTimer(draft, 'defragment', schedule));
   }
 }
 
-function addTimer(
-  place: ErrorContext,
-  host: DeclaredHost,
-  command: string,
-  schedule: string,
-): void {
+function addTimer(host: HostDraft, command: string, schedule: string): void {
   const Unit = { Description: `etcd ${command}` };
-  addUnit(place, host, {
+  addUnit(host, {
     name: `etcd-${command}.service`,
     sections: { Unit, Service: { Type: 'oneshot', ExecStart: `${HOST_PATH.etcdCare} ${command}` } },
   });
-  addUnit(place, host, {
+  addUnit(host, {
     name: `etcd-${command}.timer`,
     phase: 'after-kubeadm',
     sections: {
@@ -86,8 +81,8 @@ function addTimer(
   });
 }
 
-const COMMANDS = `MANIFEST=${DEFAULT_PATH.staticPods}/etcd.yaml
-STOPPED=/etc/kubernetes/etcd.yaml.stopped
+const COMMANDS = `MANIFEST=${ETCD_MANIFEST}
+STOPPED=${DEFAULT_PATH.kubernetes}/etcd.yaml.stopped
 
 # etcd's image has its tools but no shell, so each runs in a container of its own.
 run() {

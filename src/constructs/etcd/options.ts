@@ -1,4 +1,5 @@
 import type { kubelet } from '../../../imports';
+import { HostOptions } from '../../synth/host/options';
 
 /** Certificates that something else puts on a host, by their absolute paths. */
 export interface EtcdCertificateFiles {
@@ -40,6 +41,13 @@ export interface EtcdMember {
    * @default - the peerCertificates of the etcd cluster, or else its own certificates
    */
   readonly peerCertificates?: EtcdCertificateFiles;
+  /**
+   * In a Cluster: how it is prepared, merged over the cluster's `hosts`. Maps merge key by key, and
+   * lists are replaced whole.
+   *
+   * @default - as the cluster's other hosts
+   */
+  readonly host?: HostOptions;
 }
 
 /** Snapshots that each member writes to its own disk, and verifies. */

@@ -1,3 +1,4 @@
+import type { kubelet } from '../../../imports';
 import { merge } from '../../core/data';
 import { ErrorContext } from '../../core/errors';
 import { HOST_PATH } from '../../model/host-paths';
@@ -9,7 +10,11 @@ import { CONTAINERD_SOCKET, DEFAULT_PATH } from '../../upstream/defaults';
 const DROP_IN = unitPath('kubelet.service.d/20-standalone.conf');
 
 /** Runs the host's static pods under a kubelet that belongs to no cluster. */
-export function addStandaloneKubelet(place: ErrorContext, host: DeclaredHost): void {
+export function addStandaloneKubelet(
+  place: ErrorContext,
+  host: DeclaredHost,
+  config?: kubelet.KubeletConfiguration,
+): void {
   const path = HOST_PATH.standaloneKubeletConfig;
   const defaults = {
     apiVersion: 'kubelet.config.k8s.io/v1beta1',
@@ -23,7 +28,7 @@ export function addStandaloneKubelet(place: ErrorContext, host: DeclaredHost): v
     authentication: { anonymous: { enabled: false }, webhook: { enabled: false } },
     authorization: { mode: 'AlwaysAllow' },
   };
-  host.addFile(place, { path, content: [merge<object>(defaults, host.kubeletConfig)] });
+  host.addFile(place, { path, content: [merge<object>(defaults, config)] });
   host.addFile(place, {
     path: DROP_IN,
     content: unitText({
@@ -34,5 +39,7 @@ export function addStandaloneKubelet(place: ErrorContext, host: DeclaredHost): v
     phase: 'etcd',
     name: 'start_kubelet',
     body: `on_change kubelet ${path} ${DROP_IN} -- \\\n  restart_unit kubelet.service`,
+    reads: [path, DROP_IN],
+    restarts: ['kubelet.service'],
   });
 }

@@ -1,7 +1,7 @@
 import { Data, merge } from '../../core/data';
 import { ErrorContext, requireMatch } from '../../core/errors';
 import { requirePublicUrl } from '../../core/url';
-import { FileSpec } from '../../synth/host/host';
+import { FileSpec } from '../../synth/host/file';
 import { HostOptions } from '../../synth/host/options';
 import { BootstrapStep } from '../../synth/host/script';
 import { DEFAULT_PATH } from '../../upstream/defaults';
@@ -13,6 +13,8 @@ export const START_CONTAINERD: BootstrapStep = {
   phase: 'runtime',
   name: 'start_containerd',
   body: `on_change containerd ${DEFAULT_PATH.containerdConfig} -- restart_unit containerd.service`,
+  reads: [DEFAULT_PATH.containerdConfig],
+  restarts: ['containerd.service'],
 };
 
 /** Version 2 is the one config format that containerd 1.6, 1.7 and 2 all read. */
@@ -41,7 +43,8 @@ export function containerdFiles(
     requireMatch(place, 'a key of hosts.registryMirrors', registry, /^\w[\w.-]*(:\d+)?$/, remedy);
     requirePublicUrl(place, `hosts.registryMirrors.${registry}`, url);
     const content = toToml(place, { host: { [url]: { capabilities: ['pull', 'resolve'] } } });
-    return { path: `${REGISTRIES}/${registry}/hosts.toml`, content };
+    // containerd reads it at each pull.
+    return { path: `${REGISTRIES}/${registry}/hosts.toml`, content, effects: {} };
   });
   return [{ path: DEFAULT_PATH.containerdConfig, content: config }, ...mirrors];
 }

@@ -1,8 +1,7 @@
-import type { kubelet } from '../../../imports';
 import { Family } from '../../core/address';
 import { unique } from '../../core/collections';
 import { ErrorContext, requireMatch } from '../../core/errors';
-import { FileSpec } from '../../synth/host/host';
+import { HostSetup } from '../../synth/host/draft';
 import { HostOptions } from '../../synth/host/options';
 import { BootstrapStep } from '../../synth/host/script';
 
@@ -30,15 +29,19 @@ const KUBELET_EXPECTS = {
 };
 
 export interface KernelNeeds {
-  /** Empty on a host that routes for no pods. */
+  /** False on a host that routes for no pods. */
+  readonly isNode: boolean;
   readonly families: readonly Family[];
   readonly ipvs: boolean;
-  readonly kubelet: kubelet.KubeletConfiguration;
+  /** These two are settings of its kubelet. */
+  readonly failSwapOn: boolean;
+  readonly protectKernelDefaults: boolean;
 }
 
 const CONFIGURE_KERNEL: BootstrapStep = {
   phase: 'kernel',
   name: 'configure_kernel',
+  reads: [MODULES, SYSCTLS],
   body: `
 local module key value file
 while read -r module; do
@@ -65,8 +68,8 @@ export function kernelSetup(
   place: ErrorContext,
   options: HostOptions,
   needs: KernelNeeds,
-): { files: FileSpec[]; steps: BootstrapStep[] } {
-  const isNode = needs.families.length > 0;
+): HostSetup {
+  const { isNode } = needs;
   const modules = unique([
     'overlay',
     ...(isNode ? ['br_netfilter'] : []),
@@ -85,7 +88,7 @@ export function kernelSetup(
     {},
     // kubeadm's preflight asks for IPv4 forwarding in every cluster.
     ...(isNode ? unique<Family>(['IPv4', ...needs.families]) : []).map((family) => ROUTING[family]),
-    needs.kubelet.protectKernelDefaults ? KUBELET_EXPECTS : {},
+    needs.protectKernelDefaults ? KUBELET_EXPECTS : {},
     options.sysctls,
   );
   const lines = Object.entries(sysctls).map(([key, value]) => {
@@ -104,7 +107,6 @@ export function kernelSetup(
       { path: MODULES, content: modules.map((name) => `${name}\n`).join('') },
       { path: SYSCTLS, content: lines.join('') },
     ],
-    steps:
-      needs.kubelet.failSwapOn === false ? [CONFIGURE_KERNEL] : [CONFIGURE_KERNEL, TURN_SWAP_OFF],
+    steps: needs.failSwapOn ? [CONFIGURE_KERNEL, TURN_SWAP_OFF] : [CONFIGURE_KERNEL],
   };
 }

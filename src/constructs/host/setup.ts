@@ -1,15 +1,22 @@
+import { Construct } from 'constructs';
 import type { kubelet } from '../../../imports';
 import { Family } from '../../core/address';
+import { getOrAdd } from '../../core/collections';
+import { merge } from '../../core/data';
 import { ErrorContext, requireInteger, requireList } from '../../core/errors';
 import { Version } from '../../core/version';
+import { HOST_PATH } from '../../model/host-paths';
 import { ClusterAssembly } from '../../synth/assembly';
-import { FileSpec } from '../../synth/host/host';
+import { CLOUD_INIT } from '../../synth/host/cloud-init';
+import { HostSetup } from '../../synth/host/draft';
 import { HostOptions } from '../../synth/host/options';
 import { BootstrapStep, hostScript } from '../../synth/host/script';
 import { kubernetesImage } from '../../upstream/images';
 import { factsOf } from '../../upstream/minors';
 import { containerdFiles, START_CONTAINERD } from './containerd';
-import { kernelSetup } from './kernel';
+import { DEBIAN } from './debian';
+import { KernelNeeds, kernelSetup } from './kernel';
+import { PackageNeeds } from './os-family';
 import { packageSetup } from './packages';
 
 /** What the rest of the cluster asks of its hosts. */
@@ -21,65 +28,76 @@ export interface HostNeeds {
   readonly kubelet?: kubelet.KubeletConfiguration;
 }
 
-interface Setup {
-  readonly files: FileSpec[];
-  readonly steps: BootstrapStep[];
+/** All that a host's setup depends on. Hosts with equal inputs share one. */
+interface SetupInput extends KernelNeeds, PackageNeeds {
+  readonly pauseImage: string;
+  readonly cgroupDriver: string;
 }
 
 /** Gives every host of a cluster its packages, kernel settings and container runtime. */
 export function prepareHosts(
-  place: ErrorContext,
+  place: Construct,
   assembly: ClusterAssembly,
-  options: HostOptions,
+  shared: HostOptions,
   needs: HostNeeds,
 ): void {
-  assembly.writesCloudInit = options.cloudInit ?? true;
-  if (options.userDataLimit !== undefined) {
-    assembly.addFacts({
-      userDataLimit: requireInteger(place, 'hosts.userDataLimit', options.userDataLimit, 1),
-    });
+  const { version } = needs;
+  const pauseImage = kubernetesImage('pause', factsOf(version).pauseTag, needs.imageMirror);
+  if (shared.userDataLimit !== undefined) {
+    assembly.addFacts({ userDataLimit: requireLimit(place, shared.userDataLimit) });
   }
 
   // Thousands of hosts come in a handful of kinds.
-  const setups = new Map<string, Setup[]>();
+  const setups = new Map<string, HostSetup[]>();
   assembly.onEveryHost((host) => {
-    const config = { ...(host.isNode ? needs.kubelet : {}), ...host.kubeletConfig };
-    const kind = [
-      host.isNode,
-      config.cgroupDriver,
-      config.failSwapOn,
-      config.protectKernelDefaults,
-    ].join();
-    const parts =
-      setups.get(kind) ?? setupOf(place, options, { ...needs, kubelet: config }, host.isNode);
-    setups.set(kind, parts);
-    for (const { files, steps } of parts) {
-      files.forEach((file) => host.addFile(place, file));
-      steps.forEach((step) => host.addStep(step));
+    const options = host.options ? merge(shared, host.options) : shared;
+    const at = host.options ? `${place.node.path}, with the host options of ${host.name}` : place;
+    const setupFor = (settings: HostSettings): HostSetup[] => {
+      const input = { ...settings, options, version, pauseImage, isNode: host.isNode };
+      return getOrAdd(setups, JSON.stringify(input), () => setupOf(at, input));
+    };
+    host.userData = (options.cloudInit ?? true) ? CLOUD_INIT : undefined;
+    if (host.options?.userDataLimit !== undefined) {
+      host.userDataLimit = requireLimit(at, host.options.userDataLimit);
     }
+    const kubelet = { ...(host.isNode ? needs.kubelet : {}), ...host.kubeletConfig };
+    const setup = setupFor({
+      families: needs.families,
+      ipvs: needs.ipvs,
+      cgroupDriver: kubelet.cgroupDriver ?? 'systemd',
+      failSwapOn: kubelet.failSwapOn ?? true,
+      protectKernelDefaults: kubelet.protectKernelDefaults ?? false,
+    });
+    host.derive((draft) => {
+      for (const { files, steps, packages } of setup) {
+        files.forEach((file) => draft.addFile(file));
+        steps.forEach((step) => draft.addStep(step));
+        draft.packages ??= packages;
+      }
+    });
   });
 }
 
-function setupOf(
-  place: ErrorContext,
-  options: HostOptions,
-  needs: HostNeeds,
-  isNode: boolean,
-): Setup[] {
-  const { version, ipvs, kubelet = {} } = needs;
-  const parts: Setup[] = [];
+type HostSettings = Omit<SetupInput, keyof PackageNeeds | 'pauseImage'>;
+
+function requireLimit(place: ErrorContext, bytes: number): number {
+  return requireInteger(place, 'hosts.userDataLimit', bytes, 1);
+}
+
+function setupOf(place: ErrorContext, input: SetupInput): HostSetup[] {
+  const { options, isNode, pauseImage, cgroupDriver } = input;
+  const parts: HostSetup[] = [];
   if (options.installPackages ?? true) {
-    parts.push(packageSetup(place, options, version, isNode));
+    parts.push(packageSetup(place, DEBIAN, input));
   }
   if (options.configureKernel ?? true) {
-    parts.push(
-      kernelSetup(place, options, { families: isNode ? needs.families : [], ipvs, kubelet }),
-    );
+    parts.push(kernelSetup(place, options, input));
   }
   if (options.configureContainerd ?? true) {
-    const pause = kubernetesImage('pause', factsOf(version).pauseTag, needs.imageMirror);
-    const files = containerdFiles(place, options, pause, kubelet.cgroupDriver ?? 'systemd');
-    parts.push({ files, steps: [START_CONTAINERD] });
+    parts.push({
+      files: containerdFiles(place, options, pauseImage, cgroupDriver),
+      steps: [START_CONTAINERD],
+    });
   }
   if (isNode) {
     parts.push(ownCommands(place, 'before-kubeadm', 'hosts.beforeKubeadm', options.beforeKubeadm));
@@ -93,11 +111,11 @@ function ownCommands(
   phase: BootstrapStep['phase'],
   field: string,
   commands: string[] = [],
-): Setup {
+): HostSetup {
   if (commands.length === 0) {
     return { files: [], steps: [] };
   }
-  const path = `/usr/local/sbin/${phase}.sh`;
+  const path = `${HOST_PATH.scripts}/${phase}.sh`;
   const body = requireList(place, field, commands, '["echo hello"]').join('\n');
   return {
     files: [{ path, mode: '0755', content: hostScript(`The commands of ${field}.`, body) }],
@@ -106,6 +124,7 @@ function ownCommands(
         phase,
         name: `run_${phase.replace('-', '_')}`,
         body: `on_change ${phase} ${path} -- ${path}`,
+        reads: [path],
       },
     ],
   };

@@ -1,25 +1,25 @@
 import { Construct } from 'constructs';
-import { invalid, requireList, requireMatch, requireOneOf } from '../../core/errors';
+import { requireList, requireMatch } from '../../core/errors';
 import { Flags, requireFlags } from '../../core/flags';
 import { markdownCode } from '../../core/markdown';
 import { MARKER } from '../../core/marker';
 import { requireHostPath } from '../../core/paths';
 import { assemblyOf } from '../../synth/assemblies';
-import { ClusterAssembly } from '../../synth/assembly';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
-import { addIssuedCertificate } from '../../synth/host/certificate';
+import { HostDraft } from '../../synth/host/draft';
 import { DeclaredHost } from '../../synth/host/host';
 import { addUnit, addWatcher, AT_BOOT, unitPath, watcherFiles } from '../../synth/host/systemd';
+import { requireEndpoint } from '../../upstream/api-endpoint';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { requireKubernetesVersion } from '../../upstream/minors';
 import { kubeconfigFor, kubeProxyConfig, modeOf } from './config';
+import { addProxyCertificate, CERTIFICATE, Credentials, credentialsOf } from './credentials';
 import { KubeProxyServiceOptions } from './options';
 
 const UNIT = 'kube-proxy.service';
 const CONFIG = '/etc/kubernetes/kube-proxy.yaml';
 const KUBECONFIG = '/etc/kubernetes/kube-proxy.conf';
 const ENVIRONMENT = '/etc/default/kube-proxy';
-const CERTIFICATE = `${DEFAULT_PATH.pki}/kube-proxy`;
 const OWN_FILES = [unitPath(UNIT), CONFIG, KUBECONFIG, ENVIRONMENT];
 
 /** Properties of `KubeProxyService`. */
@@ -44,6 +44,7 @@ export class KubeProxyService extends Construct {
   public readonly configuration: ConfigDocument;
   private readonly binary: string;
   private readonly flags: Flags;
+  private readonly credentials?: Credentials;
 
   constructor(
     scope: Construct,
@@ -70,7 +71,12 @@ export class KubeProxyService extends Construct {
 
     const runs = (props.present ?? true) && modeOf(this, props) !== 'off';
     const serve = (host: DeclaredHost, isNamed: boolean): void =>
-      runs ? this.install(assembly, host, isNamed) : this.remove(host);
+      runs ? this.install(host, isNamed) : this.remove(host);
+    if (runs) {
+      requireEndpoint(this, 'controlPlaneEndpoint', props.controlPlaneEndpoint);
+      requireHostPath(this, 'caFile', props.caFile ?? DEFAULT_PATH.caCertificate);
+      this.credentials = credentialsOf(this, props);
+    }
     if (props.hosts) {
       requireList(this, 'hosts', props.hosts, '["worker-1"]');
       props.hosts
@@ -89,20 +95,28 @@ export class KubeProxyService extends Construct {
     }
   }
 
-  private install(assembly: ClusterAssembly, host: DeclaredHost, isNamed: boolean): void {
+  private install(host: DeclaredHost, isNamed: boolean): void {
+    const { owner } = this.props;
+    if (this.credentials?.isIssued) {
+      host.derive((draft) => addProxyCertificate(draft, owner));
+    }
+    host.addFile(this, { path: CONFIG, owner, content: () => [this.configuration.toJson()] });
+    host.derive((draft) => this.addUnitFiles(draft, isNamed));
+  }
+
+  private addUnitFiles(host: HostDraft, isNamed: boolean): void {
     const { owner, controlPlaneEndpoint } = this.props;
-    const caFile = requireHostPath(this, 'caFile', this.props.caFile ?? DEFAULT_PATH.caCertificate);
-    const { user, files } = this.credentials(assembly, host);
+    const caFile = this.props.caFile ?? DEFAULT_PATH.caCertificate;
+    const { user, files } = this.credentials as Credentials;
     const kubeconfig = kubeconfigFor(this, controlPlaneEndpoint, caFile, user);
     const flags = {
       config: CONFIG,
       ...(isNamed && { 'hostname-override': host.name }),
       ...this.flags,
     };
-    host.addFile(this, { path: CONFIG, owner, content: () => [this.configuration.toJson()] });
-    host.addFile(this, { path: KUBECONFIG, owner, mode: '0600', content: [kubeconfig] });
-    host.addFile(this, { path: ENVIRONMENT, content: environmentFile(flags) });
-    addUnit(this, host, {
+    host.addFile({ path: KUBECONFIG, owner, mode: '0600', content: [kubeconfig] });
+    host.addFile({ path: ENVIRONMENT, content: environmentFile(flags) });
+    addUnit(host, {
       name: UNIT,
       sections: {
         Unit: {
@@ -120,60 +134,13 @@ export class KubeProxyService extends Construct {
         ...AT_BOOT,
       },
     });
-    addWatcher(this, host, {
+    addWatcher(host, {
       subject: 'kube-proxy',
       phase: 'after-kubeadm',
       files: [...OWN_FILES, this.binary, caFile, ...files],
       restart: `systemctl daemon-reload\n  systemctl enable --quiet ${UNIT}\n  systemctl restart ${UNIT}`,
       delaySeconds: 2,
     });
-  }
-
-  /** The user of the kubeconfig, and the files that it names. */
-  private credentials(
-    assembly: ClusterAssembly,
-    host: DeclaredHost,
-  ): { user: object; files: string[] } {
-    const { auth = 'certificate', certFile, keyFile, tokenFile, owner } = this.props;
-    requireOneOf(this, 'auth', auth, ['certificate', 'token']);
-    const unused = auth === 'token' ? (certFile ?? keyFile) : tokenFile;
-    if (unused !== undefined) {
-      throw invalid(
-        this,
-        'auth',
-        auth,
-        `${unused} would not be used. Change auth, or remove that path.`,
-      );
-    }
-    if (tokenFile !== undefined) {
-      return { user: { tokenFile }, files: [requireHostPath(this, 'tokenFile', tokenFile)] };
-    }
-    if (auth === 'token') {
-      const description = 'A token of kube-proxy, with only the system:node-proxier role';
-      return {
-        user: { token: assembly.requestValue('kubeProxyToken', description) },
-        files: [],
-      };
-    }
-    // Every API server binds this name to the system:node-proxier role.
-    const request = { authority: 'cluster', commonName: 'system:kube-proxy' } as const;
-    const pair =
-      (certFile ?? keyFile) === undefined
-        ? addIssuedCertificate(
-            this,
-            assembly,
-            host,
-            `kube-proxy-${host.name}`,
-            CERTIFICATE,
-            { ...request, usages: ['client'] },
-            owner,
-          )
-        : {
-            certFile: requireHostPath(this, 'certFile', certFile as string),
-            keyFile: requireHostPath(this, 'keyFile', keyFile as string),
-          };
-    const user = { 'client-certificate': pair.certFile, 'client-key': pair.keyFile };
-    return { user, files: [pair.certFile, pair.keyFile] };
   }
 
   private remove(host: DeclaredHost): void {

@@ -9,8 +9,10 @@ import { SECRET } from '../../model/placeholder';
 import { HostRole } from '../../model/record';
 import { ClusterAssembly } from '../../synth/assembly';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { authorityFile } from '../../synth/host/certificate';
+import { HostDraft } from '../../synth/host/draft';
 import { DeclaredHost } from '../../synth/host/host';
-import { hostScript } from '../../synth/host/script';
+import { scriptFile } from '../../synth/host/script';
 import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
 import { extend, kubeadmApiVersion, kubeadmDocument } from './api';
 import { ClusterDocuments } from './cluster-documents';
@@ -73,14 +75,14 @@ export class KubeadmNode {
 
     const advertised = this.localApiEndpoint?.advertiseAddress as string | undefined;
     const known = unique(advertised === undefined ? addresses : [...addresses, advertised]);
-    this.host = assembly.declareHost(place, hostName, role, known, node.kubelet?.config);
+    this.host = assembly.declareHost(place, hostName, role, known, node.kubelet?.config, node.host);
     const patches = [...(context.kubeadm?.patches ?? []), ...(node.kubeadm?.patches ?? [])];
     const files = patchFiles(place, patches, node.kubelet?.config, isControlPlane);
     files.forEach((file) => this.host.addFile(place, file));
     this.patches = files.length > 0 ? { directory: HOST_PATH.patches } : undefined;
   }
 
-  /** Makes this the node that founds the cluster, and gives its InitConfiguration. */
+  /** Makes this the init node, and gives its InitConfiguration. */
   public init(shared: ClusterDocuments, others: Data[] = []): ConfigDocument {
     const { place, version } = this.context;
     const document = new LazyDocument(place, () => {
@@ -93,11 +95,7 @@ export class KubeadmNode {
     });
     this.addConfig(() => [document.toJson(), ...shared.toJson(), ...others]);
     // kubeadm signs with a CA that it finds, so the joining nodes can know its hash in advance.
-    for (const part of ['crt', 'key'] as const) {
-      const path = `${DEFAULT_PATH.pki}/ca.${part}`;
-      const mode = part === 'crt' ? '0644' : '0600';
-      this.host.addFile(place, { path, mode, content: SECRET.authority('cluster', part) });
-    }
+    this.host.derive((draft) => addAuthority(draft));
     return document;
   }
 
@@ -155,8 +153,8 @@ trap 'rm -f "$config"' EXIT
 } >"$config"
 kubeadm init phase "$@" --config "$config"`;
     }
-    const content = hostScript("Runs one phase of kubeadm init with this host's settings.", body);
-    this.host.addFile(place, { path: HOST_PATH.kubeadmPhase, mode: '0755', content });
+    const purpose = "Runs one phase of kubeadm init with this host's settings.";
+    this.host.addFile(place, scriptFile(HOST_PATH.kubeadmPhase, purpose, body));
   }
 
   private initSettings(): Data {
@@ -171,6 +169,12 @@ kubeadm init phase "$@" --config "$config"`;
 
   private addConfig(content: () => Data[]): void {
     this.host.addFile(this.context.place, { path: HOST_PATH.kubeadmConfig, content });
+  }
+}
+
+function addAuthority(host: HostDraft): void {
+  for (const part of ['crt', 'key'] as const) {
+    host.addFile(authorityFile(DEFAULT_PATH.pki, 'cluster', part));
   }
 }
 

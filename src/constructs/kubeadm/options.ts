@@ -1,4 +1,5 @@
 import type { kubeadm, kubelet } from '../../../imports';
+import { HostOptions } from '../../synth/host/options';
 import { HostMount } from '../../upstream/mount';
 
 /** Keeps pods that do not tolerate it off a node. */
@@ -143,6 +144,13 @@ export interface NodePoolOptions {
    * @default - none
    */
   readonly kubeadm?: KubeadmOptions;
+  /**
+   * In a Cluster: how it is prepared, merged over the cluster's `hosts`. Maps merge key by key, and
+   * lists are replaced whole.
+   *
+   * @default - as the cluster's other hosts
+   */
+  readonly host?: HostOptions;
 }
 
 /** One named machine. */

@@ -2,7 +2,7 @@ import type { kubelet } from '../../../imports';
 import { nonEmpty } from '../../core/data';
 import { ErrorContext, invalid, requireOneOf } from '../../core/errors';
 import { HOST_PATH } from '../../model/host-paths';
-import { FileSpec } from '../../synth/host/host';
+import { FileSpec } from '../../synth/host/file';
 import { PATCH_TARGETS } from '../../upstream/defaults';
 import { KubeadmPatch } from './options';
 

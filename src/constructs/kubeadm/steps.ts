@@ -43,12 +43,12 @@ function kubeadmStep(
   const body = `
 local leftovers=${leftovers.join(',')}
 if [[ -e $STATE/kubeadm.done ]]; then
-  [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
+  [[ ! -e ${DEFAULT_PATH.kubeletKubeconfig} ]] || return 0
   # The host has been reset since.
   rm -f "$STATE/kubeadm.done" "$STATE/kubeadm.started" "$STATE/manifests.sha256"
 fi
 if [[ ! -e $STATE/kubeadm.started ]]; then
-  if [[ -e /etc/kubernetes/kubelet.conf ]]; then
+  if [[ -e ${DEFAULT_PATH.kubeletKubeconfig} ]]; then
     log "this host is in a cluster already, and is left as it is"
     return 0
   fi
@@ -58,7 +58,7 @@ fi
 systemctl enable --quiet kubelet
 ${attempt.trim()}
 touch "$STATE/kubeadm.done"`;
-  return { phase: 'kubeadm', name, body };
+  return { phase: 'kubeadm', name, body, firstBootOnly: true };
 }
 
 export function initStep(
@@ -103,6 +103,7 @@ retry "join the cluster" attempt_join`;
 export const APPLY_MANIFESTS: BootstrapStep = {
   phase: 'manifests',
   name: 'apply_manifests',
+  firstBootOnly: true,
   body: `
 local folders=(${HOST_PATH.bootstrapSecrets} ${HOST_PATH.bootstrapManifests})
 apply_folders() {

@@ -1,12 +1,11 @@
-import { Construct } from 'constructs';
 import { Cidr, nthAddress, parseIp } from '../../core/address';
 import { errorAt, requireOneOf } from '../../core/errors';
 import { Version } from '../../core/version';
 import { Port } from '../../synth/assembly';
-import { ConfigDocument } from '../../synth/document';
+import { mirrored } from '../../upstream/images';
 import { entryFrom } from '../../upstream/minors';
-import { addHelmRelease, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
-import { betweenNodes, Cni, NetworkContext, podRanges } from './cni';
+import { chartValues, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
+import { betweenNodes, Cni, CniSpec, NetworkContext, podRanges } from './cni';
 
 /** Settings of Calico. */
 export interface CalicoProps extends CniChartOptions {
@@ -26,6 +25,7 @@ export interface CalicoProps extends CniChartOptions {
   readonly encapsulation?: 'VXLAN' | 'VXLANCrossSubnet' | 'IPIP' | 'IPIPCrossSubnet' | 'None';
 }
 
+const NAMESPACE = 'tigera-operator';
 const ENCAPSULATIONS = ['VXLAN', 'VXLANCrossSubnet', 'IPIP', 'IPIPCrossSubnet', 'None'];
 
 /** By the first Kubernetes minor that uses each. */
@@ -51,12 +51,13 @@ export class Calico extends Cni {
   }
 
   /** @internal */
-  protected _render(scope: Construct, context: NetworkContext): ConfigDocument {
+  public _describe(context: NetworkContext): CniSpec {
+    const { place } = context;
     const { encapsulation = 'VXLAN', chartVersion } = this.props;
-    requireOneOf(scope, 'cni.encapsulation', encapsulation, ENCAPSULATIONS);
+    requireOneOf(place, 'cni.encapsulation', encapsulation, ENCAPSULATIONS);
     const wanted = chartVersion ?? entryFrom(CHARTS, context.version.minor);
-    const version = requireChartVersion(scope, wanted, CHARTS[27]);
-    const { IPv4, IPv6 } = podRanges(scope, context);
+    const version = requireChartVersion(place, wanted, CHARTS[27]);
+    const { IPv4, IPv6 } = podRanges(context);
     const pools = [IPv4, IPv6].flatMap((range) => (range ? [ipPool(range, encapsulation)] : []));
     const uses = (kind: string): boolean => pools.some((p) => p.encapsulation.startsWith(kind));
     const bgp = uses('IPIP') || uses('None');
@@ -82,7 +83,7 @@ export class Calico extends Cni {
       goldmane: { enabled: false },
       whisker: { enabled: false },
       tigeraOperator: mirror && { registry: mirror },
-      ...(this.replacesKubeProxy && directApiAccess(scope, context, version)),
+      ...(this.replacesKubeProxy && directApiAccess(context, version)),
     };
     const ports: [boolean, Port][] = [
       [uses('VXLAN'), betweenNodes('4789/udp', 'Calico VXLAN')],
@@ -90,19 +91,22 @@ export class Calico extends Cni {
       [bgp, betweenNodes('179/tcp', 'Calico BGP')],
       [true, betweenNodes('5473/tcp', 'Calico Typha')],
     ];
-    const helm = {
+    const chart = {
       title: 'Calico',
-      release: 'calico',
-      namespace: 'tigera-operator',
+      name: 'calico',
+      namespace: NAMESPACE,
       repository: 'https://docs.tigera.io/calico/charts',
       chart: 'tigera-operator',
       crdChart: version.minor >= SINCE.crdChart ? 'crd.projectcalico.org.v1' : undefined,
       version: `v${version.text}`,
-      values,
-      images: imagesOf(version),
-      ports: ports.flatMap(([used, port]) => (used ? [port] : [])),
+      values: chartValues(place, values, this.props),
+      images: imagesOf(version).map((image) => mirrored(image, mirror)),
     };
-    return addHelmRelease(scope, context, helm, this.props);
+    return {
+      workload: { chart },
+      ports: ports.flatMap(([used, port]) => (used ? [port] : [])),
+      privilegedNamespaces: [NAMESPACE],
+    };
   }
 
   private dataplane({ kubeProxyMode }: NetworkContext, version: Version): string {
@@ -127,11 +131,11 @@ function ipPool(range: Cidr, wanted: string): { encapsulation: string; [field: s
 }
 
 /** Without kube-proxy, the operator can use neither the `kubernetes` Service nor cluster DNS. */
-function directApiAccess(scope: Construct, { endpoint }: NetworkContext, version: Version): object {
+function directApiAccess({ place, endpoint }: NetworkContext, version: Version): object {
   const isName = parseIp(endpoint.host) === undefined;
   if (isName && version.minor < SINCE.dnsPolicyValue) {
     throw errorAt(
-      scope,
+      place,
       `Calico ${version.text} would look up ${endpoint.host} in cluster DNS, which waits for Calico. ` +
         `Use an IP address as the endpoint, keep kube-proxy, or set chartVersion to "${CHARTS[35]}".`,
     );

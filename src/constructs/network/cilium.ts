@@ -1,12 +1,10 @@
-import { Construct } from 'constructs';
 import { merge } from '../../core/data';
 import { errorAt, requireOneOf } from '../../core/errors';
-import { ConfigDocument } from '../../synth/document';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { mirrored } from '../../upstream/images';
 import { entryFrom } from '../../upstream/minors';
-import { addHelmRelease, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
-import { betweenNodes, Cni, NetworkContext, podRanges } from './cni';
+import { chartValues, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
+import { betweenNodes, Cni, CniSpec, NetworkContext, podRanges } from './cni';
 
 /** Settings of Cilium. */
 export interface CiliumProps extends CniChartOptions {
@@ -51,16 +49,17 @@ export class Cilium extends Cni {
   }
 
   /** @internal */
-  protected _render(scope: Construct, context: NetworkContext): ConfigDocument {
+  public _describe(context: NetworkContext): CniSpec {
+    const { place } = context;
     const { routing = 'tunnel', chartVersion } = this.props;
-    requireOneOf(scope, 'cni.routing', routing, ['tunnel', 'native', 'direct']);
+    requireOneOf(place, 'cni.routing', routing, ['tunnel', 'native', 'direct']);
     const wanted = chartVersion ?? entryFrom(CHARTS, context.version.minor);
-    const { text: version, minor } = requireChartVersion(scope, wanted, CHARTS[27]);
-    const { IPv4, IPv6 } = podRanges(scope, context);
+    const { text: version, minor } = requireChartVersion(place, wanted, CHARTS[27]);
+    const { IPv4, IPv6 } = podRanges(context);
     const tunnel = routing === 'tunnel';
     if (tunnel && !IPv4 && minor < FIRST_MINOR_WITH_IPV6_TUNNELS) {
       const remedy = `Set routing to "direct" or "native", or chartVersion to "${CHARTS[30]}".`;
-      throw errorAt(scope, `Cilium ${version} cannot tunnel over IPv6. ${remedy}`);
+      throw errorAt(place, `Cilium ${version} cannot tunnel over IPv6. ${remedy}`);
     }
     const values = {
       // The chart's own pool is 10.0.0.0/8, whatever the cluster's ranges are.
@@ -89,25 +88,29 @@ export class Cilium extends Cni {
       },
     };
     const envoyTag = ENVOY_TAGS[version];
-    const helm = {
+    const chart = {
       title: 'Cilium',
-      release: 'cilium',
+      name: 'cilium',
       namespace: SYSTEM_NAMESPACE,
       repository: 'https://helm.cilium.io',
       chart: 'cilium',
       version,
-      values: merge<object>(values, mirrorValues(context.imageMirror)),
+      values: chartValues(
+        place,
+        merge<object>(values, mirrorValues(context.imageMirror)),
+        this.props,
+      ),
       images: [
         `${REGISTRY}/cilium:v${version}`,
         `${REGISTRY}/operator-generic:v${version}`,
         ...(envoyTag ? [`${REGISTRY}/cilium-envoy:${envoyTag}`] : []),
-      ],
-      ports: [
-        ...(tunnel ? [betweenNodes('8472/udp', 'Cilium VXLAN')] : []),
-        betweenNodes('4240/tcp', 'Cilium health checks'),
-      ],
+      ].map((image) => mirrored(image, context.imageMirror)),
     };
-    return addHelmRelease(scope, context, helm, this.props);
+    const ports = [
+      ...(tunnel ? [betweenNodes('8472/udp', 'Cilium VXLAN')] : []),
+      betweenNodes('4240/tcp', 'Cilium health checks'),
+    ];
+    return { workload: { chart }, ports };
   }
 }
 

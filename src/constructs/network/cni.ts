@@ -1,12 +1,21 @@
-import { JsonPatch } from 'cdk8s';
+import { ApiObject, JsonPatch } from 'cdk8s';
 import { Construct } from 'constructs';
 import { Cidr, Endpoint, Family, requireCidrs } from '../../core/address';
+import { merge } from '../../core/data';
+import { ErrorContext } from '../../core/errors';
 import { Version } from '../../core/version';
 import { assemblyOf } from '../../synth/assemblies';
 import { Port } from '../../synth/assembly';
+import { addHelmChart, HelmChart } from '../../synth/helm';
+import { checksumAnnotation } from '../../synth/k8s/checksum';
+import { k8s } from '../../synth/k8s/k8s';
+import { addCriticalObject } from '../../synth/k8s/objects';
+import { addClusterAccess, ClusterAccess } from '../../synth/k8s/rbac';
 
 /** What a CNI must agree with. */
 export interface NetworkContext {
+  /** Where to report bad options. */
+  readonly place: ErrorContext;
   readonly version: Version;
   readonly endpoint: Endpoint;
   readonly podCidrs: string[];
@@ -16,7 +25,25 @@ export interface NetworkContext {
   readonly nodeCount: number;
 }
 
-export interface Patchable {
+/** All that differs between CNIs. */
+export interface CniSpec {
+  readonly workload: { readonly chart: HelmChart } | { readonly manifests: CniManifests };
+  /** What must be open between the nodes. */
+  readonly ports: Port[];
+  /** Besides kube-system: where its privileged pods run, unless it labels that namespace itself. */
+  readonly privilegedNamespaces?: string[];
+}
+
+/** A CNI that the init node applies with the other manifests. */
+export interface CniManifests {
+  readonly namespace: k8s.KubeNamespaceProps;
+  readonly access: ClusterAccess;
+  readonly configMap: k8s.KubeConfigMapProps;
+  /** Its pods roll when the ConfigMap changes. */
+  readonly daemonSet: { readonly metadata: k8s.ObjectMeta; readonly spec: k8s.DaemonSetSpec };
+}
+
+interface Patchable {
   addJsonPatch(...ops: JsonPatch[]): void;
 }
 
@@ -37,24 +64,44 @@ export abstract class Cni {
   }
 
   /** @internal */
-  public _install(scope: Construct, context: NetworkContext): void {
-    assemblyOf(scope).addFacts({
+  public abstract _describe(context: NetworkContext): CniSpec;
+
+  /** @internal */
+  public _install(scope: Construct, { workload, ports }: CniSpec): void {
+    const assembly = assemblyOf(scope);
+    assembly.addFacts({
       cni: { name: this.name, replacesKubeProxy: this.replacesKubeProxy || undefined },
     });
-    const target = this._render(scope, context);
+    assembly.ports.push(...ports);
+    const target =
+      'chart' in workload
+        ? addHelmChart(scope, workload.chart)
+        : addManifests(scope, workload.manifests);
     target.addJsonPatch(...this.patches);
     this.installed.push(target);
   }
-
-  /** @internal */
-  protected abstract _render(scope: Construct, context: NetworkContext): Patchable;
 }
 
-export function podRanges(
-  scope: Construct,
-  context: NetworkContext,
-): Partial<Record<Family, Cidr>> {
-  const ranges = requireCidrs(scope, 'podCidrs', context.podCidrs);
+/** Gives the DaemonSet, for patches. */
+function addManifests(scope: Construct, manifests: CniManifests): ApiObject {
+  addCriticalObject(scope, 'namespace', k8s.KubeNamespace.manifest(manifests.namespace));
+  addClusterAccess(scope, manifests.access);
+  const config = addCriticalObject(
+    scope,
+    'config',
+    k8s.KubeConfigMap.manifest(manifests.configMap),
+  );
+  const { metadata, spec } = manifests.daemonSet;
+  const template = merge(spec.template, { metadata: { annotations: checksumAnnotation(config) } });
+  return addCriticalObject(
+    scope,
+    'daemon-set',
+    k8s.KubeDaemonSet.manifest({ metadata, spec: { ...spec, template } }),
+  );
+}
+
+export function podRanges({ place, podCidrs }: NetworkContext): Partial<Record<Family, Cidr>> {
+  const ranges = requireCidrs(place, 'podCidrs', podCidrs);
   return Object.fromEntries(ranges.map((range) => [range.family, range]));
 }
 

@@ -1,15 +1,11 @@
-import { ApiObject } from 'cdk8s';
-import { Construct } from 'constructs';
 import { requireInteger, requireOneOf } from '../../core/errors';
 import { containerArgs, requireFlags } from '../../core/flags';
-import { assemblyOf } from '../../synth/assemblies';
-import { checksumAnnotation } from '../../synth/k8s/checksum';
+import { Port } from '../../synth/assembly';
 import { k8s } from '../../synth/k8s/k8s';
-import { addCriticalObject } from '../../synth/k8s/objects';
 import { apiServerEnv, containerEnv, podField } from '../../synth/k8s/pod-env';
-import { addClusterAccess, allow } from '../../synth/k8s/rbac';
+import { allow } from '../../synth/k8s/rbac';
 import { mirrored, requireImage } from '../../upstream/images';
-import { betweenNodes, Cni, NetworkContext, podRanges } from './cni';
+import { betweenNodes, Cni, CniSpec, NetworkContext, podRanges } from './cni';
 
 /** Settings of Flannel. */
 export interface FlannelProps {
@@ -66,6 +62,7 @@ export interface FlannelProps {
 const IMAGE = 'ghcr.io/flannel-io/flannel:v0.28.9';
 const PLUGIN_IMAGE = 'ghcr.io/flannel-io/flannel-cni-plugin:v1.9.1-flannel3';
 const NAMESPACE = 'kube-flannel';
+const CONFIG_MAP = 'kube-flannel-cfg';
 const LABELS = { app: 'flannel', tier: 'node' };
 const CONFIG_MOUNT = { name: 'flannel-cfg', mountPath: '/etc/kube-flannel/' };
 
@@ -88,44 +85,44 @@ export class Flannel extends Cni {
   }
 
   /** @internal */
-  protected _render(scope: Construct, context: NetworkContext): ApiObject {
+  public _describe(context: NetworkContext): CniSpec {
     // A mode with no label takes the cluster's default level, and would warn at every apply.
     const labels = {
       'pod-security.kubernetes.io/enforce': 'privileged',
       'pod-security.kubernetes.io/warn': 'privileged',
       'pod-security.kubernetes.io/audit': 'privileged',
     };
-    const namespace = k8s.KubeNamespace.manifest({ metadata: { name: NAMESPACE, labels } });
-    addCriticalObject(scope, 'namespace', namespace);
-    addClusterAccess(scope, {
-      account: { name: 'flannel', namespace: NAMESPACE },
-      roleName: 'flannel',
-      rules: [
-        allow('pods', ['get']),
-        allow('nodes', ['get', 'list', 'watch']),
-        allow('nodes/status', ['patch']),
-      ],
-    });
-    const config = this.addConfig(scope, context);
-    return addCriticalObject(
-      scope,
-      'daemon-set',
-      k8s.KubeDaemonSet.manifest({
+    const { network, ports } = this.backend(context);
+    const json = (value: object): string => `${JSON.stringify(value, undefined, 2)}\n`;
+    const manifests = {
+      namespace: { metadata: { name: NAMESPACE, labels } },
+      access: {
+        account: { name: 'flannel', namespace: NAMESPACE },
+        roleName: 'flannel',
+        rules: [
+          allow('pods', ['get']),
+          allow('nodes', ['get', 'list', 'watch']),
+          allow('nodes/status', ['patch']),
+        ],
+      },
+      configMap: {
+        metadata: { name: CONFIG_MAP, namespace: NAMESPACE, labels: LABELS },
+        data: { 'cni-conf.json': json(CNI_CONFIG), 'net-conf.json': json(network) },
+      },
+      daemonSet: {
         metadata: { name: 'kube-flannel-ds', namespace: NAMESPACE, labels: LABELS },
         spec: {
           selector: { matchLabels: { app: LABELS.app } },
-          template: {
-            metadata: { labels: LABELS, annotations: checksumAnnotation(config) },
-            spec: this.pod(scope, context, config.name),
-          },
+          template: { metadata: { labels: LABELS }, spec: this.pod(context) },
         },
-      }),
-    );
+      },
+    };
+    return { workload: { manifests }, ports };
   }
 
-  private addConfig(scope: Construct, context: NetworkContext): ApiObject {
+  private backend(context: NetworkContext): { network: object; ports: Port[] } {
     const { backend = 'vxlan', mtu, nftables = false } = this.props;
-    const { IPv4, IPv6 } = podRanges(scope, context);
+    const { IPv4, IPv6 } = podRanges(context);
     const network = {
       Network: IPv4?.text,
       EnableIPv4: IPv4 ? undefined : false,
@@ -133,8 +130,12 @@ export class Flannel extends Cni {
       EnableIPv6: IPv6 ? true : undefined,
       EnableNFTables: nftables,
       Backend: {
-        Type: requireOneOf(scope, 'cni.backend', backend, ['vxlan', 'wireguard', 'host-gw']),
-        MTU: mtu === undefined ? mtu : requireInteger(scope, 'cni.mtu', mtu, 576, 65535),
+        Type: requireOneOf(context.place, 'cni.backend', backend, [
+          'vxlan',
+          'wireguard',
+          'host-gw',
+        ]),
+        MTU: mtu === undefined ? mtu : requireInteger(context.place, 'cni.mtu', mtu, 576, 65535),
       },
     };
     const ports = {
@@ -142,21 +143,15 @@ export class Flannel extends Cni {
       wireguard: [...(IPv4 ? [51820] : []), ...(IPv6 ? [51821] : [])],
       'host-gw': [],
     }[backend];
-    assemblyOf(scope).ports.push(
-      ...ports.map((p) => betweenNodes(`${p}/udp`, `Flannel ${backend}`)),
-    );
-
-    const json = (value: object): string => `${JSON.stringify(value, undefined, 2)}\n`;
-    const manifest = k8s.KubeConfigMap.manifest({
-      metadata: { name: 'kube-flannel-cfg', namespace: NAMESPACE, labels: LABELS },
-      data: { 'cni-conf.json': json(CNI_CONFIG), 'net-conf.json': json(network) },
-    });
-    return addCriticalObject(scope, 'config', manifest);
+    return {
+      network,
+      ports: ports.map((port) => betweenNodes(`${port}/udp`, `Flannel ${backend}`)),
+    };
   }
 
-  private pod(scope: Construct, context: NetworkContext, configName: string): k8s.PodSpec {
+  private pod(context: NetworkContext): k8s.PodSpec {
     const imageOf = (field: string, image: string): string =>
-      mirrored(requireImage(scope, `cni.${field}`, image), context.imageMirror);
+      mirrored(requireImage(context.place, `cni.${field}`, image), context.imageMirror);
     const image = imageOf('image', this.props.image ?? IMAGE);
     return {
       serviceAccountName: 'flannel',
@@ -180,25 +175,25 @@ export class Flannel extends Cni {
           volumeMounts: [{ name: 'cni', mountPath: '/etc/cni/net.d' }, CONFIG_MOUNT],
         },
       ],
-      containers: [this.flanneld(scope, context, image)],
+      containers: [this.flanneld(context, image)],
       volumes: [
         { name: 'run', hostPath: { path: '/run/flannel' } },
         { name: 'cni-plugin', hostPath: { path: '/opt/cni/bin' } },
         { name: 'cni', hostPath: { path: '/etc/cni/net.d' } },
-        { name: CONFIG_MOUNT.name, configMap: { name: configName } },
+        { name: CONFIG_MOUNT.name, configMap: { name: CONFIG_MAP } },
         { name: 'xtables-lock', hostPath: { path: '/run/xtables.lock', type: 'FileOrCreate' } },
       ],
     };
   }
 
-  private flanneld(scope: Construct, context: NetworkContext, image: string): k8s.Container {
+  private flanneld(context: NetworkContext, image: string): k8s.Container {
     const flags: Record<string, string | undefined> = {
       'ip-masq': 'true',
       'kube-subnet-mgr': 'true',
       'healthz-ip': '127.0.0.1',
       'healthz-port': '8081',
       iface: this.props.interfaceName,
-      ...requireFlags(scope, 'cni.extraArgs', this.props.extraArgs),
+      ...requireFlags(context.place, 'cni.extraArgs', this.props.extraArgs),
     };
     // flanneld would take the default route, which is the public side of most cloud servers.
     // It can find an interface by address only when the cluster has one family.
@@ -206,7 +201,7 @@ export class Flannel extends Cni {
       context.podCidrs.length === 1 &&
       ['iface', 'iface-regex', 'iface-can-reach'].every((name) => flags[name] === undefined);
     const port = Number(flags['healthz-port']);
-    requireInteger(scope, 'cni.extraArgs.healthz-port', port, 0, 65535);
+    requireInteger(context.place, 'cni.extraArgs.healthz-port', port, 0, 65535);
     const probe = (path: string): k8s.Probe | undefined =>
       port === 0
         ? undefined

@@ -51,7 +51,7 @@ const MANIFEST = `${DEFAULT_PATH.staticPods}/kube-vip.yaml`;
 
 /**
  * A link to the kubeconfig that kube-vip uses. `admin.conf` has no rights until init has bound
- * them, which init does through kube-vip's address, so the founder starts on `super-admin.conf`.
+ * them, which init does through kube-vip's address, so the init node starts on `super-admin.conf`.
  * Moving a link leaves the manifest as it was rendered, and does not drop the address while
  * other hosts are joining.
  */
@@ -73,14 +73,15 @@ export function addKubeVip(
       return;
     }
     host.addFile(scope, { path: MANIFEST, mode: '0600', content: () => [document.toJson()] });
-    host.addStep({
-      phase: 'before-kubeadm',
-      name: 'link_kube_vip_kubeconfig',
-      // A getter, because the founder may be chosen after its host was declared.
-      get body(): string {
-        const founds = superAdminKubeconfig && host === assembly.initNode;
-        return `[[ -e ${KUBECONFIG_LINK} ]] || ${link(founds ? 'super-admin.conf' : 'admin.conf')}`;
-      },
+    host.derive((draft) => {
+      const target =
+        superAdminKubeconfig && host === assembly.initNode ? 'super-admin.conf' : 'admin.conf';
+      draft.addStep({
+        phase: 'before-kubeadm',
+        name: 'link_kube_vip_kubeconfig',
+        firstBootOnly: true,
+        body: `[[ -e ${KUBECONFIG_LINK} ]] || ${link(target)}`,
+      });
     });
     if (superAdminKubeconfig) {
       host.addStep({

@@ -1,30 +1,22 @@
-import { ErrorContext } from '../../core/errors';
 import { shellWords } from '../../core/shell';
-import { DeclaredHost } from '../../synth/host/host';
-import { hostScript } from '../../synth/host/script';
+import { HOST_PATH } from '../../model/host-paths';
+import { HostDraft } from '../../synth/host/draft';
+import { scriptFile } from '../../synth/host/script';
 import { addUnit, AT_BOOT } from '../../synth/host/systemd';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 
-const SCRIPT = '/usr/local/sbin/approve-kubelet-certificates.sh';
+const SCRIPT = `${HOST_PATH.scripts}/approve-kubelet-certificates.sh`;
 
 /**
  * Approves kubelets' requests for serving certificates from a control plane, which needs no image
  * and no credentials beyond the host's own. `reserved` are names that no node may serve: with a
  * certificate from the cluster's CA for one of them, it could pass for the API server.
  */
-export function addApprover(
-  place: ErrorContext,
-  host: DeclaredHost,
-  reserved: readonly string[],
-): void {
+export function addApprover(host: HostDraft, reserved: readonly string[]): void {
   const purpose =
     "Approves a kubelet's serving certificate if the requester and every name match its node.";
-  host.addFile(place, {
-    path: SCRIPT,
-    mode: '0755',
-    content: hostScript(purpose, approver(reserved)),
-  });
-  addUnit(place, host, {
+  host.addFile(scriptFile(SCRIPT, purpose, approver(reserved)));
+  addUnit(host, {
     name: 'kubelet-certificate-approver.service',
     phase: 'after-kubeadm',
     reads: [SCRIPT],

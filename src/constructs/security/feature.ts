@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { Flags } from '../../core/flags';
-import { Content, FileSpec } from '../../synth/host/host';
+import { Content, FileSpec } from '../../synth/host/file';
 import { HostMount } from '../../upstream/mount';
 
 /** What one security option adds to every API server. */

@@ -72,7 +72,7 @@ export function harden(
     if (host.role === 'control-plane') {
       features.flatMap(({ files }) => files ?? []).forEach((file) => host.addFile(place, file));
       if (kubeletServingCertificates) {
-        addApprover(place, host, context.reservedNames);
+        host.derive((draft) => addApprover(draft, context.reservedNames));
       }
     }
   });

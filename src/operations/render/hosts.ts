@@ -1,21 +1,22 @@
-import { hostFilePath } from '../../model/layout';
+import { hostFilePath, USER_DATA_FOLDERS, userDataPath } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { SecretRef } from '../../model/placeholder';
-import { fittedUserData, UserDataFile } from '../../synth/host/cloud-init';
+import { UserDataFile, UserDataFormat } from '../../synth/host/user-data';
+import { USER_DATA_FORMATS } from '../../synth/host/user-data-formats';
 import { readTemplate } from '../secrets/template';
 import { RenderedFile } from './output';
 import { Diagnostics, SecretResolver } from './secret-resolver';
 
 /** Fills in the files of one cluster's hosts, in memory. */
 export class HostRenderer {
-  private readonly withUserData: Set<string>;
+  private readonly userDataFiles: Set<string>;
 
   constructor(
     private readonly cluster: ClusterFolder,
     private readonly resolver: SecretResolver,
     private readonly diagnostics: Diagnostics,
   ) {
-    this.withUserData = new Set(cluster.entries('cloud-init'));
+    this.userDataFiles = new Set(USER_DATA_FOLDERS.flatMap((folder) => cluster.walk(folder)));
   }
 
   /** The host's files and user data. They are of no use once there is a problem. */
@@ -38,7 +39,10 @@ export class HostRenderer {
       text,
       mode: parseInt(mode, 8),
     }));
-    return this.withUserData.has(`${host}.yaml`) ? [...tree, this.userDataOf(host, files)] : tree;
+    const formats = Object.values(USER_DATA_FORMATS).filter(({ folder }) =>
+      this.userDataFiles.has(userDataPath(folder, host)),
+    );
+    return [...tree, ...formats.map((format) => this.userDataOf(host, format, files))];
   }
 
   /** The certificate key counts as a CA key: it opens the copies that kubeadm uploads. */
@@ -51,10 +55,15 @@ export class HostRenderer {
     }
   }
 
-  private userDataOf(host: string, files: readonly UserDataFile[]): RenderedFile {
-    const path = `cloud-init/${host}.yaml`;
-    const limit = this.cluster.record.userDataLimit;
-    const text = fittedUserData(files, limit);
+  private userDataOf(
+    host: string,
+    format: UserDataFormat,
+    files: readonly UserDataFile[],
+  ): RenderedFile {
+    const path = userDataPath(format.folder, host);
+    const { hosts, userDataLimit } = this.cluster.record;
+    const limit = hosts[host].userDataLimit ?? userDataLimit;
+    const text = format.fitted(files, limit);
     if (limit !== undefined && Buffer.byteLength(text) > limit) {
       const largest = files.reduce((a, b) => (a.text.length >= b.text.length ? a : b));
       this.diagnostics.problems.add(

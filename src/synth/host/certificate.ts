@@ -1,27 +1,40 @@
-import { ErrorContext } from '../../core/errors';
-import { SECRET } from '../../model/placeholder';
+import { Authority, KeyPairPart, SECRET } from '../../model/placeholder';
 import { CertificateRequest } from '../../model/record';
-import { ClusterAssembly } from '../assembly';
-import { DeclaredHost } from './host';
+import { HostDraft } from './draft';
+import { FileSpec } from './file';
 
-/** Has `render` issue a certificate, and put it on a host as `<stem>.crt` and `<stem>.key`. */
+export interface IssuedCertificate extends CertificateRequest {
+  /** Its key in `cluster.json`. */
+  readonly id: string;
+  /** The path of both files, without `.crt` or `.key`. */
+  readonly stem: string;
+  readonly owner?: string;
+}
+
+/** Has `render` issue a certificate, and put it and its key on the host. */
 export function addIssuedCertificate(
-  place: ErrorContext,
-  assembly: ClusterAssembly,
-  host: DeclaredHost,
-  id: string,
-  stem: string,
-  request: CertificateRequest,
-  owner?: string,
-): { certFile: string; keyFile: string } {
-  assembly.certificates[id] = request;
-  const [certFile, keyFile] = [`${stem}.crt`, `${stem}.key`];
-  host.addFile(place, {
-    path: certFile,
+  host: HostDraft,
+  { id, stem, owner, ...request }: IssuedCertificate,
+): void {
+  host.certificates[id] = request;
+  host.addFile({
+    path: `${stem}.crt`,
     owner,
     mode: '0644',
     content: SECRET.certificate(id, 'crt'),
   });
-  host.addFile(place, { path: keyFile, owner, content: SECRET.certificate(id, 'key') });
-  return { certFile, keyFile };
+  host.addFile({ path: `${stem}.key`, owner, content: SECRET.certificate(id, 'key') });
+}
+
+export function keyPairAt(stem: string): { certFile: string; keyFile: string } {
+  return { certFile: `${stem}.crt`, keyFile: `${stem}.key` };
+}
+
+/** A CA for kubeadm to find. A host that runs has its own, which must never be overwritten. */
+export function authorityFile(folder: string, authority: Authority, part: KeyPairPart): FileSpec {
+  return {
+    path: `${folder}/ca.${part}`,
+    mode: part === 'crt' ? '0644' : '0600',
+    content: SECRET.authority(authority, part),
+  };
 }

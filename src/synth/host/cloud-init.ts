@@ -3,13 +3,7 @@ import { HOST_YAML_MARKER } from '../../core/marker';
 import { memoize } from '../../core/memoize';
 import { dump, withoutDocumentEnd } from '../../core/yaml';
 import { HOST_PATH } from '../../model/host-paths';
-
-export interface UserDataFile {
-  readonly path: string;
-  readonly text: string;
-  readonly mode: string;
-  readonly owner?: string;
-}
+import { UserDataFile, UserDataFormat } from './user-data';
 
 const HEADER = `#cloud-config\n${HOST_YAML_MARKER}\n`;
 const RUN_SCRIPT = dump({ runcmd: [[HOST_PATH.bootstrapScript]] });
@@ -23,16 +17,12 @@ const compressedEntry = memoize((file) => {
   return entryFor(file, { encoding: 'gz+b64', content });
 }, identityOf);
 
-/** User data that writes the files and runs the bootstrap script, in parts that hosts share. */
-export function userDataParts(files: readonly UserDataFile[]): string[] {
+function userDataParts(files: readonly UserDataFile[]): string[] {
   return framed(files.map(readableEntry));
 }
 
-/**
- * The most readable form that is within the limit: plain, with its files compressed, or
- * compressed as a whole. The result may still be over the limit.
- */
-export function fittedUserData(files: readonly UserDataFile[], limit: number | undefined): string {
+/** Plain, with its files compressed, or compressed as a whole. */
+function fittedUserData(files: readonly UserDataFile[], limit: number | undefined): string {
   const readable = userDataParts(files).join('');
   if (limit === undefined || Buffer.byteLength(readable) <= limit) {
     return readable;
@@ -47,8 +37,8 @@ export function fittedUserData(files: readonly UserDataFile[], limit: number | u
   return compressedMessage(framed(files.map(asciiEntry)).join(''));
 }
 
-/** Whether `fittedUserData` is within the limit. It compresses no more than it takes to know. */
-export function userDataFits(files: readonly UserDataFile[], limit: number): boolean {
+/** It compresses no more files than it takes to know. */
+function userDataFits(files: readonly UserDataFile[], limit: number): boolean {
   const bytes = (text: string): number => Buffer.byteLength(text);
   let size = userDataParts(files).reduce((sum, part) => sum + bytes(part), 0);
   for (const file of [...files].sort((a, b) => b.text.length - a.text.length)) {
@@ -83,3 +73,10 @@ function entryFor({ path, mode, owner }: UserDataFile, body: object): string {
 function framed(entries: readonly string[]): string[] {
   return [HEADER, 'write_files:\n', ...entries, RUN_SCRIPT];
 }
+
+export const CLOUD_INIT: UserDataFormat = {
+  folder: 'cloud-init',
+  parts: userDataParts,
+  fitted: fittedUserData,
+  fits: userDataFits,
+};

@@ -2,29 +2,19 @@ import { Family, isHostName, parseCidr, parseIp } from '../../core/address';
 import { unique } from '../../core/collections';
 import { ErrorContext, invalid, requireList } from '../../core/errors';
 import { MARKER } from '../../core/marker';
-import { FIREWALL_TABLE, HOST_PATH } from '../../model/host-paths';
-import { DeclaredHost } from './host';
-import { hostScript } from './script';
+import { HOST_PATH } from '../../model/host-paths';
+import { HostDraft, Restriction } from './draft';
+import { scriptFile } from './script';
 import { addUnit, AT_BOOT } from './systemd';
 
-/** TCP ports that only some sources may reach. */
-export interface Restriction {
-  /** Names the nftables sets, such as `etcd_peers`. */
-  readonly name: string;
-  readonly ports: readonly number[];
-  /** Addresses, CIDRs and host names, checked by `requireSources`. */
-  readonly sources: readonly string[];
-}
-
-const TABLE = FIREWALL_TABLE;
+const TABLE = 'inet cdk8s_kubeadm';
+const UNIT = 'cluster-firewall.service';
 const RULES = HOST_PATH.firewallRules;
 const LOADER = HOST_PATH.firewallLoader;
 const FAMILIES = [
   { family: 'IPv4', set: 'v4', type: 'ipv4_addr', match: 'ip' },
   { family: 'IPv6', set: 'v6', type: 'ipv6_addr', match: 'ip6' },
 ];
-
-const restrictionsByHost = new WeakMap<DeclaredHost, Restriction[]>();
 
 export function requireSources(place: ErrorContext, field: string, sources: string[]): string[] {
   requireList(place, field, sources, '["10.0.0.0/24"]').forEach((source, index) => {
@@ -35,26 +25,19 @@ export function requireSources(place: ErrorContext, field: string, sources: stri
   return sources;
 }
 
-/**
- * Drops traffic to the ports from anywhere else. The rules have a table of their own and touch no
- * other port, so the host's other firewall rules stay in force.
- */
-export function restrictPorts(
-  place: ErrorContext,
-  host: DeclaredHost,
-  restriction: Restriction,
-): void {
-  const known = restrictionsByHost.get(host);
-  if (known) {
-    known.push(restriction);
+/** The rules have a table of their own, so the host's other firewall rules stay in force. */
+export function addFirewall(host: HostDraft): void {
+  const { restrictions } = host;
+  if (restrictions.length === 0) {
     return;
   }
-  const restrictions = [restriction];
-  restrictionsByHost.set(host, restrictions);
-  host.addFile(place, { path: RULES, content: () => ruleFile(restrictions) });
-  host.addFile(place, { path: LOADER, mode: '0755', content: () => loader(restrictions) });
-  addUnit(place, host, {
-    name: 'cluster-firewall.service',
+  const effects = { reloadsFirewall: UNIT };
+  // Adding the table first keeps this from failing when it is gone already.
+  const onRemove = ['add', 'delete'].map((verb) => `nft ${verb} table ${TABLE}`);
+  host.addFile({ path: RULES, content: ruleFile(restrictions), effects: { ...effects, onRemove } });
+  host.addFile({ ...scriptFile(LOADER, 'Loads the firewall.', loader(restrictions)), effects });
+  addUnit(host, {
+    name: UNIT,
     phase: 'firewall',
     reads: [RULES, LOADER],
     sections: {
@@ -136,5 +119,5 @@ admit() {
 ${lookups.join('\n')}
 nft -f - <<<"$rules"
 exit "$status"`;
-  return hostScript('Loads the firewall.', lookups.length > 0 ? withNames : `nft -f ${RULES}`);
+  return lookups.length > 0 ? withNames : `nft -f ${RULES}`;
 }

@@ -1,5 +1,8 @@
 import { MARKER } from '../../core/marker';
+import { memoize } from '../../core/memoize';
+import { stepChecksum, StepEffects } from '../../model/effects';
 import { HOST_PATH } from '../../model/host-paths';
+import { FileSpec } from './file';
 
 /** The order in which a host comes up. */
 const PHASES = [
@@ -21,6 +24,12 @@ export interface BootstrapStep {
   readonly name: string;
   /** Bash, under `set -euo pipefail`. It may call the functions of the preamble. */
   readonly body: string;
+  /** It does nothing on a host that is in its cluster, so a change to it needs no step of a plan. */
+  readonly firstBootOnly?: boolean;
+  /** The files whose change it acts on. */
+  readonly reads?: readonly string[];
+  /** What it then restarts. */
+  readonly restarts?: readonly string[];
 }
 
 const PREAMBLE = `#!/bin/bash
@@ -65,26 +74,52 @@ exec 9<"$STATE"
 flock --wait "$DEADLINE" 9 || fail "another run of $0 has not finished"
 `;
 
-export function bootstrapScript(steps: readonly BootstrapStep[]): string {
-  const ordered = PHASES.flatMap((phase) => steps.filter((step) => step.phase === phase));
-  const functions = ordered.map(({ name, body }) => `${name}() {\n${indent(body)}\n}\n`);
-  const calls = ordered.map(({ name }) => `${name}\n`).join('');
-  return [PREAMBLE, ...functions, MAIN, `${calls}log "done"\n`].join('\n');
+export function inBootOrder(steps: readonly BootstrapStep[]): BootstrapStep[] {
+  return PHASES.flatMap((phase) => steps.filter((step) => step.phase === phase));
+}
+
+const checksumOf = memoize((body: string) => stepChecksum(indent(body)), String);
+
+/** The script that runs the steps in the order given. Hosts with the same steps share one string. */
+export const bootstrapScript = memoize(
+  (steps: readonly BootstrapStep[]): string => {
+    const functions = steps.map(({ name, body }) => `${name}() {\n${indent(body)}\n}\n`);
+    const calls = steps.map(({ name }) => `${name}\n`).join('');
+    return [PREAMBLE, ...functions, MAIN, `${calls}log "done"\n`].join('\n');
+  },
+  (steps) => steps.map(({ name, body }) => `${name} ${checksumOf(body)}`).join(),
+);
+
+export function stepEffects({ body, firstBootOnly }: BootstrapStep): StepEffects {
+  return firstBootOnly ? { firstBootOnly } : { checksum: checksumOf(body) };
 }
 
 /** Files that were copied to a host belong to root, and their owners may come with a package. */
 export function ownerSteps(files: readonly { path: string; owner?: string }[]): BootstrapStep[] {
-  const lines = files.flatMap(({ path, owner }) =>
-    owner === undefined
-      ? []
-      : [`[[ $(stat -c %U:%G ${path}) == ${owner} ]] || chown ${owner} ${path}`],
+  const owned = files.filter(({ owner }) => owner !== undefined);
+  const lines = owned.map(
+    ({ path, owner }) => `[[ $(stat -c %U:%G ${path}) == ${owner} ]] || chown ${owner} ${path}`,
   );
-  return lines.length > 0 ? [{ phase: 'kernel', name: 'set_owners', body: lines.join('\n') }] : [];
+  const reads = owned.map(({ path }) => path);
+  return owned.length > 0
+    ? [{ phase: 'kernel', name: 'set_owners', body: lines.join('\n'), reads }]
+    : [];
 }
 
 /** A bash script of its own. `purpose` is one line. */
 export function hostScript(purpose: string, body: string): string {
   return `#!/bin/bash\n${MARKER} ${purpose}\nset -euo pipefail\n\n${body.trim()}\n`;
+}
+
+/** A script of the library's. It is read anew at each use, so a change needs only a copy. */
+export function scriptFile(path: string, purpose: string, body: string): FileSpec {
+  return {
+    path,
+    mode: '0755',
+    content: hostScript(purpose, body),
+    generatedScript: true,
+    effects: {},
+  };
 }
 
 function indent(body: string): string {

@@ -1,8 +1,8 @@
-import { ErrorContext } from '../../core/errors';
 import { MARKER } from '../../core/marker';
 import { HOST_PATH } from '../../model/host-paths';
-import { DeclaredHost } from './host';
-import { BootstrapStep, hostScript } from './script';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { HostDraft } from './draft';
+import { BootstrapStep, scriptFile } from './script';
 
 /** The sections of a unit file. A list repeats its key. Values are never users' free text. */
 export type UnitSections = Record<string, Record<string, string | string[] | undefined>>;
@@ -20,7 +20,7 @@ export interface Unit {
 export const AT_BOOT: UnitSections = { Install: { WantedBy: 'multi-user.target' } };
 
 export function unitPath(name: string): string {
-  return `/etc/systemd/system/${name}`;
+  return `${DEFAULT_PATH.systemdUnits}/${name}`;
 }
 
 export function unitText(sections: UnitSections): string {
@@ -33,18 +33,16 @@ export function unitText(sections: UnitSections): string {
   return `${MARKER}\n${blocks.join('\n')}`;
 }
 
-export function addUnit(
-  place: ErrorContext,
-  host: DeclaredHost,
-  { name, sections, phase, reads }: Unit,
-): void {
-  host.addFile(place, { path: unitPath(name), content: unitText(sections) });
+export function addUnit(host: HostDraft, { name, sections, phase, reads }: Unit): void {
+  host.addFile({ path: unitPath(name), content: unitText(sections), effects: {} });
   if (phase) {
-    const files = [unitPath(name), ...(reads ?? [])].join(' ');
+    const files = [unitPath(name), ...(reads ?? [])];
     host.addStep({
       phase,
       name: `start_${shellName(name)}`,
-      body: `on_change ${name} ${files} -- \\\n  retry "start ${name}" restart_unit ${name}`,
+      body: `on_change ${name} ${files.join(' ')} -- \\\n  retry "start ${name}" restart_unit ${name}`,
+      reads: files,
+      restarts: [name],
     });
   }
 }
@@ -65,7 +63,7 @@ export function watcherFiles(
   subject: string,
 ): Record<'script' | 'service' | 'path' | 'stamp', string> {
   return {
-    script: `/usr/local/sbin/restart-${subject}-on-change.sh`,
+    script: `${HOST_PATH.scripts}/restart-${subject}-on-change.sh`,
     service: unitPath(`${subject}-files.service`),
     path: unitPath(`${subject}-files.path`),
     stamp: `${HOST_PATH.state}/${subject}-files.sha256`,
@@ -73,7 +71,7 @@ export function watcherFiles(
 }
 
 /** Restarts something when the content of its files changes, whoever changes them. */
-export function addWatcher(place: ErrorContext, host: DeclaredHost, watcher: Watcher): void {
+export function addWatcher(host: HostDraft, watcher: Watcher): void {
   const { subject, files, restart, delaySeconds, phase } = watcher;
   const { script, stamp } = watcherFiles(subject);
   const body = `
@@ -84,21 +82,23 @@ if [[ $(<${stamp}) != "$sum" ]]; then
   ${restart}
   echo "$sum" >${stamp}
 fi`;
-  const content = hostScript(`Restarts ${subject} if its files have changed.`, body);
-  host.addFile(place, { path: script, mode: '0755', content });
+  const file = scriptFile(script, `Restarts ${subject} if its files have changed.`, body);
+  host.addFile({ ...file, effects: { rerunsBootstrap: true } });
   host.addStep({
     phase,
     name: `refresh_${shellName(subject)}`,
     body: `retry "start ${subject} with its files" ${script}`,
+    reads: files,
+    restarts: [subject],
   });
-  addUnit(place, host, {
+  addUnit(host, {
     name: `${subject}-files.service`,
     sections: {
       Unit: { Description: `Restart ${subject} if its files have changed` },
       Service: { Type: 'oneshot', ExecStartPre: `sleep ${delaySeconds}`, ExecStart: script },
     },
   });
-  addUnit(place, host, {
+  addUnit(host, {
     name: `${subject}-files.path`,
     phase,
     sections: {

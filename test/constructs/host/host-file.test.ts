@@ -25,7 +25,7 @@ test('it goes to every host, or to those named by name or role, even ones added 
 test("it replaces one of the library's files only when told to", () => {
   const cluster = clusterWith();
   const props = { path: '/etc/containerd/config.toml', content: 'version = 3\n' };
-  expect(() => new HostFile(clusterWith(), 'clash', props)).toThrow(
+  expect(() => outputOf(new HostFile(clusterWith(), 'clash', props))).toThrow(
     'prod/clash: /etc/containerd/config.toml clashes',
   );
   new HostFile(cluster, 'mine', { ...props, replace: true });
@@ -43,6 +43,7 @@ test('a placeholder makes the file private, and its owner is set at bootstrap', 
     mode: '0600',
     owner: 'root:adm',
     fill: 'yaml',
+    effects: { rerunsBootstrap: true },
   });
   expect(script('cp-1')).toContain(`chown root:adm ${path}`);
 });

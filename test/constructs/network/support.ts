@@ -15,7 +15,8 @@ export const minor = (n: number) => ({ version: parseVersion(`1.${n}.0`)! });
 /** Installs a CNI as a Cluster would, and gives a reader for the file that it writes. */
 export function install(cni: Cni, context: Partial<NetworkContext> = {}) {
   const chart = clusterChart();
-  cni._install(new Construct(chart, 'cni'), {
+  const spec = cni._describe({
+    place: 'prod/cni',
     ...minor(34),
     endpoint: { host: '10.0.0.10', port: 8443 },
     podCidrs: [IPV4],
@@ -23,6 +24,7 @@ export function install(cni: Cni, context: Partial<NetworkContext> = {}) {
     nodeCount: 3,
     ...context,
   });
+  cni._install(new Construct(chart, 'cni'), spec);
   const text = () =>
     Object.entries(ClusterOutput.of(chart).files()).find(([path]) =>
       /^(helm|manifests)\//.test(path),

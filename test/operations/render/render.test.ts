@@ -221,7 +221,11 @@ describe('certificates', () => {
     await project.render();
     const first = member();
     await project.secrets('--renew-token', '--add-encryption-key', 'key2');
-    project.synth((_, { certificates }) => delete (certificates.client as any).organizations);
+    project.synth((_, { hosts }) =>
+      hosts
+        .get('etcd')!
+        .derive(({ certificates }) => delete (certificates.client as any).organizations),
+    );
     await project.render();
     expect(member()).toEqual(first);
 

@@ -1,4 +1,4 @@
-import { fittedUserData } from '../../../src/synth/host/cloud-init';
+import { CLOUD_INIT } from '../../../src/synth/host/cloud-init';
 import { cloudInitRoot, writeFiles } from '../../support/cloud-init';
 
 /** The step of cloud-init that turns any form of user data into its parts. */
@@ -15,7 +15,7 @@ test('cloud-init writes the files of user data that was compressed as a whole', 
     { path: '/etc/own/plain', mode: '0600', text: 'plain\n' },
     { path: '/etc/own/wide', mode: '0644', text: 'ü日本\n' },
   ];
-  const message = fittedUserData(files, 1);
+  const message = CLOUD_INIT.fitted(files, 1);
   expect(message).toMatch(/^MIME-Version/);
 
   const root = cloudInitRoot();

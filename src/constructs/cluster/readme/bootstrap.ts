@@ -1,6 +1,7 @@
 import { hostPort } from '../../../core/address';
 import { markdownCode, markdownText } from '../../../core/markdown';
 import { HOST_PATH } from '../../../model/host-paths';
+import { APPLICATION_FILE } from '../../../model/layout';
 import { Instruction } from '../../../synth/assembly';
 import { DeclaredHost } from '../../../synth/host/host';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
@@ -112,7 +113,7 @@ function renderTask(cluster: Description): Task {
 
 function startTask(cluster: Description, hosts: DeclaredHost[]): Task {
   const { rendered } = pathsOf(cluster);
-  const userData = cluster.assembly.writesCloudInit
+  const userData = [...cluster.assembly.hosts.values()].some((host) => host.userData)
     ? ` Instead, you can create a machine with ${markdownCode(`${rendered}/cloud-init/<name>.yaml`)} as its user data. That suits workers: pods can often read user data, and that of other hosts holds the cluster's keys.`
     : '';
   const lines = hosts
@@ -136,7 +137,7 @@ function copyTo(cluster: Description, host: DeclaredHost): string {
 
 function argoCdTask(cluster: Description): Task {
   const { dist } = pathsOf(cluster);
-  const hasApplication = cluster.assembly.files.has('argocd/application.yaml');
+  const hasApplication = cluster.assembly.files.has(APPLICATION_FILE);
   const point = hasApplication
     ? 'Commit `dist` and apply the Application.'
     : `Commit \`dist\` and point an Application at ${markdownCode(`${dist}/manifests`)}, with server-side apply.`;

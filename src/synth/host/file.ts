@@ -1,0 +1,115 @@
+import { mapStrings } from '../../core/data';
+import { errorAt, ErrorContext, requireMatch } from '../../core/errors';
+import { requireHostPath } from '../../core/paths';
+import { toHostYaml } from '../../core/yaml';
+import { FileEffects } from '../../model/effects';
+import { isInFolder } from '../../model/layout';
+import { placeholderName } from '../../model/placeholder';
+import { FileRecord } from '../../model/record';
+
+/** Text, or the documents of a YAML file. */
+export type Content = string | readonly object[];
+
+/** A file as a construct declares it. */
+export interface FileSpec {
+  readonly path: string;
+  /** A function is called at synthesis. */
+  readonly content: Content | (() => Content);
+  /** By default 0600 for a file with placeholders, otherwise 0644. */
+  readonly mode?: string;
+  readonly owner?: string;
+  /** Besides those of the steps that read it. `{}` says that a copy is all that a change needs. */
+  readonly effects?: FileEffects;
+  readonly generatedScript?: boolean;
+}
+
+/** A file as it is written to `dist`. */
+export interface SynthesizedFile extends FileRecord {
+  readonly path: string;
+  readonly text: string;
+  readonly documents?: readonly object[];
+}
+
+interface Entry {
+  readonly file: FileSpec;
+  readonly replaces: boolean;
+}
+
+/** The files of one host. It refuses two at one path, unless one of them replaces the other. */
+export class HostFiles {
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(private readonly hostName: string) {}
+
+  public get all(): FileSpec[] {
+    return Array.from(this.entries.values(), ({ file }) => file);
+  }
+
+  public has(path: string): boolean {
+    return this.entries.has(path);
+  }
+
+  public add(place: ErrorContext, file: FileSpec): void {
+    const replacement = this.entries.get(file.path);
+    if (replacement?.replaces) {
+      this.entries.set(file.path, { ...replacement, file: inPlaceOf(file, replacement.file) });
+    } else {
+      this.put(place, { file, replaces: false });
+    }
+  }
+
+  /** Adds a file that wins over any other at its path, added earlier or later. */
+  public replace(place: ErrorContext, file: FileSpec): void {
+    const replaced = this.entries.get(file.path)?.file;
+    this.entries.delete(file.path);
+    this.put(place, { file: inPlaceOf(replaced, file), replaces: true });
+  }
+
+  private put(place: ErrorContext, entry: Entry): void {
+    const { file } = entry;
+    requireHostPath(place, 'path', file.path);
+    if (file.mode !== undefined) {
+      requireMatch(place, 'mode', file.mode, /^0[0-7]{3}$/, 'Use octal text, such as "0644".');
+    }
+    if (file.owner !== undefined) {
+      const remedy = 'Use "user:group", such as "root:adm".';
+      requireMatch(place, 'owner', file.owner, /^[a-z_][\w-]*:[a-z_][\w-]*$/, remedy);
+    }
+    for (const other of this.entries.keys()) {
+      if (other === file.path || isInFolder(file.path, other) || isInFolder(other, file.path)) {
+        const remedy = 'Choose another path, or change that file through its options or a patch.';
+        throw errorAt(place, `${file.path} clashes with ${other} on "${this.hostName}". ${remedy}`);
+      }
+    }
+    this.entries.set(file.path, entry);
+  }
+}
+
+/** Whatever read the original reads its replacement, which so keeps the original's effects. */
+function inPlaceOf(original: FileSpec | undefined, file: FileSpec): FileSpec {
+  return original?.effects ? { ...file, effects: { ...original.effects, ...file.effects } } : file;
+}
+
+export function synthesizeFile(file: FileSpec): SynthesizedFile {
+  const { path, owner, effects, generatedScript } = file;
+  const content = typeof file.content === 'function' ? file.content() : file.content;
+  const { text, documents, fill } =
+    typeof content === 'string' ? fromText(content) : fromDocuments(content);
+  const mode = file.mode ?? (fill ? '0600' : '0644');
+  return { path, mode, owner, fill, generatedScript, effects, text, documents };
+}
+
+type Written = Pick<SynthesizedFile, 'text' | 'documents' | 'fill'>;
+
+function fromText(text: string): Written {
+  return { text, fill: placeholderName(text) === undefined ? undefined : 'whole' };
+}
+
+function fromDocuments(content: readonly object[]): Written {
+  let fill: 'yaml' | undefined;
+  const documents = mapStrings(content, (text) => {
+    fill ??= placeholderName(text) === undefined ? undefined : 'yaml';
+    return text;
+  });
+  return { text: toHostYaml(...documents), documents, fill };
+}

@@ -1,0 +1,79 @@
+import { getOrAdd, unique } from '../../core/collections';
+import { nonEmpty } from '../../core/data';
+import { ClusterModel } from '../../model/cluster';
+import { FileEffects } from '../../model/effects';
+import { HOST_PATH } from '../../model/host-paths';
+import { CertificateRequest, HostRecord } from '../../model/record';
+import { HostDraft } from './draft';
+import { FileSpec, SynthesizedFile, synthesizeFile } from './file';
+import { addFirewall } from './firewall';
+import { DeclaredHost } from './host';
+import { bootstrapScript, BootstrapStep, inBootOrder, ownerSteps, stepEffects } from './script';
+
+export interface FinishedHost {
+  /** Sorted by path. */
+  readonly files: SynthesizedFile[];
+  readonly record: HostRecord;
+  readonly certificates: Record<string, CertificateRequest>;
+}
+
+/** Adds all that derives from a host's documents, which `declared` holds as they will be written. */
+export function finishHost(
+  host: DeclaredHost,
+  declared: readonly SynthesizedFile[],
+  extra: readonly FileSpec[],
+  model: () => ClusterModel,
+): FinishedHost {
+  const draft = new HostDraft(host.name, host.origin, model);
+  host.derivations.forEach((derive) => derive(draft));
+  extra.forEach((file) => draft.addFile(file));
+  addFirewall(draft);
+  const steps =
+    draft.steps.length > 0 ? inBootOrder([...ownerSteps(draft.files.all), ...draft.steps]) : [];
+  if (steps.length > 0) {
+    const content = bootstrapScript(steps);
+    draft.addFile({
+      path: HOST_PATH.bootstrapScript,
+      mode: '0755',
+      content,
+      generatedScript: true,
+      effects: {},
+    });
+  }
+
+  const specs = draft.files.all.sort((a, b) => (a.path < b.path ? -1 : 1));
+
+  const readers = new Map<string, BootstrapStep[]>();
+  for (const step of steps) {
+    step.reads?.forEach((path) => getOrAdd(readers, path, () => []).push(step));
+  }
+  const files = specs.map((spec) => ({
+    ...(declared.find(({ path }) => path === spec.path) ?? synthesizeFile(spec)),
+    effects: effectsOf(spec, readers.get(spec.path)),
+  }));
+  const record: HostRecord = {
+    role: host.role,
+    addresses: nonEmpty(host.addresses),
+    userDataLimit: host.userDataLimit,
+    packages: draft.packages,
+    steps: nonEmpty(Object.fromEntries(steps.map((step) => [step.name, stepEffects(step)]))),
+    files: Object.fromEntries(
+      files.map(({ path, mode, owner, fill, generatedScript, effects }) => [
+        path,
+        { mode, owner, fill, generatedScript, effects },
+      ]),
+    ),
+  };
+  return { files, record, certificates: draft.certificates };
+}
+
+function effectsOf(
+  { effects }: FileSpec,
+  readers: BootstrapStep[] | undefined,
+): FileEffects | undefined {
+  if (!readers) {
+    return effects;
+  }
+  const restarts = unique(readers.flatMap((step) => step.restarts ?? []));
+  return { rerunsBootstrap: true, restarts: nonEmpty(restarts), ...effects };
+}

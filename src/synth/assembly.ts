@@ -82,7 +82,7 @@ export class ClusterAssembly {
     name: string,
     role: HostRole,
     addresses: string[],
-    kubeletConfig?: DeclaredHost['kubeletConfig'],
+
     options?: HostOptions,
   ): DeclaredHost {
     const host = this.host(place, name);
@@ -99,7 +99,7 @@ export class ClusterAssembly {
     host.role = role;
     host.options = options;
     host.addresses = addresses;
-    host.kubeletConfig = kubeletConfig;
+
     this.hostListeners.forEach((listener) => listener(host));
     return host;
   }

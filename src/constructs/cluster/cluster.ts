@@ -102,13 +102,7 @@ export class Cluster extends Chart {
       reservedNames: reservedNames(this, props, endpoint, networking),
     });
     const settings = sharedSettings(this, props, endpoint, hardening);
-    prepareHosts(this, assembly, props.hosts ?? {}, {
-      version,
-      imageMirror,
-      families: networking.families,
-      ipvs: proxyMode === 'ipvs',
-      kubelet: settings.kubelet?.config,
-    });
+    prepareHosts(this, assembly, props.hosts ?? {}, { version, imageMirror });
     addMetricsFirewall(this, assembly, props);
 
     const etcd = addEtcd(this, props);

@@ -19,7 +19,10 @@ export function proxySettings(props: ClusterProps): KubeProxySettings & { mode: 
   const defaults: KubeProxySettings = {
     metricsBindAddress: props.monitoring && `0.0.0.0:${PORT.kubeProxyMetrics}`,
     // Otherwise every node would answer ARP for the addresses of Services.
-    config: props.kubeVip && mode === 'ipvs' ? { ipvs: { strictARP: true } } : undefined,
+    config:
+      props.kubeVip && (own.config?.mode ?? mode) === 'ipvs'
+        ? { ipvs: { strictARP: true } }
+        : undefined,
   };
   return { ...merge(defaults, own), mode };
 }

@@ -77,14 +77,7 @@ export class EtcdCluster extends Construct {
     };
 
     members.forEach((member, index) => {
-      const host = assembly.declareHost(
-        this,
-        member.name,
-        'etcd',
-        [member.address],
-        props.kubeletConfig,
-        member.host,
-      );
+      const host = assembly.declareHost(this, member.name, 'etcd', [member.address], member.host);
       const certificates = memberCertificates(this, host, member, props);
       const state = member.state ?? props.state ?? 'new';
       const input = {

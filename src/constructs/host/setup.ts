@@ -1,14 +1,16 @@
 import { Construct } from 'constructs';
-import type { kubelet } from '../../../imports';
-import { Family } from '../../core/address';
 import { getOrAdd } from '../../core/collections';
 import { merge } from '../../core/data';
 import { ErrorContext, requireInteger, requireList } from '../../core/errors';
 import { Version } from '../../core/version';
+import { derived } from '../../model/cluster';
+import { goBoolean } from '../../model/flags';
 import { HOST_PATH } from '../../model/host-paths';
+import { rangesOf } from '../../model/ranges';
+import { settingAcross, settingsOf } from '../../model/settings';
 import { ClusterAssembly } from '../../synth/assembly';
 import { CLOUD_INIT } from '../../synth/host/cloud-init';
-import { HostSetup } from '../../synth/host/draft';
+import { HostDraft, HostSetup } from '../../synth/host/draft';
 import { HostOptions } from '../../synth/host/options';
 import { BootstrapStep, hostScript } from '../../synth/host/script';
 import { kubernetesImage } from '../../upstream/images';
@@ -22,10 +24,7 @@ import { packageSetup } from './packages';
 /** What the rest of the cluster asks of its hosts. */
 export interface HostNeeds {
   readonly version: Version;
-  readonly families: readonly Family[];
-  readonly ipvs: boolean;
   readonly imageMirror?: string;
-  readonly kubelet?: kubelet.KubeletConfiguration;
 }
 
 /** All that a host's setup depends on. Hosts with equal inputs share one. */
@@ -60,16 +59,10 @@ export function prepareHosts(
     if (host.options?.userDataLimit !== undefined) {
       host.userDataLimit = requireLimit(at, host.options.userDataLimit);
     }
-    const kubelet = { ...(host.isNode ? needs.kubelet : {}), ...host.kubeletConfig };
-    const setup = setupFor({
-      families: needs.families,
-      ipvs: needs.ipvs,
-      cgroupDriver: kubelet.cgroupDriver ?? 'systemd',
-      failSwapOn: kubelet.failSwapOn ?? true,
-      protectKernelDefaults: kubelet.protectKernelDefaults ?? false,
-    });
+    // Bad options are reported at once, and not only at synthesis.
+    setupFor(USUAL_SETTINGS);
     host.derive((draft) => {
-      for (const { files, steps, packages } of setup) {
+      for (const { files, steps, packages } of setupFor(finishedSettings(draft))) {
         files.forEach((file) => draft.addFile(file));
         steps.forEach((step) => draft.addStep(step));
         draft.packages ??= packages;
@@ -79,6 +72,30 @@ export function prepareHosts(
 }
 
 type HostSettings = Omit<SetupInput, keyof PackageNeeds | 'pauseImage'>;
+
+const USUAL_SETTINGS: HostSettings = {
+  families: ['IPv4'],
+  ipvs: false,
+  cgroupDriver: 'systemd',
+  failSwapOn: true,
+  protectKernelDefaults: false,
+};
+
+const networkSettings = derived((cluster): Pick<HostSettings, 'families' | 'ipvs'> => ({
+  families: rangesOf(cluster).services.map(({ cidr }) => cidr.family),
+  ipvs: settingAcross(cluster, 'kube-proxy', 'proxy-mode').some(({ text }) => text === 'ipvs'),
+}));
+
+function finishedSettings({ cluster, finished }: HostDraft): HostSettings {
+  const kubelet = finished.kubelet && settingsOf(cluster, finished.kubelet);
+  return {
+    ...networkSettings(cluster),
+    cgroupDriver: kubelet?.text('cgroupDriver') ?? USUAL_SETTINGS.cgroupDriver,
+    failSwapOn: goBoolean(kubelet?.text('failSwapOn')) ?? USUAL_SETTINGS.failSwapOn,
+    protectKernelDefaults:
+      goBoolean(kubelet?.text('protectKernelDefaults')) ?? USUAL_SETTINGS.protectKernelDefaults,
+  };
+}
 
 function requireLimit(place: ErrorContext, bytes: number): number {
   return requireInteger(place, 'hosts.userDataLimit', bytes, 1);

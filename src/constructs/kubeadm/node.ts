@@ -75,7 +75,7 @@ export class KubeadmNode {
 
     const advertised = this.localApiEndpoint?.advertiseAddress as string | undefined;
     const known = unique(advertised === undefined ? addresses : [...addresses, advertised]);
-    this.host = assembly.declareHost(place, hostName, role, known, node.kubelet?.config, node.host);
+    this.host = assembly.declareHost(place, hostName, role, known, node.host);
     const patches = [...(context.kubeadm?.patches ?? []), ...(node.kubeadm?.patches ?? [])];
     const files = patchFiles(place, patches, node.kubelet?.config, isControlPlane);
     files.forEach((file) => this.host.addFile(place, file));

@@ -1,4 +1,3 @@
-import type { kubelet } from '../../../imports';
 import { ErrorContext } from '../../core/errors';
 import { HostRole } from '../../model/record';
 import { CLOUD_INIT } from './cloud-init';
@@ -14,7 +13,7 @@ export class DeclaredHost {
   public addresses: string[] = [];
   /** Its own, on top of the cluster's. */
   public options?: HostOptions;
-  public kubeletConfig?: kubelet.KubeletConfiguration;
+
   /** Absent for a host that gets no user data. */
   public userData?: UserDataFormat = CLOUD_INIT;
   /** Where it differs from the cluster's. */

@@ -134,8 +134,8 @@ export class Cluster extends Chart {
     if (cni) {
       props.cni?._install(new Construct(this, props.cni.name), cni);
     }
-    assembly.readme = (_, files) =>
-      clusterReadme({ assembly, props, version, endpoint, networking, etcd }, files);
+    assembly.readme = (finished, files) =>
+      clusterReadme({ assembly, finished, props, version, endpoint, networking, etcd }, files);
   }
 
   /**

@@ -1,33 +1,49 @@
 import { ErrorContext } from '../../core/errors';
-import { Restriction } from '../../synth/host/draft';
+import { Member, membersOfEtcd } from '../../model/etcd-member';
+import { portsOf, withMoreHosts } from '../../model/urls';
 import { requireSources } from '../../synth/host/firewall';
 import { DeclaredHost } from '../../synth/host/host';
-import { PORT } from '../../upstream/defaults';
 import { EtcdOptions } from './options';
-import { metricsPortOf } from './settings';
 
-/** Guards the ports of one member. `peers` holds the addresses of every member. */
+/** Guards the ports of one member. `addresses` holds those that the options give for the members. */
 export function addEtcdFirewall(
   place: ErrorContext,
   host: DeclaredHost,
   options: EtcdOptions,
-  peers: string[],
+  addresses: string[],
 ): void {
-  const restrict = (restriction: Restriction): void =>
-    host.derive((draft) => draft.restrictions.push(restriction));
   if (options.firewall) {
     const clients = options.clients?.length
       ? requireSources(place, 'clients', options.clients)
       : [];
-    const sources = [...peers, ...clients];
-    restrict({ name: 'etcd_clients', ports: [PORT.etcdClient], sources });
-    restrict({ name: 'etcd_peers', ports: [PORT.etcdPeer], sources: peers });
+    host.derive(({ cluster, finished, restrictions }) => {
+      const { clientUrls, peerUrls } = new Member(cluster, finished);
+      // Outside a Cluster, the user names the control planes among the clients.
+      const controlPlanes = (cluster.isComplete ? cluster.controlPlanes : []).flatMap((node) =>
+        node.addresses.map(({ ip }) => ip.text),
+      );
+      const advertised = membersOfEtcd(cluster).flatMap((member) =>
+        member.advertisedPeerUrls.map((url) => url.host),
+      );
+      const peers = withMoreHosts(
+        addresses,
+        finished.node ? [...advertised, ...controlPlanes] : advertised,
+      );
+      restrictions.push(
+        {
+          name: 'etcd_clients',
+          ports: portsOf(clientUrls),
+          sources: withMoreHosts([...peers, ...clients], controlPlanes),
+        },
+        { name: 'etcd_peers', ports: portsOf(peerUrls), sources: peers },
+      );
+    });
   }
   if (options.metricsSources) {
-    restrict({
-      name: 'etcd_metrics',
-      ports: [metricsPortOf(place, options)],
-      sources: requireSources(place, 'metricsSources', options.metricsSources),
+    const sources = requireSources(place, 'metricsSources', options.metricsSources);
+    host.derive(({ cluster, finished, restrictions }) => {
+      const ports = portsOf(new Member(cluster, finished).metricsUrls);
+      restrictions.push({ name: 'etcd_metrics', ports, sources });
     });
   }
 }

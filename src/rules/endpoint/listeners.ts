@@ -1,4 +1,3 @@
-import { parseEndpoint } from '../../core/address';
 import { addIfNew } from '../../core/collections';
 import { ClusterModel, derived } from '../../model/cluster';
 import { commaList, FlagSet } from '../../model/flags';
@@ -6,7 +5,7 @@ import { Node } from '../../model/node';
 import { Program, ProgramName, SECTIONS } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { settingsOf } from '../../model/settings';
-import { parseHttpUrl } from '../../model/urls';
+import { parseHttpUrl, parseListenAddress } from '../../model/urls';
 import { PORT } from '../../upstream/defaults';
 
 export interface Listener {
@@ -36,7 +35,7 @@ function listenersOf(cluster: ClusterModel, program: Program, node?: Node): List
   const bound = (byDefault: string): string => program.flags.value('bind-address') ?? byDefault;
   const addressed = (flag: string, field: string, port: number, host: string): Listener => {
     const given = settings.ofFlag(flag);
-    const endpoint = parseEndpoint(given?.text.replace(/^:(?=\d)/, '0.0.0.0:'), port) ?? {
+    const endpoint = parseListenAddress(given?.text, port) ?? {
       host,
       port,
     };

@@ -1,6 +1,7 @@
 import { Endpoint } from '../../../core/address';
 import { shellWord } from '../../../core/shell';
 import { Version } from '../../../core/version';
+import { ClusterModel } from '../../../model/cluster';
 import { HostRole } from '../../../model/record';
 import { ClusterAssembly, Instruction } from '../../../synth/assembly';
 import { DeclaredHost } from '../../../synth/host/host';
@@ -11,6 +12,8 @@ import { ClusterProps } from '../props';
 /** What a cluster's README is written from. */
 export interface Description {
   readonly assembly: ClusterAssembly;
+  /** Where the documents may differ from the props, this is right. */
+  readonly finished: ClusterModel;
   readonly props: ClusterProps;
   readonly version: Version;
   readonly endpoint: Endpoint;

@@ -2,14 +2,16 @@ import { hostPort } from '../../../core/address';
 import { unique } from '../../../core/collections';
 import { isData } from '../../../core/data';
 import { markdownCode, markdownTable, markdownText } from '../../../core/markdown';
+import { Member, membersOfEtcd } from '../../../model/etcd-member';
+import { FOLDER } from '../../../model/layout';
+import { controllerPortsOn, kubeletPorts, kubeProxyPorts } from '../../../model/ports';
 import { SourceFile } from '../../../model/read/source';
+import { settingAcross } from '../../../model/settings';
+import { HttpUrl, portsOf } from '../../../model/urls';
 import { Port } from '../../../synth/assembly';
-import { DEFAULT_NODE_PORTS, PORT } from '../../../upstream/defaults';
+import { DEFAULT_NODE_PORTS } from '../../../upstream/defaults';
 import { defaultEtcdTag, KUBERNETES_REGISTRY, kubernetesImage } from '../../../upstream/images';
 import { entryFrom, factsOf } from '../../../upstream/minors';
-import { metricsPortOf } from '../../etcd/settings';
-import { metricsPorts } from '../monitoring';
-import { proxySettings } from '../proxy';
 import { Description } from './description';
 
 export function addressPlan({ endpoint, networking }: Description): string {
@@ -25,27 +27,38 @@ export function addressPlan({ endpoint, networking }: Description): string {
   );
 }
 
-export function portTable({ assembly, props, etcd }: Description): string {
+export function portTable({ assembly, finished, props, etcd }: Description): string {
   const port = (numbers: (number | string)[], on: string, from: string, purpose: string): Port[] =>
     unique(numbers).map((number) => ({ port: `${number}/tcp`, on, from, purpose }));
   const etcdHosts = etcd.isStacked ? 'control planes' : 'etcd hosts';
-  const runsEtcd = etcd.isStacked || etcd.external;
+  const etcdPorts = (urlsOf: (member: Member) => HttpUrl[]): number[] =>
+    portsOf(membersOfEtcd(finished).flatMap(urlsOf));
   const scrapers = props.monitoring?.sources.join(', ');
   const etcdScrapers = props.etcd?.metricsSources?.join(', ') ?? scrapers;
-  const nodePorts = props.apiServer?.extraArgs?.['service-node-port-range'] ?? DEFAULT_NODE_PORTS;
-  const apiPorts = props.controlPlane.map(({ apiServerPort }) => apiServerPort ?? PORT.apiServer);
+  const nodePorts =
+    settingAcross(finished, 'kube-apiserver', 'service-node-port-range')[0]?.text ??
+    DEFAULT_NODE_PORTS;
+  const apiPorts = finished.controlPlanes.map(({ bindPort }) => bindPort);
+  const controllerPorts = finished
+    .hostsWithRole('control-plane')
+    .flatMap((host) => controllerPortsOn(finished, host));
   const ports = [
     ...port(apiPorts, 'control planes', 'all nodes, the load balancer, you', 'Kubernetes API'),
     ...port(
-      runsEtcd ? [PORT.etcdClient] : [],
+      etcdPorts(({ clientUrls }) => clientUrls),
       etcdHosts,
       unique(['control planes', etcdHosts]).join(', '),
       'etcd clients',
     ),
-    ...port(runsEtcd ? [PORT.etcdPeer] : [], etcdHosts, etcdHosts, 'etcd peers'),
-    ...port([PORT.kubelet], 'all nodes', 'control planes', 'kubelet'),
     ...port(
-      proxySettings(props).mode === 'off' ? [] : [PORT.kubeProxyHealth],
+      etcdPorts(({ peerUrls }) => peerUrls),
+      etcdHosts,
+      etcdHosts,
+      'etcd peers',
+    ),
+    ...port(kubeletPorts(finished), 'all nodes', 'control planes', 'kubelet'),
+    ...port(
+      kubeProxyPorts(finished, 'healthzBindAddress'),
       'all nodes',
       'load balancers',
       'kube-proxy health',
@@ -56,13 +69,13 @@ export function portTable({ assembly, props, etcd }: Description): string {
       from: 'their clients',
       purpose: 'NodePort Services',
     },
-    ...(scrapers ? port(metricsPorts(props).everyNode, 'all nodes', scrapers, 'metrics') : []),
     ...(scrapers
-      ? port(metricsPorts(props).controlPlane, 'control planes', scrapers, 'metrics')
+      ? port(kubeProxyPorts(finished, 'metricsBindAddress'), 'all nodes', scrapers, 'metrics')
       : []),
-    ...(etcdScrapers && runsEtcd
+    ...(scrapers ? port(controllerPorts, 'control planes', scrapers, 'metrics') : []),
+    ...(etcdScrapers
       ? port(
-          [metricsPortOf(assembly.chart, props.etcd ?? {})],
+          etcdPorts(({ metricsUrls }) => metricsUrls),
           etcdHosts,
           etcdScrapers,
           'etcd metrics',
@@ -78,7 +91,7 @@ export function portTable({ assembly, props, etcd }: Description): string {
 
 export function imageList(cluster: Description, files: readonly SourceFile[]): string {
   const pods = files
-    .filter(({ path }) => path.includes('/manifests/'))
+    .filter(({ path }) => path.includes(`/${FOLDER.manifests}/`))
     .flatMap((file) => file.documents ?? []);
   const images = [...kubeadmImages(cluster), ...pods.flatMap(imagesIn), ...cluster.assembly.images];
   return unique(images)

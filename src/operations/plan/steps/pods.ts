@@ -2,6 +2,7 @@ import { hostPort } from '../../../core/address';
 import { ClusterModel } from '../../../model/cluster';
 import { Host } from '../../../model/host';
 import { ETCD_MANIFEST, HOST_PATH } from '../../../model/host-paths';
+import { secureEndpointOn } from '../../../model/ports';
 import { documentsOf } from '../../../model/read/file';
 import { isWildcard } from '../../../model/urls';
 import { PORT } from '../../../upstream/defaults';
@@ -79,12 +80,7 @@ export function waitForPod(cluster: ClusterModel, host: Host, pod: Pod): SingleA
     const { advertised, bindPort = PORT.apiServer } = host.node ?? {};
     return { type: 'wait-for-api-server', on, address: advertised?.ip.text, port: bindPort };
   }
-  const { flags } = cluster.programsNamed(pod)[0];
-  const bound = flags.value('bind-address') ?? '0.0.0.0';
-  const port = Number(
-    flags.value('secure-port') ??
-      (pod === 'kube-scheduler' ? PORT.scheduler : PORT.controllerManager),
-  );
+  const { host: bound, port } = secureEndpointOn(cluster, host, pod);
   return {
     type: 'wait-for-url',
     on,

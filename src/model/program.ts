@@ -115,7 +115,7 @@ function controlPlaneOf(cluster: ParsedCluster, config: Document): Program[] {
 function kubeadmMounts(program: string, config: Document, section: Value): Mount[] {
   const mounts = new Map<unknown, Mount>();
   const own = (name: string, path: string, readOnly: boolean = true): void => {
-    mounts.set(name, { mountPath: path, hostPath: path, readOnly });
+    mounts.set(name, { name, mountPath: path, hostPath: path, readOnly });
   };
   const pki = config.get('certificatesDir').string || DEFAULT_PATH.pki;
   if (program === 'etcd') {
@@ -141,6 +141,7 @@ function kubeadmMounts(program: string, config: Document, section: Value): Mount
   }
   for (const at of section.get('extraVolumes').items) {
     mounts.set(at.get('name').string ?? at, {
+      name: at.get('name').string,
       mountPath: at.get('mountPath').string ?? '',
       hostPath: at.get('hostPath').string,
       pathType: at.get('pathType').string,
@@ -193,7 +194,7 @@ function inPod(cluster: ParsedCluster): (container: Container) => Program[] {
     const hosts = workload.host ? [workload.host] : [];
     const program = { name, startedBy: 'pod' as const, at, flags, hosts, container };
     const mounts = container.mounts;
-    const volume = mountOf(mounts, flags.value('config') ?? '')?.at?.get('name').string;
+    const volume = mountOf(mounts, flags.value('config') ?? '')?.name;
     const configMap = workload.volume(volume)?.get('configMap', 'name').string;
     const config = configMap
       ? cluster.configs.find(

@@ -8,6 +8,8 @@ const TEMPLATED = ['DaemonSet', 'Deployment', 'StatefulSet'];
 
 /** A path in a container, and what is mounted there. */
 export interface Mount {
+  /** The volume's. */
+  readonly name?: string;
   readonly mountPath: string;
   /** Absent for a volume that does not come from the host. */
   readonly hostPath?: string;
@@ -49,6 +51,7 @@ export class Container {
       const host = this.workload.volume(at.get('name').string)?.get('hostPath');
       const hostPath = host?.get('path').string;
       return {
+        name: at.get('name').string,
         mountPath: at.get('mountPath').string ?? '',
         hostPath: hostPath && posix.join(hostPath, at.get('subPath').string ?? ''),
         pathType: host?.get('type').string,

@@ -1,15 +1,12 @@
 import { Endpoint } from '../../core/address';
 import { invalid } from '../../core/errors';
 import { ConfigDocument } from '../../synth/document';
-import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
 import { addStackedAuthority } from '../etcd/certificates';
 import { ClusterDocuments } from '../kubeadm/cluster-documents';
 import { KubeadmNode, NodeContext } from '../kubeadm/node';
 import { NodeOptions, NodePoolOptions } from '../kubeadm/options';
-import { APPLY_MANIFESTS, initStep, joinStep } from '../kubeadm/steps';
+import { addInitStep, addJoinStep, APPLY_MANIFESTS } from '../kubeadm/steps';
 import { ClusterProps } from './props';
-
-const JOIN_AS_WORKER = joinStep();
 
 /** The nodes and pools of a cluster: the init node, those that join, and the document of each. */
 export class Nodes {
@@ -22,7 +19,7 @@ export class Nodes {
 
   public addControlPlanes(props: ClusterProps, shared: ClusterDocuments, isStacked: boolean): void {
     const { assembly } = this.context;
-    const etcdDataDir = props.etcd?.dataDir ?? DEFAULT_PATH.etcdData;
+
     props.controlPlane.forEach((options, index) => {
       const node = new KubeadmNode(
         this.context,
@@ -31,18 +28,18 @@ export class Nodes {
         'control-plane',
         options,
       );
-      const layout = { apiPort: options.apiServerPort ?? PORT.apiServer, etcdDataDir };
+
       if (index > 0 || props.initialized) {
         const join = node.join(this.endpoint);
         this.documents.set(options.name, join);
         node.addPhaseScript(shared, join);
-        node.host.addStep(joinStep(layout));
+        node.host.derive(addJoinStep);
         return;
       }
       assembly.initNode = node.host;
       this.documents.set(options.name, node.init(shared));
       node.addPhaseScript(shared, undefined);
-      node.host.addStep(initStep(this.endpoint, layout, props.controlPlane.length > 1));
+      node.host.derive((draft) => addInitStep(draft, this.endpoint, props.controlPlane.length > 1));
       node.host.addStep(APPLY_MANIFESTS);
       if (isStacked) {
         node.host.derive(addStackedAuthority);
@@ -76,6 +73,6 @@ export class Nodes {
 
   private addJoining(node: KubeadmNode): void {
     this.documents.set(node.host.name, node.join(this.endpoint));
-    node.host.addStep(JOIN_AS_WORKER);
+    node.host.derive(addJoinStep);
   }
 }

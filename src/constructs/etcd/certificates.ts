@@ -1,7 +1,9 @@
 import { unique } from '../../core/collections';
 import { ErrorContext, invalid } from '../../core/errors';
 import { requireHostPath } from '../../core/paths';
+import { Member } from '../../model/etcd-member';
 import { SECRET } from '../../model/placeholder';
+import { withMoreHosts } from '../../model/urls';
 import { ClusterAssembly } from '../../synth/assembly';
 import { addIssuedCertificate, authorityFile, keyPairAt } from '../../synth/host/certificate';
 import { HostDraft } from '../../synth/host/draft';
@@ -37,7 +39,7 @@ export function memberCertificates(
         stem,
         authority: 'etcd',
         commonName: member.name,
-        sans: unique(sans),
+        sans: withMoreHosts(unique(sans), advertisedHosts(draft, purpose)),
         // The server certificate also serves etcdctl on the member's own host.
         usages: ['server', 'client'],
       }),
@@ -52,6 +54,24 @@ export function memberCertificates(
       ? requireFiles(place, 'peerCertificates', existingPeer)
       : issue('peer', [member.address]),
   };
+}
+
+function advertisedHosts({ cluster, finished }: HostDraft, purpose: 'server' | 'peer'): string[] {
+  const { advertisedClientUrls, advertisedPeerUrls } = new Member(cluster, finished);
+  return (purpose === 'server' ? advertisedClientUrls : advertisedPeerUrls).map(({ host }) => host);
+}
+
+/** The files that a member's finished pod names, where they are other than the declared ones. */
+export function certificatesInUse(
+  member: Member,
+  declared: MemberCertificates,
+): MemberCertificates {
+  const named = (prefix: string, files: EtcdCertificateFiles): EtcdCertificateFiles => ({
+    caFile: member.file(`${prefix}trusted-ca-file`) ?? files.caFile,
+    certFile: member.file(`${prefix}cert-file`) ?? files.certFile,
+    keyFile: member.file(`${prefix}key-file`) ?? files.keyFile,
+  });
+  return { server: named('', declared.server), peer: named('peer-', declared.peer) };
 }
 
 /** The paths of the API server's client certificate. Every control plane gets the same one. */

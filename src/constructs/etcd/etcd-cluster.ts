@@ -6,8 +6,6 @@ import { requireFlags } from '../../core/flags';
 import { ETCD_MANIFEST } from '../../model/host-paths';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
-import { DeclaredHost } from '../../synth/host/host';
-import { addWatcher } from '../../synth/host/systemd';
 import { etcdRelease } from '../../upstream/etcd';
 import {
   defaultEtcdTag,
@@ -17,15 +15,14 @@ import {
   requireImageMirror,
 } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
-import { apiServerCertificates, memberCertificates, MemberCertificates } from './certificates';
+import { apiServerCertificates, certificatesInUse, memberCertificates } from './certificates';
 import { addEtcdFirewall } from './firewall';
 import { addEtcdMaintenance } from './maintenance';
+import { restartWithCertificates, waitForMember } from './member-steps';
 import { EtcdMember, EtcdOptions } from './options';
-import { certificatePaths, clientUrl, etcdPod } from './pod';
+import { clientUrl, etcdPod } from './pod';
 import { dataDirOf, metricsPortOf, tuningFlags } from './settings';
 import { addStandaloneKubelet } from './standalone-kubelet';
-
-const SECONDS_BETWEEN_RESTARTS = 30;
 
 /** Properties of `EtcdCluster`. It needs `members`. */
 export interface EtcdClusterProps extends EtcdOptions {
@@ -95,19 +92,17 @@ export class EtcdCluster extends Construct {
         content: () => [pod.toJson()],
       });
       addEtcdFirewall(this, host, props, peers);
-      addEtcdMaintenance(this, host, props, { ...certificates.server, url: clientUrl(member) });
+      addEtcdMaintenance(
+        this,
+        host,
+        props,
+        (_, finished) => certificatesInUse(finished, certificates).server,
+      );
       if (props.restartOnCertificateChange ?? true) {
-        this.restartWithCertificates(host, certificates, index);
+        host.derive((draft) => restartWithCertificates(draft, certificates, index));
       }
       addStandaloneKubelet(this, host, props.kubeletConfig);
-      host.addStep({
-        phase: 'etcd',
-        name: 'wait_for_etcd',
-        firstBootOnly: true,
-        // A local read, so that it also succeeds on a learner that waits to be promoted.
-        body: `retry "reach etcd" curl --silent --fail --noproxy '*' --max-time 5 --output /dev/null \\
-  'http://127.0.0.1:${common.metricsPort}/health?serializable=true'`,
-      });
+      host.derive(waitForMember);
     });
 
     this.connection = {
@@ -136,22 +131,5 @@ export class EtcdCluster extends Construct {
     return listenAddress === undefined
       ? (parseIp(address)?.text ?? '0.0.0.0')
       : requireIp(this, `members[${index}].listenAddress`, listenAddress).text;
-  }
-
-  private restartWithCertificates(
-    host: DeclaredHost,
-    certificates: MemberCertificates,
-    index: number,
-  ): void {
-    host.derive((draft) =>
-      addWatcher(draft, {
-        subject: 'etcd',
-        phase: 'etcd',
-        files: certificatePaths(certificates),
-        // The kubelet starts it again. Status 1 means that it was not running.
-        restart: `pkill --full '^etcd --name=${host.name} ' || (($? == 1))`,
-        delaySeconds: 5 + index * SECONDS_BETWEEN_RESTARTS,
-      }),
-    );
   }
 }

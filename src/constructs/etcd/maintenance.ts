@@ -1,27 +1,30 @@
 import { ErrorContext, invalid, requireInteger } from '../../core/errors';
 import { requireHostPath } from '../../core/paths';
-import { ETCD_MANIFEST, HOST_PATH } from '../../model/host-paths';
+import { shellWord } from '../../core/shell';
+import { Member } from '../../model/etcd-member';
+import { HOST_PATH } from '../../model/host-paths';
+import { settingsOf } from '../../model/settings';
 import { HostDraft } from '../../synth/host/draft';
 import { DeclaredHost } from '../../synth/host/host';
 import { scriptFile } from '../../synth/host/script';
 import { addUnit } from '../../synth/host/systemd';
-import { DEFAULT_PATH } from '../../upstream/defaults';
+import { CONTAINERD_SOCKET } from '../../upstream/defaults';
+import { ETCD_CARE_COMMANDS } from './etcd-care';
 import { EtcdCertificateFiles, EtcdOptions } from './options';
 import { requireSchedule } from './schedule';
 import { dataDirOf } from './settings';
 
-/** How the tools on a member's host reach that member. */
-export interface MemberAccess extends EtcdCertificateFiles {
-  readonly url: string;
-}
-
-export function snapshotFolderOf(place: ErrorContext, options: EtcdOptions): string {
+export function snapshotFolderOf(
+  place: ErrorContext,
+  options: EtcdOptions,
+  dataDir: string,
+): string {
   const folder = requireHostPath(
     place,
     'snapshots.folder',
     options.snapshots?.folder ?? '/var/backups/etcd',
   );
-  if (folder.lastIndexOf('/') === 0 || `${folder}/`.startsWith(`${dataDirOf(place, options)}/`)) {
+  if (folder.lastIndexOf('/') === 0 || `${folder}/`.startsWith(`${dataDir}/`)) {
     throw invalid(place, 'snapshots.folder', folder, 'Use a folder of its own, outside the data.');
   }
   return folder;
@@ -32,23 +35,29 @@ export function addEtcdMaintenance(
   place: ErrorContext,
   host: DeclaredHost,
   options: EtcdOptions,
-  access: MemberAccess,
+  certificatesOn: (draft: HostDraft, member: Member) => EtcdCertificateFiles,
 ): void {
   const { snapshots, defragmentation } = options;
-  const settings = {
-    DATA: dataDirOf(place, options),
-    SNAPSHOTS: snapshotFolderOf(place, options),
-    KEEP: requireInteger(place, 'snapshots.keep', snapshots?.keep ?? 14, 1),
-    URL: `'${access.url}'`,
-    CA: access.caFile,
-    CERT: access.certFile,
-    KEY: access.keyFile,
-  };
-  const assignments = Object.entries(settings).map(([name, value]) => `${name}=${value}`);
-  const body = `${assignments.join('\n')}\n${COMMANDS}`;
-  host.derive((draft) =>
-    draft.addFile(scriptFile(HOST_PATH.etcdCare, "Looks after this host's etcd member.", body)),
-  );
+  snapshotFolderOf(place, options, dataDirOf(place, options));
+  const keep = requireInteger(place, 'snapshots.keep', snapshots?.keep ?? 14, 1);
+  host.derive((draft) => {
+    const member = new Member(draft.cluster, draft.finished);
+    const { caFile, certFile, keyFile } = certificatesOn(draft, member);
+    const lines = [
+      `DATA=${shellWord(member.dataDir)}`,
+      `SNAPSHOTS=${snapshotFolderOf(place, options, member.dataDir)}`,
+      `KEEP=${keep}`,
+      `URL='${member.localClientUrl}'`,
+      `CA=${shellWord(caFile)}`,
+      `CERT=${shellWord(certFile)}`,
+      `KEY=${shellWord(keyFile)}`,
+      ...containerdAddress(draft),
+      ETCD_CARE_COMMANDS,
+    ];
+    draft.addFile(
+      scriptFile(HOST_PATH.etcdCare, "Looks after this host's etcd member.", lines.join('\n')),
+    );
+  });
 
   if (snapshots) {
     const schedule = requireSchedule(place, 'snapshots.schedule', snapshots.schedule ?? '0/6:00');
@@ -62,6 +71,17 @@ export function addEtcdMaintenance(
     );
     host.derive((draft) => addTimer(draft, 'defragment', schedule));
   }
+}
+
+/** Tells ctr of a containerd that listens elsewhere than usual. */
+function containerdAddress({ cluster, finished: { node, kubelet } }: HostDraft): string[] {
+  const socket =
+    node?.registration.get('criSocket').string ??
+    (kubelet && settingsOf(cluster, kubelet).text('containerRuntimeEndpoint'));
+  const path = socket?.replace(/^unix:\/\//, '');
+  const isElsewhere =
+    path?.includes('containerd') && `unix://${path.replace(/^\/var/, '')}` !== CONTAINERD_SOCKET;
+  return path && isElsewhere ? [`export CONTAINERD_ADDRESS=${shellWord(path)}`] : [];
 }
 
 function addTimer(host: HostDraft, command: string, schedule: string): void {
@@ -80,77 +100,3 @@ function addTimer(host: HostDraft, command: string, schedule: string): void {
     },
   });
 }
-
-const COMMANDS = `MANIFEST=${ETCD_MANIFEST}
-STOPPED=${DEFAULT_PATH.kubernetes}/etcd.yaml.stopped
-
-# etcd's image has its tools but no shell, so each runs in a container of its own.
-run() {
-  local manifest=$MANIFEST image path options=()
-  [[ -e $manifest ]] || manifest=$STOPPED
-  image=$(awk '/^[ -]*image:/ { gsub(/"/, ""); print $NF; exit }' "$manifest")
-  [[ $(ctr -n k8s.io images list -q "name==\\"$image\\"") ]] || ctr -n k8s.io images pull "$image" >&2
-  for path in "$DATA" "$SNAPSHOTS"; do
-    [[ -d $path ]] || install -d -m 0700 "$path"
-  done
-  for path in "$DATA" "$SNAPSHOTS" "$CA" "$CERT" "$KEY"; do
-    options+=(--mount "type=bind,src=$path,dst=$path,options=rbind")
-  done
-  ctr -n k8s.io run --rm --net-host "\${options[@]}" --env "ETCDCTL_ENDPOINTS=$URL" --env "ETCDCTL_CACERT=$CA" \\
-    --env "ETCDCTL_CERT=$CERT" --env "ETCDCTL_KEY=$KEY" "$image" "etcd-care-$BASHPID-$RANDOM" "$@" </dev/null
-}
-
-# Some images of 3.5 lack etcdutl, and from 3.6 on etcdctl cannot read a snapshot.
-offline() {
-  if run etcdutl version &>/dev/null; then run etcdutl "$@"; else run etcdctl "$@"; fi
-}
-
-verify() {
-  # etcd ends a snapshot with the SHA-256 of all that comes before.
-  [[ $(head -c -32 "$1" | sha256sum) == "$(tail -c 32 "$1" | od -An -v -tx1 | tr -d ' \\n')  -" ]] ||
-    { echo "$1 is damaged, or is no snapshot of etcd" >&2; exit 1; }
-  offline snapshot status "$1" >&2
-}
-
-case \${1:-} in
-  etcdctl)
-    run "$@" ;;
-  snapshot)
-    file=$SNAPSHOTS/etcd-$(date -u +%Y%m%dT%H%M%SZ).db
-    trap 'rm -f "$file.new" "$file.new.part"' EXIT
-    run etcdctl snapshot save "$file.new" >&2
-    verify "$file.new"
-    mv "$file.new" "$file"
-    printf '%s\\n' "$SNAPSHOTS"/etcd-*Z.db | head -n "-$KEEP" | xargs -r rm
-    echo "$file" ;;
-  verify)
-    verify "$2" ;;
-  defragment)
-    # A member answers nothing meanwhile, so all must be healthy and they take turns.
-    run etcdctl lock --ttl 900 /cdk8s-kubeadm/defragment -- etcdctl endpoint health --cluster
-    run etcdctl lock --ttl 900 /cdk8s-kubeadm/defragment -- etcdctl defrag --command-timeout 10m ;;
-  stop)
-    [[ ! -e $MANIFEST ]] || mv "$MANIFEST" "$STOPPED"
-    timeout 180 bash -c 'sleep 2; while pgrep -x etcd >/dev/null; do sleep 1; done' ;;
-  restore)
-    [[ ! -e $MANIFEST ]] || { echo "stop every member first: etcd-care stop" >&2; exit 1; }
-    verify "$2"
-    # Clients remember revisions from after the snapshot, and must be made to start over.
-    bump=()
-    [[ $(offline snapshot restore --help) != *--bump-revision* ]] || bump=(--bump-revision 1000000000 --mark-compacted)
-    rm -rf "\${DATA:?}/restored"
-    offline snapshot restore "$2" --data-dir "$DATA/restored" "\${bump[@]}" "\${@:3}"
-    [[ ! -e $DATA/member ]] || mv "$DATA/member" "$DATA/member.before-$(date -u +%Y%m%dT%H%M%SZ)"
-    mv "$DATA/restored/member" "$DATA/member"
-    rmdir "$DATA/restored" ;;
-  start)
-    [[ -e $MANIFEST ]] || mv "$STOPPED" "$MANIFEST" ;;
-  wait)
-    until run etcdctl endpoint health --cluster; do
-      ((SECONDS < 300)) || exit 1
-      sleep 2
-    done ;;
-  *)
-    echo "usage: etcd-care etcdctl ARG... | snapshot | verify FILE | defragment | stop | restore FILE FLAG... | start | wait" >&2
-    exit 2 ;;
-esac`;

@@ -1,10 +1,10 @@
 import type { kubeadm } from '../../../imports';
-import { hostPort, parseIp } from '../../core/address';
 import { mapStrings, nonEmpty } from '../../core/data';
 import { ErrorContext, invalid } from '../../core/errors';
 import { containerText, requireFlags } from '../../core/flags';
+import { keyPairAt } from '../../synth/host/certificate';
 import { DeclaredHost } from '../../synth/host/host';
-import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
+import { DEFAULT_PATH } from '../../upstream/defaults';
 import { etcdRelease } from '../../upstream/etcd';
 import { addEtcdFirewall } from './firewall';
 import { addEtcdMaintenance } from './maintenance';
@@ -29,15 +29,11 @@ export function configureStackedMember(
   peers: string[],
 ): void {
   const folder = `${DEFAULT_PATH.pki}/etcd`;
-  // kubeadm's member listens on the loopback address of the family that it advertises.
-  const loopback = parseIp(host.addresses[0])?.family === 'IPv6' ? '::1' : '127.0.0.1';
   addEtcdFirewall(place, host, options, peers);
-  addEtcdMaintenance(place, host, options, {
-    url: `https://${hostPort(loopback, PORT.etcdClient)}`,
-    caFile: `${folder}/ca.crt`,
-    certFile: `${folder}/healthcheck-client.crt`,
-    keyFile: `${folder}/healthcheck-client.key`,
-  });
+  addEtcdMaintenance(place, host, options, (_, member) => ({
+    caFile: member.file('trusted-ca-file') ?? `${folder}/ca.crt`,
+    ...keyPairAt(`${folder}/healthcheck-client`),
+  }));
 }
 
 /** The options as settings of the etcd that kubeadm runs on each control plane. */

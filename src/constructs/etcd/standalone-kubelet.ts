@@ -1,6 +1,7 @@
 import type { kubelet } from '../../../imports';
 import { merge } from '../../core/data';
-import { ErrorContext } from '../../core/errors';
+import { ErrorContext, invalid } from '../../core/errors';
+import { cleanPath } from '../../core/paths';
 import { HOST_PATH } from '../../model/host-paths';
 import { DeclaredHost } from '../../synth/host/host';
 import { unitPath, unitText } from '../../synth/host/systemd';
@@ -28,6 +29,15 @@ export function addStandaloneKubelet(
     authentication: { anonymous: { enabled: false }, webhook: { enabled: false } },
     authorization: { mode: 'AlwaysAllow' },
   };
+  const podPath = config?.staticPodPath ?? DEFAULT_PATH.staticPods;
+  if (cleanPath(podPath) !== DEFAULT_PATH.staticPods) {
+    throw invalid(
+      place,
+      `the staticPodPath of ${host.name}`,
+      podPath,
+      `etcd's pod is in ${DEFAULT_PATH.staticPods}, and would never start. Remove it.`,
+    );
+  }
   host.addFile(place, { path, content: [merge<object>(defaults, config)] });
   host.addFile(place, {
     path: DROP_IN,

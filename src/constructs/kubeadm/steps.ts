@@ -1,36 +1,45 @@
 import { Endpoint, hostPort } from '../../core/address';
+import { shellWord } from '../../core/shell';
 import { HOST_PATH } from '../../model/host-paths';
+import { HostDraft } from '../../synth/host/draft';
 import { BootstrapStep } from '../../synth/host/script';
 import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
 
 const CONFIG = `--config ${HOST_PATH.kubeadmConfig}`;
 const STATIC_PODS = 'DirAvailable--etc-kubernetes-manifests';
 
-/** What a failed attempt leaves behind. Resuming over it is safe; `kubeadm reset` is not. */
-const NODE_LEFTOVERS = [
-  STATIC_PODS,
-  `Port-${PORT.kubelet}`,
-  ...['kubelet.conf', 'bootstrap-kubelet.conf', 'pki-ca.crt'].map(
-    (file) => `FileAvailable--etc-kubernetes-${file}`,
-  ),
-];
-
-function controlPlaneLeftovers(apiPort: number, etcdDataDir: string): string[] {
-  return [
-    ...NODE_LEFTOVERS,
-    ...[apiPort, PORT.etcdClient, PORT.etcdPeer, PORT.controllerManager, PORT.scheduler].map(
-      (port) => `Port-${port}`,
+/** The preflight checks that trip over a failed attempt. Resuming over it is safe; `kubeadm reset` is not. */
+function leftoversOn({ cluster, finished: { node, role } }: HostDraft): string[] {
+  const checkOf = (kind: string, path: string): string =>
+    `${kind}Available-${path.replaceAll('/', '-')}`;
+  const files = (...paths: string[]): string[] => paths.map((path) => checkOf('File', path));
+  const onAnyNode = [
+    STATIC_PODS,
+    `Port-${PORT.kubelet}`,
+    ...files(
+      DEFAULT_PATH.kubeletKubeconfig,
+      `${DEFAULT_PATH.kubernetes}/bootstrap-kubelet.conf`,
+      DEFAULT_PATH.caCertificate,
     ),
-    ...['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'].map(
-      (pod) => `FileAvailable--etc-kubernetes-manifests-${pod}.yaml`,
-    ),
-    `DirAvailable-${etcdDataDir.replaceAll('/', '-')}`,
   ];
-}
-
-export interface ControlPlaneLayout {
-  readonly apiPort: number;
-  readonly etcdDataDir: string;
+  if (role !== 'control-plane') {
+    return onAnyNode;
+  }
+  // kubeadm checks the usual ports of all but the API server, whatever their flags say.
+  const ports = [
+    node?.bindPort ?? PORT.apiServer,
+    PORT.etcdClient,
+    PORT.etcdPeer,
+    PORT.controllerManager,
+    PORT.scheduler,
+  ];
+  const pods = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'];
+  return [
+    ...onAnyNode,
+    ...ports.map((port) => `Port-${port}`),
+    ...files(...pods.map((pod) => `${DEFAULT_PATH.staticPods}/${pod}.yaml`)),
+    checkOf('Dir', cluster.config('etcd', 'local', 'dataDir').string || DEFAULT_PATH.etcdData),
+  ];
 }
 
 /** Runs `checks` once and then `attempt` until it succeeds, unless the host is a member already. */
@@ -41,7 +50,7 @@ function kubeadmStep(
   attempt: string,
 ): BootstrapStep {
   const body = `
-local leftovers=${leftovers.join(',')}
+local leftovers=${shellWord(leftovers.join(','))}
 if [[ -e $STATE/kubeadm.done ]]; then
   [[ ! -e ${DEFAULT_PATH.kubeletKubeconfig} ]] || return 0
   # The host has been reset since.
@@ -61,11 +70,7 @@ touch "$STATE/kubeadm.done"`;
   return { phase: 'kubeadm', name, body, firstBootOnly: true };
 }
 
-export function initStep(
-  endpoint: Endpoint,
-  { apiPort, etcdDataDir }: ControlPlaneLayout,
-  othersJoin: boolean,
-): BootstrapStep {
+export function addInitStep(host: HostDraft, endpoint: Endpoint, othersJoin: boolean): void {
   const api = hostPort(endpoint.host, endpoint.port);
   const checks = `
 command -v curl >/dev/null || fail "curl is missing. Install it and run $0 again."
@@ -76,15 +81,17 @@ retry "pass kubeadm's checks" kubeadm init phase preflight ${CONFIG}`;
   const attempt = `
 retry "found the cluster" kubeadm init ${CONFIG}${othersJoin ? ' --upload-certs' : ''} \\
   --skip-token-print --skip-certificate-key-print --ignore-preflight-errors="$leftovers"`;
-  return kubeadmStep('found_cluster', controlPlaneLeftovers(apiPort, etcdDataDir), checks, attempt);
+  host.addStep(kubeadmStep('found_cluster', leftoversOn(host), checks, attempt));
 }
 
-/** `layout` is given for a control plane. */
-export function joinStep(layout?: ControlPlaneLayout): BootstrapStep {
+export function addJoinStep(host: HostDraft): void {
+  const isControlPlane = host.finished.role === 'control-plane';
   const checks = `
 retry "pass kubeadm's checks" kubeadm join phase preflight ${CONFIG} \\
   --ignore-preflight-errors=${STATIC_PODS}`;
-  const finish = layout ? `\n  else\n    kubeadm join phase control-plane-join all ${CONFIG}` : '';
+  const finish = isControlPlane
+    ? `\n  else\n    kubeadm join phase control-plane-join all ${CONFIG}`
+    : '';
   const attempt = `
 attempt_join() {
   # kubeadm refuses to start over once the kubelet has registered.
@@ -93,10 +100,7 @@ attempt_join() {
   fi
 }
 retry "join the cluster" attempt_join`;
-  const leftovers = layout
-    ? controlPlaneLeftovers(layout.apiPort, layout.etcdDataDir)
-    : NODE_LEFTOVERS;
-  return kubeadmStep('join_cluster', leftovers, checks, attempt);
+  host.addStep(kubeadmStep('join_cluster', leftoversOn(host), checks, attempt));
 }
 
 /** Applies what Argo CD later syncs, under its field manager, so that it can also remove fields. */

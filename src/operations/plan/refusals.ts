@@ -1,6 +1,7 @@
 import { Version } from '../../core/version';
 import { cloudControllersOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
+import { Member } from '../../model/etcd-member';
 import { commaList } from '../../model/flags';
 import { Host } from '../../model/host';
 import { etcdVersionOf, imageVersion } from '../../model/images';
@@ -8,7 +9,6 @@ import { ProgramName } from '../../model/program';
 import { settingsOf } from '../../model/settings';
 import { Container } from '../../model/workload';
 import { followsKubernetes, kubernetesMinorOf } from '../../upstream/cloud-controllers';
-import { DEFAULT_PATH } from '../../upstream/defaults';
 import { parseSloppyCidr } from '../../upstream/go';
 import { upgradeSparesKubeProxy } from '../../upstream/minors';
 import { namesOf, Refused } from './cluster-plan';
@@ -202,10 +202,7 @@ function* etcdLayout(transition: Transition): Iterable<Refused> {
       safeRoute: `Set etcd.version to a release of 3.${from.minor} or 3.${from.minor + 1}.`,
     };
   }
-  const dataDir = (side: ClusterModel, { etcd }: Host): string =>
-    etcd?.mounts?.find(({ mountPath }) => mountPath === etcd.flags.value('data-dir'))?.hostPath ??
-    side.config('etcd', 'local', 'dataDir').text ??
-    DEFAULT_PATH.etcdData;
+  const dataDir = (cluster: ClusterModel, host: Host): string => new Member(cluster, host).dataDir;
   const moved = transition
     .retainedAs(transition.memberRole)
     .filter((host) => dataDir(before, host.before) !== dataDir(after, host.after));

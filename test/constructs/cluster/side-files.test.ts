@@ -1,5 +1,8 @@
 // What lies beside a document follows the finished document, however a value got into it.
+import { JsonPatch } from 'cdk8s';
+import { clusterWith } from '../../support/synth';
 import {
+  Hatch,
   inClusterConfiguration,
   inKubelet,
   inKubeProxy,
@@ -123,5 +126,148 @@ describe('the firewall', () => {
         expect(hostText(host, RULES)).toMatch(/set etcd_clients_v4 .*10\.0\.5\.11/);
       },
     );
+  });
+});
+
+describe("etcd's scripts", () => {
+  const CARE = '/usr/local/sbin/etcd-care';
+  const volumePatch = (type: string, patch: object) => ({
+    props: { kubeadm: { patches: [{ target: 'etcd', type, patch }] } },
+  });
+  const moveVolume = JsonPatch.replace('/spec/volumes/0/hostPath/path', '/srv/etcd');
+
+  test.each(inClusterConfiguration({ etcd: { local: { dataDir: '/srv/etcd' } } }))(
+    'restore into the dataDir of %s, and resume an init over it',
+    (_, hatch) => {
+      const { hostText, script } = outputThrough(hatch);
+      expect(hostText('cp-1', CARE)).toContain('\nDATA=/srv/etcd\n');
+      expect(script('cp-1')).toContain('DirAvailable--srv-etcd');
+    },
+  );
+
+  test.each<[string, string, Hatch]>([
+    [
+      'a strategic patch',
+      'cp-1',
+      volumePatch('strategic', {
+        spec: { volumes: [{ name: 'etcd-data', hostPath: { path: '/srv/etcd' } }] },
+      }),
+    ],
+    [
+      'a kubeadm JSON patch',
+      'cp-1',
+      volumePatch('json', [
+        { op: 'replace', path: '/spec/volumes/1/hostPath/path', value: '/srv/etcd' },
+      ]),
+    ],
+    [
+      "a patch of a member's pod",
+      'etcd-1',
+      {
+        props: ONE_MEMBER,
+        then: (cluster) => cluster.etcd!.pod('etcd-1').addJsonPatch(moveVolume),
+      },
+    ],
+  ])('restore into the volume of %s', (_, host, hatch) => {
+    expect(outputThrough(hatch).hostText(host, CARE)).toContain('\nDATA=/srv/etcd\n');
+  });
+
+  const below = { 'data-dir': '/var/lib/etcd/data' };
+  describe.each([
+    ['cp-1', inStaticPod('etcd', below)],
+    ['etcd-1', inMember(below)],
+  ])('on %s', (host, hatches) => {
+    test.each(hatches)('restore into the --data-dir of %s', (_, hatch) => {
+      expect(outputThrough(hatch).hostText(host, CARE)).toContain('\nDATA=/var/lib/etcd/data\n');
+    });
+  });
+
+  test('keep a folder with a space as one word', () => {
+    const { hostText } = outputThrough({
+      props: { clusterConfig: { etcd: { local: { dataDir: '/srv/my etcd/' } } } },
+    });
+    expect(hostText('cp-1', CARE)).toContain("\nDATA='/srv/my etcd'\n");
+  });
+
+  const moved = {
+    'listen-client-urls': 'https://0.0.0.0:12379',
+    'advertise-client-urls': 'https://10.0.0.11:12379',
+    'listen-peer-urls': 'https://0.0.0.0:12380',
+    'initial-advertise-peer-urls': 'https://10.0.0.11:12380',
+    'initial-cluster': 'cp-1=https://10.0.0.11:12380',
+    'trusted-ca-file': '/etc/kubernetes/pki/etcd/bundle.crt',
+  };
+  test.each(inStaticPod('etcd', moved))(
+    'dial and restore a stacked member as %s has it',
+    (_, hatch) => {
+      const { hostText, files } = outputThrough(hatch, {
+        apiServer: { extraArgs: { 'etcd-servers': 'https://127.0.0.1:12379' } },
+      });
+      expect(hostText('cp-1', CARE)).toContain(
+        "URL='https://127.0.0.1:12379'\nCA=/etc/kubernetes/pki/etcd/bundle.crt\n",
+      );
+      expect(files['README.md']).toContain('--initial-cluster cp-1=https://10.0.0.11:12380');
+    },
+  );
+
+  test.each(
+    inMember({
+      name: 'one',
+      'initial-cluster': 'one=https://peer.example.com:2380',
+      'initial-advertise-peer-urls': 'https://peer.example.com:2380',
+      'advertise-client-urls': 'https://etcd.example.com:2379,https://10.0.0.21:2379',
+      'listen-metrics-urls': 'http://127.0.0.1:2381,http://127.0.0.1:12381',
+      'cert-file': '/etc/kubernetes/pki/etcd/own.crt',
+      'key-file': '/etc/kubernetes/pki/etcd/own.key',
+    }),
+  )('and certificates follow an external member as %s has it', (_, hatch) => {
+    const { hostText, record, files } = outputThrough(hatch, { etcd: { firewall: true } });
+    expect(hostText('etcd-1', CARE)).toMatch(
+      /URL='https:..etcd.example.com:2379'\n.*\nCERT=.*own.crt\nKEY=.*own.key\n/,
+    );
+    expect(hostText('etcd-1', '/usr/local/sbin/restart-etcd-on-change.sh')).toMatch(
+      /own\.crt[^]*--name=one /,
+    );
+    expect(hostText('etcd-1', '/usr/local/sbin/load-cluster-firewall.sh')).toContain(
+      'admit etcd_peers peer.example.com',
+    );
+    expect(record.certificates['etcd-server-etcd-1'].sans).toContain('etcd.example.com');
+    expect(record.certificates['etcd-peer-etcd-1'].sans).toContain('peer.example.com');
+    expect(files['README.md']).toContain('--initial-cluster one=https://peer.example.com:2380');
+  });
+
+  test.each(inMember({ 'listen-metrics-urls': 'http://0.0.0.0:12381' }))(
+    'wait on the metrics port of %s',
+    (_, hatch) => {
+      const waivers = [{ rule: 'failing-probe', reason: 'The probes are patched too.' }];
+      expect(outputThrough(hatch, { waivers }).script('etcd-1')).toContain(
+        'http://127.0.0.1:12381/health',
+      );
+    },
+  );
+
+  const socket = 'unix:///run/own/containerd.sock';
+  test.each<[string, string, Hatch]>([
+    ...inNodeConfiguration('cp-1', { nodeRegistration: { criSocket: socket } }).map(
+      ([name, hatch]): [string, string, Hatch] => [name, 'cp-1', hatch],
+    ),
+    [
+      'etcd.kubeletConfig',
+      'etcd-1',
+      {
+        props: {
+          etcd: { ...ONE_MEMBER.etcd, kubeletConfig: { containerRuntimeEndpoint: socket } },
+        },
+      },
+    ],
+  ])('use the containerd socket of %s', (_, host, hatch) => {
+    expect(outputThrough(hatch).hostText(host, CARE)).toContain(
+      'export CONTAINERD_ADDRESS=/run/own/containerd.sock',
+    );
+  });
+
+  test("a member's kubelet that would not find its pod is refused", () => {
+    const etcd = { ...ONE_MEMBER.etcd, kubeletConfig: { staticPodPath: '/srv/pods' } };
+    expect(() => clusterWith({ etcd })).toThrow('staticPodPath of etcd-1 cannot be "/srv/pods"');
   });
 });

@@ -1,36 +1,51 @@
-import { hostPort } from '../../../core/address';
 import { markdownCode } from '../../../core/markdown';
 import { shellWord, shellWords } from '../../../core/shell';
+import { Member } from '../../../model/etcd-member';
+import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
+import { urlText } from '../../../model/urls';
 import { DeclaredHost } from '../../../synth/host/host';
-import { DEFAULT_PATH, PORT } from '../../../upstream/defaults';
+import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { snapshotFolderOf } from '../../etcd/maintenance';
+import { dataDirOf } from '../../etcd/settings';
 import { Description, hostsOf, login, Task } from './description';
 
 const API_SERVER = `${DEFAULT_PATH.staticPods}/kube-apiserver.yaml`;
-const STOPPED_API_SERVER = '/etc/kubernetes/kube-apiserver.yaml.stopped';
+const STOPPED_API_SERVER = `${DEFAULT_PATH.kubernetes}/kube-apiserver.yaml.stopped`;
 
 /** How to bring every member of this cluster's etcd back from one snapshot. */
 export function restoreTasks(cluster: Description): Task[] {
-  const { assembly, props, etcd } = cluster;
+  const { assembly, finished, props, etcd } = cluster;
   const controlPlanes = hostsOf(cluster, 'control-plane');
   const members = etcd.isStacked ? controlPlanes : hostsOf(cluster, 'etcd');
-  const folder = snapshotFolderOf(assembly.chart, props.etcd ?? {});
+  const folder = snapshotFolderOf(
+    assembly.chart,
+    props.etcd ?? {},
+    dataDirOf(assembly.chart, props.etcd ?? {}),
+  );
   const snapshot = `${folder}/restore.db`;
   const on = (hosts: DeclaredHost[], command: (host: DeclaredHost) => string): string[] =>
     hosts.map((host) => `ssh ${login(host)} ${shellWord(command(host))}`);
   const care = (command: string): string[] => on(members, () => `${HOST_PATH.etcdCare} ${command}`);
 
-  const peerUrl = ({ name, addresses }: DeclaredHost): string => {
-    const advertised = props.controlPlane.find((node) => node.name === name)?.advertiseAddress;
-    return `https://${hostPort(advertised ?? addresses[0] ?? 'ADDRESS', PORT.etcdPeer)}`;
+  const identityOf = (host: DeclaredHost): { name: string; peerUrl: string } => {
+    const {
+      name,
+      advertisedPeerUrls: [url],
+    } = new Member(finished, finished.hosts.get(host.name) as Host);
+    return { name, peerUrl: urlText({ ...url, host: url.host || 'ADDRESS' }) };
   };
-  const peers = members.map((member) => `${member.name}=${peerUrl(member)}`).join(',');
-  const restore = (member: DeclaredHost): string =>
-    shellWords([
-      ...[HOST_PATH.etcdCare, 'restore', snapshot, '--name', member.name],
-      ...['--initial-advertise-peer-urls', peerUrl(member), '--initial-cluster', peers],
+  const peers = members
+    .map(identityOf)
+    .map(({ name, peerUrl }) => `${name}=${peerUrl}`)
+    .join(',');
+  const restore = (member: DeclaredHost): string => {
+    const { name, peerUrl } = identityOf(member);
+    return shellWords([
+      ...[HOST_PATH.etcdCare, 'restore', snapshot, '--name', name],
+      ...['--initial-advertise-peer-urls', peerUrl, '--initial-cluster', peers],
     ]);
+  };
 
   return [
     {

@@ -1,6 +1,6 @@
+import { Member } from '../../../model/etcd-member';
 import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
-import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { Action, SingleAction, when } from '../actions/action';
 import { Machine, machineOf } from '../actions/ssh';
 import { EVICTED_PODS, PlanStep, REVERSE_PLAN } from '../cluster-plan';
@@ -64,7 +64,7 @@ export function removeNode(transition: Transition, host: Host): PlanStep {
 }
 
 export function removeMember(transition: Transition, member: Host): PlanStep {
-  const dataDir = member.etcd?.flags.value('data-dir') ?? DEFAULT_PATH.etcdData;
+  const { dataDir } = new Member(transition.before, member);
   return {
     host: member.name,
     title: 'Remove the etcd member',
@@ -120,13 +120,13 @@ function dropMember(transition: Transition, member: Host): SingleAction {
   return {
     type: 'remove-member',
     on,
-    name: nameOf(member),
+    name: new Member(transition.before, member).name,
     peerUrl: member.etcd && peerUrlOf(member),
   };
 }
 
-function nameOf({ etcd, node, name }: Host): string {
-  return etcd?.flags.value('name') ?? node?.name ?? name;
+function nameOf({ etcd, name }: Host): string {
+  return etcd?.flags.value('name') ?? name;
 }
 
 function peerUrlOf({ etcd }: Host): string {

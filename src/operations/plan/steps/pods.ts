@@ -1,5 +1,6 @@
 import { hostPort } from '../../../core/address';
 import { ClusterModel } from '../../../model/cluster';
+import { Member } from '../../../model/etcd-member';
 import { Host } from '../../../model/host';
 import { ETCD_MANIFEST, HOST_PATH } from '../../../model/host-paths';
 import { secureEndpointOn } from '../../../model/ports';
@@ -74,7 +75,7 @@ export function waitForPod(cluster: ClusterModel, host: Host, pod: Pod): SingleA
   if (pod === 'etcd') {
     return host.files.has(HOST_PATH.etcdCare)
       ? { type: 'wait-for-etcd', on }
-      : { type: 'wait-for-url', on, url: `http://127.0.0.1:${PORT.etcdMetrics}/health` };
+      : { type: 'wait-for-url', on, url: `${new Member(cluster, host).localMetricsUrl}/health` };
   }
   if (pod === 'kube-apiserver') {
     const { advertised, bindPort = PORT.apiServer } = host.node ?? {};

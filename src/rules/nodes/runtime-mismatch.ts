@@ -1,7 +1,14 @@
+import { ClusterModel } from '../../model/cluster';
+import { Program } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { settingsOf } from '../../model/settings';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { Rule } from '../rule';
+
+/** The shared config counts only as each node has it, after that node's patches. */
+function runsOnItsHost(cluster: ClusterModel, { node, config }: Program): boolean {
+  return node !== undefined || config !== cluster.kubeletConfig || cluster.nodes.length === 0;
+}
 
 export const RUNTIME_MISMATCH: Rule = {
   id: 'runtime-mismatch',
@@ -11,7 +18,9 @@ export const RUNTIME_MISMATCH: Rule = {
   fix: "Use cgroupDriver: systemd, and SystemdCgroup = true in containerd's config.",
   check(cluster, report) {
     const drivers = new Map<string, boolean | undefined>();
-    for (const kubelet of cluster.programsNamed('kubelet')) {
+    for (const kubelet of cluster
+      .programsNamed('kubelet')
+      .filter((kubelet) => runsOnItsHost(cluster, kubelet))) {
       const file = kubelet.hosts[0]?.files.get(DEFAULT_PATH.containerdConfig);
       if (!file || !cluster.clusterConfig) {
         continue;

@@ -1,5 +1,5 @@
 import { Ip } from '../core/address';
-import { PORT, TAINT_KEY } from '../upstream/defaults';
+import { DEFAULT_PATH, PORT, TAINT_KEY } from '../upstream/defaults';
 import { parseSloppyIp } from '../upstream/go';
 import { HostFolder } from './cluster-files';
 import { commaList, extraArgs, FlagSet } from './flags';
@@ -85,6 +85,11 @@ export class Node {
   public get labels(): Map<string, string> {
     const pairs = this.kubeletFlags.items('node-labels').map(({ item }) => item.split('='));
     return new Map(pairs.map(([key, value = '']) => [key, value]));
+  }
+
+  /** Where `kubeadm join` saves the cluster's CA. */
+  public get caCertPath(): string {
+    return this.document.get('caCertPath').string || DEFAULT_PATH.caCertificate;
   }
 
   /** Where kubeadm looks for its patches. */

@@ -54,6 +54,8 @@ export class ClusterAssembly {
   /** The host that applies the manifests, until the cluster is marked initialized. */
   public initNode?: DeclaredHost;
 
+  /** False in a chart whose nodes join a cluster that is described elsewhere. */
+  public hasClusterConfiguration = false;
   /** Whether the library decides about kube-proxy here, so that kubeadm must keep off it. */
   public ownsKubeProxy = false;
   public readme?: (finished: ClusterModel, files: readonly SourceFile[]) => string;

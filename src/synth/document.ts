@@ -22,6 +22,8 @@ export class LazyDocument extends ConfigDocument {
   constructor(
     private readonly owner: ErrorContext,
     private readonly build: () => object,
+    /** For fields that must follow others, which a patch may have changed. */
+    private readonly finish: (patched: Data) => Data = (patched) => patched,
   ) {
     super();
   }
@@ -42,6 +44,6 @@ export class LazyDocument extends ConfigDocument {
         throw errorAt(this.owner, `the patch "${op} ${path}" does not fit the ${kind}. ${remedy}`);
       }
     }
-    return document;
+    return this.finish(document);
   }
 }

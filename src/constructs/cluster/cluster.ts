@@ -106,7 +106,10 @@ export class Cluster extends Chart {
     addMetricsFirewall(this, assembly, props);
 
     const etcd = addEtcd(this, props);
-    const shared = new ClusterDocuments(this, assembly, settings, networking, etcd.config);
+    const caFlags = hardening.caFlags.filter(
+      (flag) => props.apiServer?.extraArgs?.[flag] === undefined,
+    );
+    const shared = new ClusterDocuments(this, assembly, settings, networking, etcd.config, caFlags);
     this.etcd = etcd.external;
     this.clusterConfiguration = shared.cluster;
     this.kubeletConfiguration = shared.kubelet;

@@ -5,7 +5,7 @@ import { Member } from '../../model/etcd-member';
 import { SECRET } from '../../model/placeholder';
 import { withMoreHosts } from '../../model/urls';
 import { ClusterAssembly } from '../../synth/assembly';
-import { addIssuedCertificate, authorityFile, keyPairAt } from '../../synth/host/certificate';
+import { addAuthority, addIssuedCertificate, keyPairAt } from '../../synth/host/certificate';
 import { HostDraft } from '../../synth/host/draft';
 import { DeclaredHost } from '../../synth/host/host';
 import { DEFAULT_PATH } from '../../upstream/defaults';
@@ -108,9 +108,7 @@ export function apiServerCertificates(
 
 /** Lets kubeadm issue the certificates of its stacked etcd from the CA in the secrets file. */
 export function addStackedAuthority(initNode: HostDraft): void {
-  for (const part of ['crt', 'key'] as const) {
-    initNode.addFile(authorityFile(FOLDER, 'etcd', part));
-  }
+  addAuthority(initNode, `${initNode.cluster.certificatesDir}/etcd`, 'etcd', ['crt', 'key']);
 }
 
 function addTrustedAuthority(host: HostDraft): void {

@@ -4,7 +4,6 @@ import { ErrorContext, invalid } from '../../core/errors';
 import { containerText, requireFlags } from '../../core/flags';
 import { keyPairAt } from '../../synth/host/certificate';
 import { DeclaredHost } from '../../synth/host/host';
-import { DEFAULT_PATH } from '../../upstream/defaults';
 import { etcdRelease } from '../../upstream/etcd';
 import { addEtcdFirewall } from './firewall';
 import { addEtcdMaintenance } from './maintenance';
@@ -28,12 +27,14 @@ export function configureStackedMember(
   options: EtcdOptions,
   peers: string[],
 ): void {
-  const folder = `${DEFAULT_PATH.pki}/etcd`;
   addEtcdFirewall(place, host, options, peers);
-  addEtcdMaintenance(place, host, options, (_, member) => ({
-    caFile: member.file('trusted-ca-file') ?? `${folder}/ca.crt`,
-    ...keyPairAt(`${folder}/healthcheck-client`),
-  }));
+  addEtcdMaintenance(place, host, options, ({ cluster }, member) => {
+    const folder = `${cluster.certificatesDir}/etcd`;
+    return {
+      caFile: member.file('trusted-ca-file') ?? `${folder}/ca.crt`,
+      ...keyPairAt(`${folder}/healthcheck-client`),
+    };
+  });
 }
 
 /** The options as settings of the etcd that kubeadm runs on each control plane. */

@@ -63,3 +63,9 @@ export function addProxyCertificate(host: HostDraft, owner: string | undefined):
     usages: ['client'],
   });
 }
+
+export function clusterCaOn({ cluster, finished: { role, node } }: HostDraft): string {
+  return role === 'control-plane'
+    ? `${cluster.certificatesDir}/ca.crt`
+    : (node?.caCertPath ?? DEFAULT_PATH.caCertificate);
+}

@@ -13,7 +13,13 @@ import { requireEndpoint } from '../../upstream/api-endpoint';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { requireKubernetesVersion } from '../../upstream/minors';
 import { kubeconfigFor, kubeProxyConfig, modeOf } from './config';
-import { addProxyCertificate, CERTIFICATE, Credentials, credentialsOf } from './credentials';
+import {
+  addProxyCertificate,
+  CERTIFICATE,
+  clusterCaOn,
+  Credentials,
+  credentialsOf,
+} from './credentials';
 import { KubeProxyServiceOptions } from './options';
 
 const UNIT = 'kube-proxy.service';
@@ -106,7 +112,7 @@ export class KubeProxyService extends Construct {
 
   private addUnitFiles(host: HostDraft, isNamed: boolean): void {
     const { owner, controlPlaneEndpoint } = this.props;
-    const caFile = this.props.caFile ?? DEFAULT_PATH.caCertificate;
+    const caFile = this.props.caFile ?? clusterCaOn(host);
     const { user, files } = this.credentials as Credentials;
     const kubeconfig = kubeconfigFor(this, controlPlaneEndpoint, caFile, user);
     const flags = {

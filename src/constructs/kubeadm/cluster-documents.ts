@@ -1,15 +1,17 @@
 import type { kubeadm } from '../../../imports';
 import { hostPort } from '../../core/address';
-import { Data, mapStrings, merge, nonEmpty } from '../../core/data';
+import { copy, Data, isData, mapStrings, merge, nonEmpty } from '../../core/data';
 import { ErrorContext } from '../../core/errors';
 import { containerText, requireFlags } from '../../core/flags';
+import { cleanPath } from '../../core/paths';
 import { Version } from '../../core/version';
 import { ClusterAssembly } from '../../synth/assembly';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
 import { requireEndpoint } from '../../upstream/api-endpoint';
+import { DEFAULT_PATH } from '../../upstream/defaults';
 import { requireImageMirror } from '../../upstream/images';
 import { factsOf, requireKubernetesVersion } from '../../upstream/minors';
-import { argList, extend, kubeadmDocument } from './api';
+import { Arg, argList, extend, kubeadmDocument } from './api';
 import { Networking } from './networking';
 import { ComponentOptions, SharedClusterOptions } from './options';
 
@@ -25,6 +27,8 @@ export class ClusterDocuments {
     private readonly options: SharedClusterOptions,
     networking: Networking,
     etcd: kubeadm.ClusterConfiguration['etcd'],
+    /** The API server's flags that name the cluster's CA, wherever that ends up. */
+    caFlags: readonly string[] = [],
   ) {
     this.version = requireKubernetesVersion(place, 'kubernetesVersion', options.kubernetesVersion);
     const mirror = requireImageMirror(place, options.imageMirror);
@@ -59,11 +63,15 @@ export class ClusterDocuments {
         disabled: options.kubeadm?.skipInitPhases?.includes('addon/coredns') || undefined,
       }),
     };
-    this.cluster = new LazyDocument(place, () => {
-      const proxy = this.skipsKubeProxy ? { disabled: true } : undefined;
-      const extended = extend({ ...body, proxy }, options.clusterConfig);
-      return kubeadmDocument(this.version, 'ClusterConfiguration', extended);
-    });
+    this.cluster = new LazyDocument(
+      place,
+      () => {
+        const proxy = this.skipsKubeProxy ? { disabled: true } : undefined;
+        const extended = extend({ ...body, proxy }, options.clusterConfig);
+        return kubeadmDocument(this.version, 'ClusterConfiguration', extended);
+      },
+      (document) => followCertificatesDir(document, caFlags),
+    );
     this.kubelet = new LazyDocument(place, () =>
       merge<object>(
         {
@@ -74,6 +82,7 @@ export class ClusterDocuments {
         options.kubelet?.config,
       ),
     );
+    assembly.hasClusterConfiguration = true;
     assembly.addFacts({ kubernetesVersion: this.version.text });
   }
 
@@ -92,6 +101,22 @@ export class ClusterDocuments {
   private get skipsKubeProxy(): boolean {
     return this.options.skipKubeProxy ?? this.assembly.ownsKubeProxy;
   }
+}
+
+function followCertificatesDir(document: Data, caFlags: readonly string[]): Data {
+  const { certificatesDir, apiServer } = document;
+  if (typeof certificatesDir !== 'string' || certificatesDir === '' || !isData(apiServer)) {
+    return document;
+  }
+  const moved = `${cleanPath(certificatesDir)}/ca.crt`;
+  const follow = (name: string, value: unknown): unknown =>
+    caFlags.includes(name) && value === DEFAULT_PATH.caCertificate ? moved : value;
+  const args = apiServer.extraArgs;
+  const extraArgs = Array.isArray(args)
+    ? args.map((arg: Arg) => ({ ...arg, value: follow(arg.name, arg.value) }))
+    : args &&
+      Object.fromEntries(Object.entries(args).map(([name, value]) => [name, follow(name, value)]));
+  return copy({ ...document, apiServer: { ...apiServer, extraArgs } });
 }
 
 function component(

@@ -7,13 +7,14 @@ import { Version } from '../../core/version';
 import { HOST_PATH } from '../../model/host-paths';
 import { SECRET } from '../../model/placeholder';
 import { HostRole } from '../../model/record';
+import { settingsOf } from '../../model/settings';
 import { ClusterAssembly } from '../../synth/assembly';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
-import { authorityFile } from '../../synth/host/certificate';
+import { addAuthority } from '../../synth/host/certificate';
 import { HostDraft } from '../../synth/host/draft';
 import { DeclaredHost } from '../../synth/host/host';
 import { scriptFile } from '../../synth/host/script';
-import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
+import { PORT } from '../../upstream/defaults';
 import { extend, kubeadmApiVersion, kubeadmDocument } from './api';
 import { ClusterDocuments } from './cluster-documents';
 import { KubeadmOptions, KubeletOptions, NodeOptions } from './options';
@@ -95,13 +96,15 @@ export class KubeadmNode {
     });
     this.addConfig(() => [document.toJson(), ...shared.toJson(), ...others]);
     // kubeadm signs with a CA that it finds, so the joining nodes can know its hash in advance.
-    this.host.derive((draft) => addAuthority(draft));
+    this.host.derive((draft) =>
+      addAuthority(draft, draft.cluster.certificatesDir, 'cluster', ['crt', 'key']),
+    );
     return document;
   }
 
   /** Makes this a node that joins the cluster, and gives its JoinConfiguration. */
   public join(endpoint: Endpoint): ConfigDocument {
-    const { place, version } = this.context;
+    const { place, assembly, version } = this.context;
     const { joinConfig, caCertHashes, skipJoinPhases } = this.options;
     const bootstrapToken = {
       apiServerEndpoint: hostPort(endpoint.host, endpoint.port),
@@ -124,6 +127,9 @@ export class KubeadmNode {
       kubeadmDocument(version, 'JoinConfiguration', extend(body, joinConfig)),
     );
     this.addConfig(() => [document.toJson()]);
+    if (!this.localApiEndpoint) {
+      this.host.derive((draft) => assembly.hasClusterConfiguration && addKubeletAuthority(draft));
+    }
     return document;
   }
 
@@ -172,9 +178,15 @@ kubeadm init phase "$@" --config "$config"`;
   }
 }
 
-function addAuthority(host: HostDraft): void {
-  for (const part of ['crt', 'key'] as const) {
-    host.addFile(authorityFile(DEFAULT_PATH.pki, 'cluster', part));
+/** A worker's kubelet looks for the CA in certificatesDir, where `kubeadm join` may not save it. */
+function addKubeletAuthority(host: HostDraft): void {
+  const { cluster, finished } = host;
+  const path = `${cluster.certificatesDir}/ca.crt`;
+  if (finished.node?.caCertPath === path || !finished.kubelet || finished.files.has(path)) {
+    return;
+  }
+  if ((settingsOf(cluster, finished.kubelet).ofFlag('client-ca-file')?.text ?? path) === path) {
+    addAuthority(host, cluster.certificatesDir, 'cluster', ['crt']);
   }
 }
 

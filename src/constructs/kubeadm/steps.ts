@@ -19,7 +19,7 @@ function leftoversOn({ cluster, finished: { node, role } }: HostDraft): string[]
     ...files(
       DEFAULT_PATH.kubeletKubeconfig,
       `${DEFAULT_PATH.kubernetes}/bootstrap-kubelet.conf`,
-      DEFAULT_PATH.caCertificate,
+      node?.caCertPath ?? DEFAULT_PATH.caCertificate,
     ),
   ];
   if (role !== 'control-plane') {

@@ -17,6 +17,8 @@ const CIPHERS = ['AES_128_GCM_SHA256', 'AES_256_GCM_SHA384', 'CHACHA20_POLY1305'
   (cipher) => ['ECDSA', 'RSA'].map((signature) => `TLS_ECDHE_${signature}_WITH_${cipher}`),
 );
 
+const KUBELET_CA_FLAG = 'kubelet-certificate-authority';
+
 const CIS_KUBELET: kubelet.KubeletConfiguration = {
   readOnlyPort: 0,
   // kubeadm would write 0s, which the benchmark's tools take for "never".
@@ -36,6 +38,8 @@ export interface SecurityContext {
 /** The settings that the security options ask of the other components. */
 export interface Hardening {
   readonly apiServerFlags: Flags;
+  /** Those of them that name the cluster's CA. */
+  readonly caFlags: string[];
   readonly apiServerMounts: HostMount[];
   /** On top of those that kubeadm enables. */
   readonly admissionPlugins: string[];
@@ -83,11 +87,10 @@ export function harden(
     apiServerFlags: Object.assign(
       { ...baseline },
       cis && { 'service-account-extend-token-expiration': 'false' },
-      kubeletServingCertificates && {
-        'kubelet-certificate-authority': DEFAULT_PATH.caCertificate,
-      },
+      kubeletServingCertificates && { [KUBELET_CA_FLAG]: DEFAULT_PATH.caCertificate },
       ...features.map(({ flags }) => flags),
     ),
+    caFlags: kubeletServingCertificates ? [KUBELET_CA_FLAG] : [],
     apiServerMounts: features.flatMap(({ mounts }) => mounts ?? []),
     admissionPlugins: [
       ...(cis ? ['DenyServiceExternalIPs', 'EventRateLimit'] : []),

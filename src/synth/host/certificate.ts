@@ -1,7 +1,7 @@
 import { Authority, KeyPairPart, SECRET } from '../../model/placeholder';
 import { CertificateRequest } from '../../model/record';
+import { DEFAULT_PATH } from '../../upstream/defaults';
 import { HostDraft } from './draft';
-import { FileSpec } from './file';
 
 export interface IssuedCertificate extends CertificateRequest {
   /** Its key in `cluster.json`. */
@@ -30,11 +30,25 @@ export function keyPairAt(stem: string): { certFile: string; keyFile: string } {
   return { certFile: `${stem}.crt`, keyFile: `${stem}.key` };
 }
 
-/** A CA for kubeadm to find. A host that runs has its own, which must never be overwritten. */
-export function authorityFile(folder: string, authority: Authority, part: KeyPairPart): FileSpec {
-  return {
-    path: `${folder}/ca.${part}`,
-    mode: part === 'crt' ? '0644' : '0600',
-    content: SECRET.authority(authority, part),
-  };
+/** Gives a new host a CA in `folder`. One that runs has its own, which must never be overwritten. */
+export function addAuthority(
+  host: HostDraft,
+  folder: string,
+  authority: Authority,
+  parts: KeyPairPart[],
+): void {
+  const isMoved = host.cluster.certificatesDir !== DEFAULT_PATH.pki;
+  for (const part of parts) {
+    const path = `${folder}/ca.${part}`;
+    // In a folder of their own choosing, users may bring the files themselves.
+    if (!(isMoved && host.finished.files.has(path))) {
+      const mode = part === 'crt' ? '0644' : '0600';
+      host.addFile({
+        path,
+        mode,
+        content: SECRET.authority(authority, part),
+        effects: { firstBootOnly: true },
+      });
+    }
+  }
 }

@@ -1,6 +1,7 @@
 // What lies beside a document follows the finished document, however a value got into it.
 import { JsonPatch } from 'cdk8s';
-import { clusterWith } from '../../support/synth';
+import { HostFile } from '../../../src/constructs/host/host-file';
+import { clusterWith, machines } from '../../support/synth';
 import {
   Hatch,
   inClusterConfiguration,
@@ -268,4 +269,53 @@ describe("etcd's scripts", () => {
     const etcd = { ...ONE_MEMBER.etcd, kubeletConfig: { staticPodPath: '/srv/pods' } };
     expect(() => clusterWith({ etcd })).toThrow('staticPodPath of etcd-1 cannot be "/srv/pods"');
   });
+});
+
+describe('the CAs', () => {
+  const moved = inClusterConfiguration({ certificatesDir: '/srv/pki' });
+  const base = {
+    controlPlane: machines('cp', 2, 11),
+    kubeProxyService: {},
+    security: { kubeletServingCertificates: true },
+  };
+  const authoritiesOn = ({ record }: any, host: string) =>
+    Object.keys(record.hosts[host].files).filter((path) => /\/ca\.\w+$/.test(path));
+
+  test.each(moved)('are in the certificatesDir of %s, for all that reads them', (_, hatch) => {
+    const output = outputThrough(hatch, base);
+    expect(authoritiesOn(output, 'cp-1')).toEqual(
+      ['ca.crt', 'ca.key', 'etcd/ca.crt', 'etcd/ca.key'].map((file) => `/srv/pki/${file}`),
+    );
+    expect(authoritiesOn(output, 'cp-2')).toEqual([]);
+    expect(authoritiesOn(output, 'worker-1')).toEqual(['/srv/pki/ca.crt']);
+    expect(output.hostText('cp-2', '/usr/local/sbin/etcd-care')).not.toContain(
+      '/etc/kubernetes/pki',
+    );
+    expect(output.hostText('cp-1', '/etc/kubernetes/kube-proxy.conf')).toContain('/srv/pki/ca.crt');
+    expect(output.kubeadm('cp-1').Cluster.apiServer.extraArgs).toContainEqual({
+      name: 'kubelet-certificate-authority',
+      value: '/srv/pki/ca.crt',
+    });
+  });
+
+  test("give way there to the user's own", () => {
+    const then = (cluster: any) =>
+      new HostFile(cluster, 'ca', { path: '/srv/pki/ca.crt', content: 'mine' });
+    expect(outputThrough({ ...moved[0][1], then }).hostText('cp-1', '/srv/pki/ca.crt')).toBe(
+      'mine',
+    );
+  });
+
+  test.each(inNodeConfiguration('worker-1', { caCertPath: '/srv/ca.crt' }))(
+    'follow the caCertPath of %s',
+    (_, hatch) => {
+      const output = outputThrough(hatch, { kubeProxyService: {} });
+      expect(output.script('worker-1')).toContain('FileAvailable--srv-ca.crt');
+      expect(output.hostText('worker-1', '/etc/kubernetes/kube-proxy.conf')).toContain(
+        '/srv/ca.crt',
+      );
+      // The kubelet still looks in certificatesDir.
+      expect(authoritiesOn(output, 'worker-1')).toEqual(['/etc/kubernetes/pki/ca.crt']);
+    },
+  );
 });

@@ -77,7 +77,7 @@ function declaredFiles(assembly: ClusterAssembly, host: DeclaredHost): Synthesiz
     const known = [...assembly.hosts.values()].filter(({ role }) => role).map(({ name }) => name);
     throw invalid(host.origin, 'the host', host.name, `Use one of: ${known.join(', ')}.`);
   }
-  return host.files.all.map(synthesizeFile);
+  return host.declaredFiles().map(synthesizeFile);
 }
 
 function modelOf(

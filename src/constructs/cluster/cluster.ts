@@ -26,7 +26,7 @@ import { Nodes } from './nodes';
 import { ClusterProps } from './props';
 import { addProxy, proxySettings } from './proxy';
 import { clusterReadme } from './readme';
-import { reservedNames, sharedSettings } from './settings';
+import { sharedSettings } from './settings';
 
 /**
  * A whole cluster, written to `dist/<id>`. It is a chart: the API objects and Helm charts that
@@ -99,7 +99,7 @@ export class Cluster extends Chart {
     const hardening = harden(this, assembly, props.security ?? {}, {
       version,
       systemNamespaces: [SYSTEM_NAMESPACE, ...(cni?.privilegedNamespaces ?? [])],
-      reservedNames: reservedNames(this, props, endpoint, networking),
+      apiHosts: [endpoint.host, ...(props.kubeVip ? [props.kubeVip.address] : [])],
     });
     const settings = sharedSettings(this, props, endpoint, hardening);
     prepareHosts(this, assembly, props.hosts ?? {}, { version, imageMirror });

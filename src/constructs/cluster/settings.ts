@@ -1,9 +1,8 @@
-import { Endpoint, hostPort, nthAddress, requireCidrs } from '../../core/address';
+import { Endpoint, hostPort } from '../../core/address';
 import { unique } from '../../core/collections';
 import { merge } from '../../core/data';
 import { ErrorContext } from '../../core/errors';
 import { Flags, requireFlags } from '../../core/flags';
-import { Networking } from '../kubeadm/networking';
 import { ComponentOptions, SharedClusterOptions } from '../kubeadm/options';
 import { Hardening } from '../security/hardening';
 import { ClusterProps } from './props';
@@ -49,34 +48,4 @@ export function sharedSettings(
     scheduler: component('scheduler', { ...hardening.schedulerFlags, ...reachable }),
     kubelet: { ...props.kubelet, config: merge(hardening.kubelet, props.kubelet?.config) },
   };
-}
-
-/** The names and addresses under which clients expect the API or etcd, and never a kubelet. */
-export function reservedNames(
-  place: ErrorContext,
-  props: ClusterProps,
-  endpoint: Endpoint,
-  networking: Networking,
-): string[] {
-  const nodes = new Set(
-    [...props.controlPlane, ...(props.workers ?? [])].flatMap((node) => [
-      node.name,
-      node.address,
-      node.secondaryAddress,
-      node.advertiseAddress,
-    ]),
-  );
-  const service = ['kubernetes', 'default', 'svc', networking.dnsDomain];
-  const names = [
-    ...service.map((_, index) => service.slice(0, index + 1).join('.')),
-    ...requireCidrs(place, 'serviceCidrs', networking.serviceCidrs).flatMap(
-      (range) => nthAddress(range, 1) ?? [],
-    ),
-    ...['localhost', '127.0.0.1', '::1', endpoint.host],
-    ...(props.kubeVip ? [props.kubeVip.address] : []),
-    ...(props.apiServer?.certSans ?? []),
-    ...(props.clusterConfig?.apiServer?.certSANs ?? []),
-    ...(props.etcd?.members ?? []).map(({ address }) => address),
-  ];
-  return unique(names.filter((name) => !nodes.has(name)));
 }

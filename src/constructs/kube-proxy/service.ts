@@ -1,9 +1,10 @@
 import { Construct } from 'constructs';
+import { unique } from '../../core/collections';
 import { requireList, requireMatch } from '../../core/errors';
 import { Flags, requireFlags } from '../../core/flags';
 import { markdownCode } from '../../core/markdown';
 import { MARKER } from '../../core/marker';
-import { requireHostPath } from '../../core/paths';
+import { isHostPath, requireHostPath } from '../../core/paths';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
 import { HostDraft } from '../../synth/host/draft';
@@ -140,10 +141,14 @@ export class KubeProxyService extends Construct {
         ...AT_BOOT,
       },
     });
+    // The user may have pointed it at files of their own.
+    const named = [flags.config, this.configuration.toJson().clientConnection?.kubeconfig].filter(
+      (path) => isHostPath(`${path}`),
+    );
     addWatcher(host, {
       subject: 'kube-proxy',
       phase: 'after-kubeadm',
-      files: [...OWN_FILES, this.binary, caFile, ...files],
+      files: unique([...OWN_FILES, this.binary, caFile, ...files, ...named]),
       restart: `systemctl daemon-reload\n  systemctl enable --quiet ${UNIT}\n  systemctl restart ${UNIT}`,
       delaySeconds: 2,
     });

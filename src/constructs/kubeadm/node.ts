@@ -3,6 +3,7 @@ import { unique } from '../../core/collections';
 import { Data, nonEmpty } from '../../core/data';
 import { ErrorContext, invalid, requireInteger } from '../../core/errors';
 import { Flags } from '../../core/flags';
+import { cleanPath } from '../../core/paths';
 import { Version } from '../../core/version';
 import { HOST_PATH } from '../../model/host-paths';
 import { SECRET } from '../../model/placeholder';
@@ -12,6 +13,7 @@ import { ClusterAssembly } from '../../synth/assembly';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
 import { addAuthority } from '../../synth/host/certificate';
 import { HostDraft } from '../../synth/host/draft';
+import { FileSpec } from '../../synth/host/file';
 import { DeclaredHost } from '../../synth/host/host';
 import { scriptFile } from '../../synth/host/script';
 import { PORT } from '../../upstream/defaults';
@@ -48,6 +50,7 @@ export class KubeadmNode {
   private readonly registration: Data;
   private readonly localApiEndpoint?: Data;
   private readonly patches?: Data;
+  private readonly patchFiles: FileSpec[];
 
   /** `at` is where the node's options are among the props, such as `workers[0].`. */
   constructor(
@@ -78,9 +81,9 @@ export class KubeadmNode {
     const known = unique(advertised === undefined ? addresses : [...addresses, advertised]);
     this.host = assembly.declareHost(place, hostName, role, known, node.host);
     const patches = [...(context.kubeadm?.patches ?? []), ...(node.kubeadm?.patches ?? [])];
-    const files = patchFiles(place, patches, node.kubelet?.config, isControlPlane);
-    files.forEach((file) => this.host.addFile(place, file));
-    this.patches = files.length > 0 ? { directory: HOST_PATH.patches } : undefined;
+    this.patchFiles = patchFiles(place, patches, node.kubelet?.config, isControlPlane);
+
+    this.patches = this.patchFiles.length > 0 ? { directory: HOST_PATH.patches } : undefined;
   }
 
   /** Makes this the init node, and gives its InitConfiguration. */
@@ -94,7 +97,7 @@ export class KubeadmNode {
       const body = { ...this.initSettings(), skipPhases: nonEmpty(skipPhases) };
       return kubeadmDocument(version, 'InitConfiguration', extend(body, this.options.initConfig));
     });
-    this.addConfig(() => [document.toJson(), ...shared.toJson(), ...others]);
+    this.addConfig(document, () => [...shared.toJson(), ...others]);
     // kubeadm signs with a CA that it finds, so the joining nodes can know its hash in advance.
     this.host.derive((draft) =>
       addAuthority(draft, draft.cluster.certificatesDir, 'cluster', ['crt', 'key']),
@@ -126,7 +129,7 @@ export class KubeadmNode {
     const document = new LazyDocument(place, () =>
       kubeadmDocument(version, 'JoinConfiguration', extend(body, joinConfig)),
     );
-    this.addConfig(() => [document.toJson()]);
+    this.addConfig(document);
     if (!this.localApiEndpoint) {
       this.host.derive((draft) => assembly.hasClusterConfiguration && addKubeletAuthority(draft));
     }
@@ -173,8 +176,18 @@ kubeadm init phase "$@" --config "$config"`;
     };
   }
 
-  private addConfig(content: () => Data[]): void {
-    this.host.addFile(this.context.place, { path: HOST_PATH.kubeadmConfig, content });
+  private addConfig(document: ConfigDocument, others: () => Data[] = () => []): void {
+    const { place } = this.context;
+    this.host.addFile(place, {
+      path: HOST_PATH.kubeadmConfig,
+      content: () => [document.toJson(), ...others()],
+    });
+    if (this.patchFiles.length > 0) {
+      this.host.addLateFiles(place, () => {
+        const folder = cleanPath(`${document.toJson().patches?.directory || HOST_PATH.patches}`);
+        return this.patchFiles.map((file) => ({ ...file, path: `${folder}/${file.path}` }));
+      });
+    }
   }
 }
 

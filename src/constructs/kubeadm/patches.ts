@@ -1,7 +1,6 @@
 import type { kubelet } from '../../../imports';
 import { nonEmpty } from '../../core/data';
 import { ErrorContext, invalid, requireOneOf } from '../../core/errors';
-import { HOST_PATH } from '../../model/host-paths';
 import { FileSpec } from '../../synth/host/file';
 import { PATCH_TARGETS } from '../../upstream/defaults';
 import { KubeadmPatch } from './options';
@@ -9,7 +8,7 @@ import { KubeadmPatch } from './options';
 const KUBELET = 'kubeletconfiguration';
 
 /**
- * The files of a node's patches folder. A node's own kubelet settings are a patch, because
+ * The files of a node's patches folder, each by its name there. A node's own kubelet settings are a patch, because
  * `kubeadm join` ignores a KubeletConfiguration beside its own document.
  */
 export function patchFiles(
@@ -29,11 +28,11 @@ export function patchFiles(
     // kubeadm applies the files in the order of their names.
     const position = counts.get(target) ?? 0;
     counts.set(target, position + 1);
-    const path = `${HOST_PATH.patches}/${target}${String(position).padStart(2, '0')}+${type}.yaml`;
+    const path = `${target}${String(position).padStart(2, '0')}+${type}.yaml`;
     return isControlPlane || target === KUBELET ? [{ path, content: [patch] }] : [];
   });
   if (ownKubeletConfig && nonEmpty(ownKubeletConfig)) {
-    files.push({ path: `${HOST_PATH.patches}/${KUBELET}+merge.yaml`, content: [ownKubeletConfig] });
+    files.push({ path: `${KUBELET}+merge.yaml`, content: [ownKubeletConfig] });
   }
   return files;
 }

@@ -1,4 +1,4 @@
-import { Endpoint, hostPort } from '../../core/address';
+import { Endpoint, hostPort, parseEndpoint } from '../../core/address';
 import { shellWord } from '../../core/shell';
 import { HOST_PATH } from '../../model/host-paths';
 import { HostDraft } from '../../synth/host/draft';
@@ -71,7 +71,12 @@ touch "$STATE/kubeadm.done"`;
 }
 
 export function addInitStep(host: HostDraft, endpoint: Endpoint, othersJoin: boolean): void {
-  const api = hostPort(endpoint.host, endpoint.port);
+  const { node } = host.finished;
+  const port = node?.bindPort ?? endpoint.port;
+  const stated = parseEndpoint(host.cluster.config('controlPlaneEndpoint').string, port);
+  const api = stated
+    ? hostPort(stated.host, stated.port)
+    : hostPort(node?.advertised?.ip.text ?? endpoint.host, port);
   const checks = `
 command -v curl >/dev/null || fail "curl is missing. Install it and run $0 again."
 if curl --silent --insecure --globoff --noproxy '*' --max-time 5 --output /dev/null 'https://${api}/livez'; then
@@ -85,7 +90,9 @@ retry "found the cluster" kubeadm init ${CONFIG}${othersJoin ? ' --upload-certs'
 }
 
 export function addJoinStep(host: HostDraft): void {
-  const isControlPlane = host.finished.role === 'control-plane';
+  const { role, kubelet } = host.finished;
+  const isControlPlane = role === 'control-plane';
+  const certDir = kubelet?.flags.value('cert-dir') ?? DEFAULT_PATH.kubeletCertificates;
   const checks = `
 retry "pass kubeadm's checks" kubeadm join phase preflight ${CONFIG} \\
   --ignore-preflight-errors=${STATIC_PODS}`;
@@ -95,7 +102,7 @@ retry "pass kubeadm's checks" kubeadm join phase preflight ${CONFIG} \\
   const attempt = `
 attempt_join() {
   # kubeadm refuses to start over once the kubelet has registered.
-  if [[ ! -e /var/lib/kubelet/pki/kubelet-client-current.pem ]]; then
+  if [[ ! -e ${shellWord(`${certDir}/kubelet-client-current.pem`)} ]]; then
     kubeadm join ${CONFIG} --ignore-preflight-errors="$leftovers"${finish}
   fi
 }

@@ -11,6 +11,7 @@ import { auditLog } from './audit';
 import { authentication } from './authentication';
 import { encryptionAtRest } from './encryption';
 import { SecurityOptions } from './options';
+import { reservedNames } from './reserved-names';
 
 /** For TLS 1.2. Go does not let those of TLS 1.3 be chosen, and all of them are sound. */
 const CIPHERS = ['AES_128_GCM_SHA256', 'AES_256_GCM_SHA384', 'CHACHA20_POLY1305'].flatMap(
@@ -31,8 +32,8 @@ export interface SecurityContext {
   readonly version: Version;
   /** Namespaces whose pods must be privileged for the cluster to work. */
   readonly systemNamespaces: readonly string[];
-  /** The names and addresses of the API and of etcd. */
-  readonly reservedNames: readonly string[];
+  /** The names and addresses that the options give for the API. */
+  readonly apiHosts: readonly string[];
 }
 
 /** The settings that the security options ask of the other components. */
@@ -76,7 +77,9 @@ export function harden(
     if (host.role === 'control-plane') {
       features.flatMap(({ files }) => files ?? []).forEach((file) => host.addFile(place, file));
       if (kubeletServingCertificates) {
-        host.derive((draft) => addApprover(draft, context.reservedNames));
+        host.derive((draft) =>
+          addApprover(draft, reservedNames(draft.cluster, ...context.apiHosts)),
+        );
       }
     }
   });

@@ -18,8 +18,8 @@ export class DeclaredHost {
   public userData?: UserDataFormat = CLOUD_INIT;
   /** Where it differs from the cluster's. */
   public userDataLimit?: number;
-  /** Its documents and the user's files. The model of the finished cluster is made from these. */
-  public readonly files: HostFiles;
+  private readonly files: HostFiles;
+  private readonly lateFiles: (() => FileSpec[])[] = [];
   public readonly derivations: ((draft: HostDraft) => void)[] = [];
 
   constructor(
@@ -38,6 +38,18 @@ export class DeclaredHost {
   public addFile(place: ErrorContext, file: FileSpec): void {
     this.files.add(place, file);
     this.derive((draft) => draft.files.add(place, file));
+  }
+
+  /** Adds documents whose paths another document gives, and so are known only at synthesis. */
+  public addLateFiles(place: ErrorContext, files: () => FileSpec[]): void {
+    this.lateFiles.push(files);
+    this.derive((draft) => files().forEach((file) => draft.files.add(place, file)));
+  }
+
+  /** Its documents and the user's files. The model of the finished cluster is made from these. */
+  public declaredFiles(): FileSpec[] {
+    const late = this.lateFiles.flatMap((files) => files());
+    return [...this.files.all, ...late.filter(({ path }) => !this.files.has(path))];
   }
 
   /** Adds a file that wins over any other at its path, declared or derived. */

@@ -1,7 +1,8 @@
 // What lies beside a document follows the finished document, however a value got into it.
-import { JsonPatch } from 'cdk8s';
+import { JsonPatch, Testing } from 'cdk8s';
+import { Cluster } from '../../../src/constructs/cluster/cluster';
 import { HostFile } from '../../../src/constructs/host/host-file';
-import { clusterWith, machines } from '../../support/synth';
+import { clusterWith, machines, outputOf } from '../../support/synth';
 import {
   Hatch,
   inClusterConfiguration,
@@ -319,3 +320,76 @@ describe('the CAs', () => {
     },
   );
 });
+
+describe('the bootstrap script', () => {
+  const alone = { workers: [], kubeProxy: { mode: 'off' as const } };
+
+  test.each(inClusterConfiguration({ controlPlaneEndpoint: 'other.example.com:8443' }))(
+    'looks for a running cluster at the endpoint of %s',
+    (_, hatch) => {
+      expect(outputThrough(hatch, alone).script('cp-1')).toContain(
+        "'https://other.example.com:8443/livez'",
+      );
+    },
+  );
+
+  test.each(inNodeConfiguration('cp-1', { localAPIEndpoint: { bindPort: 7443 } }))(
+    "takes the API server's port from %s",
+    (_, hatch) => {
+      const cluster = new Cluster(Testing.app(), 'prod', {
+        kubernetesVersion: '1.34.3',
+        controlPlane: machines('cp', 1, 11),
+        ...alone,
+        ...hatch.props,
+      });
+      hatch.then?.(cluster);
+      const { script, files } = outputOf(cluster);
+      expect(script('cp-1')).toMatch(/Port-7443,[^]*https:..10.0.0.11:7443.livez/);
+      expect(files['README.md']).toContain('7443/tcp');
+    },
+  );
+
+  test.each(
+    inKubelet('', 'cert-dir', '/srv/kubelet').filter(([name]) => /extraArgs|HostFile/.test(name)),
+  )('sees that a join is done in the cert-dir of %s', (_, hatch) => {
+    expect(outputThrough(hatch).script('worker-1')).toContain(
+      '/srv/kubelet/kubelet-client-current.pem',
+    );
+  });
+});
+
+test.each(
+  inClusterConfiguration({
+    apiServer: { certSANs: ['more.example.com'] },
+    networking: { serviceSubnet: '10.200.0.0/16', dnsDomain: 'own.local' },
+  }),
+)("no kubelet gets a certificate for the API's names from %s", (_, hatch) => {
+  const { hostText } = outputThrough(hatch, { security: { kubeletServingCertificates: true } });
+  const reserved = /^RESERVED=\((.*)\)$/m.exec(
+    hostText('cp-1', '/usr/local/sbin/approve-kubelet-certificates.sh'),
+  )![1];
+  expect(reserved.split(' ')).toEqual(
+    expect.arrayContaining(['more.example.com', '10.200.0.1', 'kubernetes.default.svc.own.local']),
+  );
+});
+
+test.each(inKubeProxy({ clientConnection: { kubeconfig: '/etc/own.conf' } }).slice(3))(
+  "kube-proxy's unit restarts with the kubeconfig of %s",
+  (_, hatch) => {
+    expect(
+      outputThrough(hatch).hostText('worker-1', '/etc/systemd/system/kube-proxy-files.path'),
+    ).toContain('PathChanged=/etc/own.conf');
+  },
+);
+
+test.each(inNodeConfiguration('worker-1', { patches: { directory: '/srv/patches' } }))(
+  "a node's patches are in the folder of %s",
+  (_, hatch) => {
+    const workers = [{ name: 'worker-1', kubelet: { config: { failSwapOn: false } } }];
+    const { hostYaml, script } = outputThrough(hatch, { workers });
+    expect(hostYaml('worker-1', '/srv/patches/kubeletconfiguration+merge.yaml')).toEqual({
+      failSwapOn: false,
+    });
+    expect(script('worker-1')).not.toContain('swapoff');
+  },
+);

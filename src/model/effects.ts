@@ -14,6 +14,8 @@ export interface FileEffects {
   readonly firstBootOnly?: boolean;
   /** Shell commands that undo what it did, before it is deleted. */
   readonly onRemove?: string[];
+  /** The units that must restart once it is deleted, if they run. */
+  readonly restartsOnRemove?: string[];
 }
 
 /** One step of a host's bootstrap script. */

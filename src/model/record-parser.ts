@@ -76,6 +76,7 @@ const EFFECTS = fields({
   reloadsFirewall: optional(UNIT),
   firstBootOnly: optional(FLAG),
   onRemove: optional(listOf(TEXT)),
+  restartsOnRemove: optional(listOf(UNIT)),
 });
 
 const STEP = fields({

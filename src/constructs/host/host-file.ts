@@ -3,6 +3,7 @@ import { errorAt, requireList, requireMatch, requireOneOf } from '../../core/err
 import { HOST_ROLES } from '../../model/record';
 import { assemblyOf } from '../../synth/assemblies';
 import { DeclaredHost } from '../../synth/host/host';
+import { addReactions, reactionsOf, removalEffects } from './reactions';
 
 /** Properties of a `HostFile`. Give either `content` or `documents`. */
 export interface HostFileProps {
@@ -51,6 +52,20 @@ export interface HostFileProps {
    * @default false
    */
   readonly replace?: boolean;
+  /**
+   * The systemd units that restart when the file arrives, changes or leaves, such as
+   * `containerd.service`. If the file is one of them in /etc/systemd/system, it is enabled too.
+   *
+   * @default - none
+   */
+  readonly restarts?: string[];
+  /**
+   * Bash commands that run when the file arrives or changes, such as `sysctl --system`. They run
+   * before the restarts and, on a new host, before kubeadm.
+   *
+   * @default - none
+   */
+  readonly onChange?: string[];
 }
 
 /** A file of your own on the hosts of the enclosing cluster or chart. */
@@ -76,13 +91,19 @@ export class HostFile extends Construct {
     if (content === undefined || (props.content !== undefined && props.documents)) {
       throw errorAt(this, 'give exactly one of content and documents.');
     }
+    const reactions = reactionsOf(this, props);
     const assembly = assemblyOf(this);
     const served = new Set<DeclaredHost>();
     const addTo = (host: DeclaredHost): void => {
       if (!served.has(host)) {
         served.add(host);
-        const file = { path, content, mode, owner };
-        return props.replace ? host.replaceFile(this, file) : host.addFile(this, file);
+        const file = { path, content, mode, owner, effects: removalEffects(reactions) };
+        if (props.replace) {
+          host.replaceFile(this, file);
+        } else {
+          host.addFile(this, file);
+        }
+        host.derive((draft) => addReactions(draft, reactions));
       }
     };
 

@@ -83,6 +83,7 @@ export function hostChangesOf(
     }
   }
   compareSteps(changes);
+  findRestartsAfterRemoval(changes);
   const [oldPackages, packages] = [before, after].map(({ record }) => record.packages?.join(' '));
   changes.installsPackages = !!oldPackages && !!packages && oldPackages !== packages;
 
@@ -195,6 +196,21 @@ function compareSteps(changes: HostChanges): void {
       changes.runsBootstrap = true;
       restarts.forEach((unit) => changes.services.add(unit));
     }
+  }
+}
+
+function findRestartsAfterRemoval(changes: HostChanges): void {
+  const { before, after, remove } = changes;
+  const units = unique(
+    remove.flatMap((path) => before.record.files[path]?.effects?.restartsOnRemove ?? []),
+  );
+  const byScript = Object.values(after.record.steps ?? {}).flatMap(
+    ({ restarts }) => restarts ?? [],
+  );
+  const gone = remove.map((path) => posix.basename(path));
+  for (const unit of units.filter((each) => !gone.includes(each))) {
+    changes.services.add(unit);
+    changes.restartsAfterRemoval.push(...(byScript.includes(unit) ? [] : [unit]));
   }
 }
 

@@ -49,6 +49,12 @@ export class HostDraft {
     this.files.add(this.origin, file);
   }
 
+  /** Takes a step out, so that one which does more can take its place. */
+  public takeStep(name: string): BootstrapStep | undefined {
+    const index = this.steps.findIndex((step) => step.name === name);
+    return index < 0 ? undefined : this.steps.splice(index, 1)[0];
+  }
+
   public addStep(step: BootstrapStep): void {
     this.steps.push(step);
   }

@@ -10,6 +10,8 @@ const PHASES = [
   'kernel',
   'firewall',
   'runtime',
+  'file-commands',
+  'file-restarts',
   'etcd',
   'before-kubeadm',
   'kubeadm',
@@ -90,8 +92,15 @@ export const bootstrapScript = memoize(
   (steps) => steps.map(({ name, body }) => `${name} ${checksumOf(body)}`).join(),
 );
 
-export function stepEffects({ body, firstBootOnly }: BootstrapStep): StepEffects {
-  return firstBootOnly ? { firstBootOnly } : { checksum: checksumOf(body) };
+export function stepEffects({ phase, body, firstBootOnly, restarts }: BootstrapStep): StepEffects {
+  if (firstBootOnly) {
+    return { firstBootOnly };
+  }
+  // A step of the library's comes with its files, but a user's may be new for a file that is not.
+  return {
+    checksum: checksumOf(body),
+    restarts: phase === 'file-restarts' ? restarts && [...restarts] : undefined,
+  };
 }
 
 /** Files that were copied to a host belong to root, and their owners may come with a package. */

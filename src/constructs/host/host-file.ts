@@ -1,5 +1,6 @@
 import { Construct } from 'constructs';
 import { errorAt, requireList, requireMatch, requireOneOf } from '../../core/errors';
+import { HOST_PATH } from '../../model/host-paths';
 import { HOST_ROLES } from '../../model/record';
 import { assemblyOf } from '../../synth/assemblies';
 import { DeclaredHost } from '../../synth/host/host';
@@ -86,7 +87,7 @@ export class HostFile extends Construct {
 
   constructor(scope: Construct, id: string, props: HostFileProps) {
     super(scope, id);
-    const { path, mode, owner, hosts, roles } = props;
+    const { path, owner, hosts, roles } = props;
     const content = props.content ?? props.documents;
     if (content === undefined || (props.content !== undefined && props.documents)) {
       throw errorAt(this, 'give exactly one of content and documents.');
@@ -97,6 +98,8 @@ export class HostFile extends Construct {
     const addTo = (host: DeclaredHost): void => {
       if (!served.has(host)) {
         served.add(host);
+        // The user data runs the script, whoever wrote it.
+        const mode = props.mode ?? (path === HOST_PATH.bootstrapScript ? '0755' : undefined);
         const file = { path, content, mode, owner, effects: removalEffects(reactions) };
         if (props.replace) {
           host.replaceFile(this, file);

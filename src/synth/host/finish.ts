@@ -1,7 +1,7 @@
 import { getOrAdd, unique } from '../../core/collections';
 import { nonEmpty } from '../../core/data';
 import { ClusterModel } from '../../model/cluster';
-import { FileEffects } from '../../model/effects';
+import { FileEffects, stepChecksum } from '../../model/effects';
 import { HOST_PATH } from '../../model/host-paths';
 import { CertificateRequest, HostRecord } from '../../model/record';
 import { HostDraft } from './draft';
@@ -56,7 +56,7 @@ export function finishHost(
     addresses: nonEmpty(host.addresses),
     userDataLimit: host.userDataLimit,
     packages: draft.packages,
-    steps: nonEmpty(Object.fromEntries(steps.map((step) => [step.name, stepEffects(step)]))),
+    steps: stepRecords(steps, files),
     files: Object.fromEntries(
       files.map(({ path, mode, owner, fill, generatedScript, effects }) => [
         path,
@@ -65,6 +65,17 @@ export function finishHost(
     ),
   };
   return { files, record, certificates: draft.certificates };
+}
+
+function stepRecords(steps: BootstrapStep[], files: SynthesizedFile[]): HostRecord['steps'] {
+  const script = files.find(({ path }) => path === HOST_PATH.bootstrapScript);
+  if (!script || steps.length === 0) {
+    return undefined;
+  }
+  // Nothing is known about a script of the user's, but that it must run again when it changes.
+  return script.generatedScript
+    ? Object.fromEntries(steps.map((step) => [step.name, stepEffects(step)]))
+    : { replaced: { checksum: stepChecksum(script.text) } };
 }
 
 function effectsOf(

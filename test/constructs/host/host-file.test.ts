@@ -70,3 +70,29 @@ test.each<[Partial<HostFileProps>, string]>([
 ])('%j is refused', (props, message) => {
   expect(() => hostsGetting(props)).toThrow(`prod/file: ${message}`);
 });
+
+describe.each([
+  '/usr/local/sbin/bootstrap-node.sh',
+  '/etc/kubernetes/bootstrap/manifests/kube-proxy.k8s.yaml',
+  '/etc/kubernetes/firewall.nft',
+])('at %s, which is generated last', (generated) => {
+  const outputWith = (replace: boolean) => {
+    const cluster = clusterWith({ etcd: { firewall: true } });
+    return outputOf(
+      new HostFile(cluster, 'own', { path: generated, content: 'my-own\n', replace }),
+    );
+  };
+
+  test('it replaces that file, in the user data too', () => {
+    const { hostText, documents } = outputWith(true);
+    expect(hostText('cp-1', generated)).toBe('my-own\n');
+    const [{ write_files }] = documents('cloud-init/cp-1.yaml');
+    expect(write_files.filter((file: any) => file.path === generated)).toMatchObject([
+      { content: 'my-own\n' },
+    ]);
+  });
+
+  test('it is refused unless it says so', () => {
+    expect(() => outputWith(false)).toThrow(`${generated} clashes`);
+  });
+});

@@ -75,7 +75,9 @@ export class CloudControllerManager extends Construct {
         ? undefined
         : requireEndpoint(this, 'controlPlaneEndpoint', controlPlaneEndpoint);
 
-    const nodeAddresses = nodeAddressesOf(assembly);
+    // A Cluster has its nodes by now, and its Secret's keys must not change afterwards.
+    const known = assembly.ownsManifests ? nodeAddressesOf(assembly) : undefined;
+    const nodeAddresses = (): Ip[] => known ?? nodeAddressesOf(assembly);
     const spec = cloud._describe({ place: this, version, podCidrs, nodeAddresses });
     const image = mirrored(requireImage(this, 'image', props.image ?? spec.image), mirror);
     const flags = this.flags(props, spec, podCidrs);

@@ -71,13 +71,16 @@ export class KubeletCloudDropIn extends Construct {
       });
     }
     if (present) {
-      const names = hosts.filter(({ role }) => role !== 'pool').map(({ name }) => name);
       const taint = `${UNINITIALIZED.key}=true:${UNINITIALIZED.effect}`;
-      const which = names.length === hosts.length ? names : ['--all'];
+
       assembly.instructions.push({
         stage: 'after-boot',
         text: 'The cloud controller initializes only tainted nodes, and a kubelet sets the taint only when it registers. Once the controller runs, taint the nodes that were there before it.',
-        commands: [shellWords(['kubectl', 'taint', 'nodes', ...which, taint, '--overwrite'])],
+        // Read at synthesis, since one of the hosts may yet turn out to be a pool.
+        get commands() {
+          const which = hosts.some(({ role }) => role === 'pool') ? ['--all'] : nodes;
+          return [shellWords(['kubectl', 'taint', 'nodes', ...which, taint, '--overwrite'])];
+        },
       });
     }
   }

@@ -26,8 +26,8 @@ export interface CloudContext {
   /** The Kubernetes version to pick an image for. */
   readonly version: Version;
   readonly podCidrs: Cidr[];
-  /** The addresses of the cluster's named nodes. */
-  readonly nodeAddresses: Ip[];
+  /** The addresses of the named nodes. Outside a Cluster, more may come until synthesis. */
+  readonly nodeAddresses: () => Ip[];
 }
 
 /** All that differs between clouds. Names follow upstream's manifest, so as to take it over. */

@@ -8,7 +8,9 @@ import { isHostPath, requireHostPath } from '../../core/paths';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
 import { HostDraft } from '../../synth/host/draft';
+import { FileSpec } from '../../synth/host/file';
 import { DeclaredHost } from '../../synth/host/host';
+import { BootstrapStep } from '../../synth/host/script';
 import { addUnit, addWatcher, AT_BOOT, unitPath, watcherFiles } from '../../synth/host/systemd';
 import { requireEndpoint } from '../../upstream/api-endpoint';
 import { DEFAULT_PATH } from '../../upstream/defaults';
@@ -77,8 +79,8 @@ export class KubeProxyService extends Construct {
     assembly.addFacts({ kubernetesVersion: assembly.facts.kubernetesVersion ?? version.text });
 
     const runs = (props.present ?? true) && modeOf(this, props) !== 'off';
-    const serve = (host: DeclaredHost, isNamed: boolean): void =>
-      runs ? this.install(host, isNamed) : this.remove(host);
+    const serve = (host: DeclaredHost): void =>
+      runs ? this.install(host) : host.addStep(this.removal());
     if (runs) {
       requireEndpoint(this, 'controlPlaneEndpoint', props.controlPlaneEndpoint);
       requireHostPath(this, 'caFile', props.caFile ?? DEFAULT_PATH.caCertificate);
@@ -86,13 +88,14 @@ export class KubeProxyService extends Construct {
     }
     if (props.hosts) {
       requireList(this, 'hosts', props.hosts, '["worker-1"]');
-      props.hosts
-        .map((name) => assembly.host(this, name))
-        .forEach((host) => serve(host, host.role !== 'pool'));
-    } else if ([...assembly.hosts.values()].some((host) => host.isNode)) {
-      assembly.onEveryHost((host) => host.isNode && serve(host, host.role !== 'pool'));
+      props.hosts.forEach((name) => serve(assembly.host(this, name)));
     } else {
-      serve(assembly.host(this, id), false);
+      assembly.onEveryHost((host) => host.isNode && serve(host));
+      const hasNodes = (): boolean => [...assembly.hosts.values()].some((host) => host.isNode);
+      if (!hasNodes()) {
+        // Nodes may yet come. A host that ends up with no files is not written.
+        assembly.host(this, id).derive((draft) => hasNodes() || this.serveAlone(draft, runs));
+      }
     }
     if (runs) {
       assembly.instructions.push({
@@ -102,13 +105,31 @@ export class KubeProxyService extends Construct {
     }
   }
 
-  private install(host: DeclaredHost, isNamed: boolean): void {
-    const { owner } = this.props;
-    if (this.credentials?.isIssued) {
-      host.derive((draft) => addProxyCertificate(draft, owner));
+  private install(host: DeclaredHost): void {
+    host.derive((draft) => this.addCertificate(draft));
+    host.addFile(this, this.configFile);
+    host.derive((draft) => this.addUnitFiles(draft, host.role !== 'pool'));
+  }
+
+  /** For machines that the chart does not describe. */
+  private serveAlone(host: HostDraft, runs: boolean): void {
+    if (runs) {
+      this.addCertificate(host);
+      host.addFile(this.configFile);
+      this.addUnitFiles(host, false);
+    } else {
+      host.addStep(this.removal());
     }
-    host.addFile(this, { path: CONFIG, owner, content: () => [this.configuration.toJson()] });
-    host.derive((draft) => this.addUnitFiles(draft, isNamed));
+  }
+
+  private get configFile(): FileSpec {
+    return { path: CONFIG, owner: this.props.owner, content: () => [this.configuration.toJson()] };
+  }
+
+  private addCertificate(host: HostDraft): void {
+    if (this.credentials?.isIssued) {
+      addProxyCertificate(host, this.props.owner);
+    }
   }
 
   private addUnitFiles(host: HostDraft, isNamed: boolean): void {
@@ -154,14 +175,14 @@ export class KubeProxyService extends Construct {
     });
   }
 
-  private remove(host: DeclaredHost): void {
+  private removal(): BootstrapStep {
     const files = [
       ...OWN_FILES,
       `${CERTIFICATE}.crt`,
       `${CERTIFICATE}.key`,
       ...Object.values(watcherFiles('kube-proxy')),
     ];
-    host.addStep({
+    return {
       phase: 'after-kubeadm',
       name: 'remove_kube_proxy',
       body: `
@@ -171,7 +192,7 @@ systemctl disable --now ${UNIT}
 ${this.binary} --cleanup || log "kube-proxy left some of its rules; a reboot clears them"
 rm -f ${files.join(' \\\n  ')}
 systemctl daemon-reload`,
-    });
+    };
   }
 }
 

@@ -1,3 +1,4 @@
+import { Lazy } from 'cdk8s';
 import {
   Cidr,
   containsIp,
@@ -69,7 +70,8 @@ export class HetznerCloud extends CloudProvider {
       throw invalid(place, 'cloud.metricsAddress', metricsAddress, remedy);
     }
     const routes = network?.routes ?? false;
-    const needsNetwork = network !== undefined || nodeAddresses.some(isPrivate);
+    const needsNetwork = (): boolean => network !== undefined || nodeAddresses().some(isPrivate);
+    const isOptional = Lazy.any({ produce: () => (needsNetwork() ? undefined : true) });
     const ipv4Pods = podCidrs.find(({ family }) => family === 'IPv4');
     if (routes && podCidrs.length > 0 && !ipv4Pods) {
       throw errorAt(place, 'Hetzner routes only IPv4. Add an IPv4 pod range or turn routes off.');
@@ -96,8 +98,7 @@ export class HetznerCloud extends CloudProvider {
       },
       env: {
         HCLOUD_TOKEN: secretKey(secret, TOKEN.key),
-        HCLOUD_NETWORK:
-          network?.name ?? secretKey(secret, NETWORK.key, needsNetwork ? undefined : true),
+        HCLOUD_NETWORK: network?.name ?? secretKey(secret, NETWORK.key, isOptional),
         HCLOUD_NETWORK_ROUTES_ENABLED: String(routes),
         HCLOUD_INSTANCES_ADDRESS_FAMILY: requireOneOf(place, 'cloud.addressFamily', family, [
           'ipv4',
@@ -117,7 +118,7 @@ export class HetznerCloud extends CloudProvider {
         name: secret,
         entries: [
           TOKEN,
-          ...(needsNetwork && network?.name === undefined ? [NETWORK] : []),
+          ...(needsNetwork() && network?.name === undefined ? [NETWORK] : []),
           ...(robot ? [ROBOT_USER, ROBOT_PASSWORD] : []),
         ],
       },

@@ -10,13 +10,25 @@ const assembliesByApp = new WeakMap<App, Map<string, ClusterAssembly>>();
 
 /** The assembly of the enclosing cluster or, outside one, of the enclosing chart. */
 export function assemblyOf(scope: Construct): ClusterAssembly {
+  return findAssembly(scope, (chart) => addAssembly(chart, false));
+}
+
+/** As `assemblyOf`, for a reader: a chart that has none gets one that synthesis never sees. */
+export function assemblyToRead(scope: Construct): ClusterAssembly {
+  return findAssembly(scope, (chart) => new ClusterAssembly(chart, false));
+}
+
+function findAssembly(
+  scope: Construct,
+  create: (chart: Chart) => ClusterAssembly,
+): ClusterAssembly {
   const scopes = scope.node.scopes;
   const cluster = scopes.map((each) => assembliesByChart.get(each)).find((a) => a?.ownsManifests);
   const chart = scopes.reverse().find(Chart.isChart);
   if (!chart) {
     throw errorAt(scope, 'this construct is outside any chart. Put it in a Chart or a Cluster.');
   }
-  return cluster ?? assembliesByChart.get(chart) ?? addAssembly(chart, false);
+  return cluster ?? assembliesByChart.get(chart) ?? create(chart);
 }
 
 /** Makes `app.synth()` write a folder for the chart. */

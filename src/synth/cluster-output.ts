@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
 import { Finding } from '../core/finding';
 import { checkClusters } from '../rules';
-import { assemblyOf } from './assemblies';
+import { assemblyOf, assemblyToRead } from './assemblies';
 import { synthesizeCluster } from './files';
 
 /** What `app.synth()` will write to `dist/<cluster>`, for tests and for waiving rules. */
@@ -15,14 +15,14 @@ export class ClusterOutput {
 
   /** The content of each file, by its path in the cluster's folder. Nothing is written. */
   public files(): Record<string, string> {
-    const assembly = assemblyOf(this.scope);
+    const assembly = assemblyToRead(this.scope);
     const { files } = synthesizeCluster(assembly);
     return Object.fromEntries(files.map((f) => [f.path.slice(assembly.name.length + 1), f.text]));
   }
 
   /** What the rules find in those files, without what has been waived. */
   public findings(): Finding[] {
-    return checkClusters([synthesizeCluster(assemblyOf(this.scope)).sources]);
+    return checkClusters([synthesizeCluster(assemblyToRead(this.scope)).sources]);
   }
 
   /**

@@ -1,3 +1,4 @@
+import { isHostPath, requireHostPath } from '../../core/paths';
 import { Authority, KeyPairPart, SECRET } from '../../model/placeholder';
 import { CertificateRequest } from '../../model/record';
 import { DEFAULT_PATH } from '../../upstream/defaults';
@@ -37,7 +38,15 @@ export function addAuthority(
   authority: Authority,
   parts: KeyPairPart[],
 ): void {
-  const isMoved = host.cluster.certificatesDir !== DEFAULT_PATH.pki;
+  const { certificatesDir, nodes } = host.cluster;
+  if (!isHostPath(certificatesDir)) {
+    // A rule reports a relative path, and a node on its own can do with a CA that kubeadm makes.
+    if (certificatesDir.startsWith('/') && nodes.length > 1) {
+      requireHostPath(host.origin, 'certificatesDir', certificatesDir);
+    }
+    return;
+  }
+  const isMoved = certificatesDir !== DEFAULT_PATH.pki;
   for (const part of parts) {
     const path = `${folder}/ca.${part}`;
     // In a folder of their own choosing, users may bring the files themselves.

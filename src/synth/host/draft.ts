@@ -29,7 +29,7 @@ export class HostDraft {
 
   constructor(
     public readonly name: string,
-    private readonly origin: ErrorContext,
+    public readonly origin: ErrorContext,
     private readonly model: () => ClusterModel,
   ) {
     this.files = new HostFiles(name);

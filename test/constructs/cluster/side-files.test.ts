@@ -2,7 +2,7 @@
 import { JsonPatch, Testing } from 'cdk8s';
 import { Cluster } from '../../../src/constructs/cluster/cluster';
 import { HostFile } from '../../../src/constructs/host/host-file';
-import { clusterWith, machines, outputOf } from '../../support/synth';
+import { clusterWith, errorsOf, machines, outputOf } from '../../support/synth';
 import {
   Hatch,
   inClusterConfiguration,
@@ -297,6 +297,14 @@ describe('the CAs', () => {
       name: 'kubelet-certificate-authority',
       value: '/srv/pki/ca.crt',
     });
+  });
+
+  test('are refused a folder that no host file can have, where nodes must join', () => {
+    const clusterConfig = { certificatesDir: '/srv/my pki' };
+    expect(errorsOf(clusterWith({ clusterConfig, workers: [] }))).toEqual([]);
+    expect(() => errorsOf(clusterWith({ clusterConfig }))).toThrow(
+      'prod: certificatesDir cannot be "/srv/my pki"',
+    );
   });
 
   test("give way there to the user's own", () => {

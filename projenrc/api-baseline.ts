@@ -1,6 +1,7 @@
 // Records the compiled API as the one that later releases must stay compatible with.
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { stringUnions, UNIONS_BASELINE } from './api-unions';
 
 const root = path.join(__dirname, '..');
 // Hidden, because jsii-docgen would document any assembly of this name that it finds.
@@ -24,3 +25,5 @@ fs.writeFileSync(
   path.join(baseline, 'package.json'),
   `${JSON.stringify({ name, version, private: true, jsii: {}, dependencies }, undefined, 2)}\n`,
 );
+
+fs.writeFileSync(UNIONS_BASELINE, `${JSON.stringify(stringUnions(), undefined, 2)}\n`);

@@ -4,6 +4,8 @@ const CODE = "'{src,test,examples,projenrc}/**/*.{ts,js}' .projenrc.ts";
 
 /** Defines the npm scripts. CONTRIBUTING.md says when to use which. */
 export function defineTasks(project: cdk.JsiiProject): void {
+  project.compileTask.exec('node projenrc/bundle.js');
+
   const lint = project.addTask('lint', {
     description: 'Check style, the floors of src and import cycles',
   });

@@ -7,7 +7,7 @@ const GLOBALS = `
 declare const app: import('cdk8s').App;
 declare const cluster: import('cdk8s-kubeadm').Cluster;`;
 
-test('the TypeScript of the docs and of the examples compiles', () => {
+test('the TypeScript of the docs, of the examples and of the first release compiles', () => {
   const blocks = PAGES.flatMap((page) =>
     codeBlocks(page, 'ts').map(
       (code, index) => [path.join(ROOT, `${page}.${index + 1}.ts`), `${code}\nexport {};`] as const,
@@ -26,7 +26,8 @@ test('the TypeScript of the docs and of the examples compiles', () => {
   const host = ts.createCompilerHost(options);
   host.readFile = (file) => sources.get(file) ?? ts.sys.readFile(file);
   const examples = ts.sys.readDirectory(path.join(ROOT, 'examples'), ['.ts']);
-  const roots = [...sources.keys(), ...examples];
+  const released = path.join(ROOT, 'test/fixtures/format-1/app.ts');
+  const roots = [...sources.keys(), ...examples, released];
   const program = ts.createProgram(roots, options, host);
   const problems = roots.flatMap((file) =>
     ts.getPreEmitDiagnostics(program, program.getSourceFile(file)),

@@ -1,4 +1,4 @@
-/** How many characters of keys one generation holds. What is remembered is of a like size. */
+/** How many characters of keys one generation holds. The results are of a like size. */
 const CAPACITY = 1 << 18;
 
 /**

@@ -18,7 +18,7 @@ export interface MonitoringOptions {
 
 /** Properties of `Cluster`. */
 export interface ClusterProps extends SharedClusterOptions {
-  /** The control planes. Until `initialized` is set, the first founds the cluster. */
+  /** The control planes. Until `initialized` is set, the first is the init node. */
   readonly controlPlane: NodeOptions[];
   /**
    * Workers that have names of their own. See also `addNodePool`.
@@ -27,7 +27,7 @@ export interface ClusterProps extends SharedClusterOptions {
    */
   readonly workers?: NodeOptions[];
   /**
-   * Set this once the cluster runs. Every control plane then joins, and none can found a second one.
+   * Set this once the cluster runs. Every control plane then joins, and none can create a second one.
    *
    * @default false
    */

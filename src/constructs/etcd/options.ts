@@ -24,7 +24,7 @@ export interface EtcdMember {
    */
   readonly listenAddress?: string;
   /**
-   * Whether, with no data yet, it founds the etcd cluster or joins one that runs.
+   * Whether, with no data yet, it creates the etcd cluster or joins one that runs.
    *
    * @default - the state of the etcd cluster
    */
@@ -177,7 +177,7 @@ export interface EtcdOptions {
    */
   readonly image?: string;
   /**
-   * For members: whether one with no data yet founds the etcd cluster or joins one that runs.
+   * For members: whether one with no data yet creates the etcd cluster or joins one that runs.
    *
    * @default - "existing" once a Cluster is initialized, otherwise "new"
    */

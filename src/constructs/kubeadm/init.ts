@@ -35,7 +35,7 @@ export interface KubeadmInitProps extends SharedClusterOptions {
   readonly kubeProxyConfig?: kubeproxy.KubeProxyConfiguration;
 }
 
-/** The file with which `kubeadm init` founds a cluster: its Init, Cluster and Kubelet documents. */
+/** The file with which `kubeadm init` creates a cluster: its Init, Cluster and Kubelet documents. */
 export class KubeadmInit extends Construct {
   /** The InitConfiguration, for patches. */
   public readonly initConfiguration: ConfigDocument;

@@ -1,3 +1,7 @@
+// Imports by building. The files are read and stripped of upstream's defaults, and what the options
+// can express becomes a draft of each construct. The drafts are then synthesized in an app of their
+// own, and whatever still differs from the input becomes a JSON patch. So the app writes the same
+// documents even where no option fits, and the rules' findings on it become notes.
 import { App, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { copy } from '../../core/data';

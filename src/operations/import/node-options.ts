@@ -157,7 +157,7 @@ function patchesOf(
   return nonEmpty(patches);
 }
 
-/** The options that only the founding node reads. `rest` is what is left of its document. */
+/** The options that only the init node reads. `rest` is what is left of its document. */
 export function initOptions(rest: NodeConfiguration): KubeadmOptions {
   const { skipPhases, bootstrapTokens = [], ...others } = without(rest, ['certificateKey']);
   const tokens = bootstrapTokens.map((token) => withoutDefaults(token, TOKEN_DEFAULTS));

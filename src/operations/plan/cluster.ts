@@ -1,3 +1,6 @@
+// Plans one cluster. A `Transition` pairs the hosts of the two trees. The differences are listed
+// for people, the refusals are checked, and each host that stays gets its `HostChanges`. Unless
+// something is refused, `stepsOf` puts those into the one safe order, as typed actions.
 import { Progress } from '../../core/progress';
 import { FOLDER, isInFolder } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';

@@ -11,9 +11,9 @@ const CLEAR = 'identity';
 /** How a change of the EncryptionConfiguration affects what is stored. */
 export class EncryptionChange {
   public readonly refusals: Refused[] = [];
-  /** Resources that must be stored anew while a key that is about to go can still be read. */
+  /** Resources that must be re-encrypted while a key that is about to go can still be read. */
   public readonly reencryptFirst: string[] = [];
-  /** Resources whose new key protects them only once they are stored anew. */
+  /** Resources whose new key protects them only once they are re-encrypted. */
   public readonly reencryptLast: string[] = [];
   /** The names of the keys that the secrets file may lack. */
   public readonly newKeys: string[];

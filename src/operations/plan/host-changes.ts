@@ -38,6 +38,9 @@ const CERTIFICATE_FIELDS = {
 };
 export type Certificate = keyof typeof CERTIFICATE_FIELDS;
 
+/** The plan's own actions use these, whoever wrote them. Until then, they do nothing. */
+const RUN_BY_THE_PLAN = [...KUBEADM_FILES, HOST_PATH.installPackages, HOST_PATH.etcdCare];
+
 /** What a running host must have done to it. */
 export class HostChanges {
   public readonly copy: string[] = [];
@@ -221,7 +224,7 @@ function findConsumers(
   programs: Program[],
 ): void {
   const { before, after } = changes;
-  if (KUBEADM_FILES.includes(path)) {
+  if (RUN_BY_THE_PLAN.includes(path)) {
     return;
   }
   if (isPatch(after, path) || isPatch(before, path)) {

@@ -221,7 +221,7 @@ function* quorum(transition: Transition): Iterable<Refused> {
   const leaving = transition.leavingAs(memberRole);
   const size = before.members.length;
   const remaining = size - leaving.length;
-  // etcd agrees to one member leaving, and then counts its majority anew.
+  // etcd agrees to one member leaving, and then counts its majority again.
   const isLost =
     leaving.length > 0 && (remaining === 0 || (leaving.length > 1 && remaining <= size / 2));
   const safeRoute =

@@ -1,3 +1,6 @@
+// Writes in three stages, so that a failure leaves the folder usable. It first compares the wanted
+// files with the folder and its manifest, then writes those that differ to a staging folder, and only
+// then renames them into place. The manifest lists both old and new files while that goes on.
 import * as fs from 'node:fs';
 import { basename, dirname, join, posix } from 'node:path';
 import { Refusal } from '../../core/errors';
@@ -26,7 +29,7 @@ interface PendingWrite {
   readonly output: Output;
   readonly changed: readonly RenderedFile[];
   readonly stale: readonly string[];
-  /** What the ledger lists afterwards. */
+  /** What the manifest lists afterwards. */
   readonly listed: readonly string[];
 }
 

@@ -37,7 +37,7 @@ export function parseCa(crt: Pem, key: Pem | undefined): Ca {
   if (privateKey && !certificate.checkPrivateKey(privateKey)) {
     throw errorAt(key.place, `this is not the key of ${crt.place}. Give a matching pair.`);
   }
-  // Written anew, so that a key in the same file does not travel with the certificate.
+  // Encoded again, so that a key in the same file does not travel with the certificate.
   return { certificate, crt: chain.map(String).join(''), key: privateKey };
 }
 

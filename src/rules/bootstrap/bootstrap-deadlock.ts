@@ -4,7 +4,7 @@ import { BootstrapComponent, bootstrapComponents, Dependency, Service } from './
 
 type Wait = readonly [BootstrapComponent, Dependency];
 
-/** The pieces that can never start. What no piece in the input gives is taken to come from elsewhere. */
+/** The components that can never start. What none in the input provides is taken to come from elsewhere. */
 function stuckPieces(components: readonly BootstrapComponent[]): BootstrapComponent[] {
   let stuck = [...components];
   for (let before = Infinity; stuck.length < before;) {

@@ -1,3 +1,6 @@
+// Models the start of a cluster as a graph. Each component (the CNI, kube-proxy, the cloud's controller,
+// DNS) provides services and depends on others' through its taints, its network and how it reaches
+// the API. A cycle in that graph is a cluster that never starts.
 import { containsIp, parseIp } from '../../core/address';
 import {
   cloudControllersOf,
@@ -22,7 +25,7 @@ export const UNINITIALIZED = {
 };
 const NOT_READY = { key: TAINT_KEY.notReady, value: '', effect: 'NoSchedule' };
 
-/** What a piece gives the others once it runs. */
+/** What a component gives the others once it runs. */
 export type Service = 'cloud' | 'network' | 'proxy' | 'dns';
 
 export interface Dependency {

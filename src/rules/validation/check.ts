@@ -60,7 +60,7 @@ export class CheckContext {
     return this.since(NEWEST_MINOR + 1) ? this.with({ severity: 'warning' }) : this;
   }
 
-  /** `allowed` completes "Use". */
+  /** The remedy reads "Use <allowed>." */
   public refuse(value: Value, allowed: string, hint: string = ''): void {
     const verb = value instanceof FlagValue && value.key === '' ? 'has' : 'is';
     const state = !value.exists
@@ -86,7 +86,7 @@ function shown(text: string): string {
 
 type Scalar = 'string' | 'number' | 'boolean';
 
-/** A check of one scalar's text. `allowed` completes "Use". */
+/** A check of one scalar's text. The remedy reads "Use <allowed>." */
 export function format(
   allowed: string,
   accepts: (text: string, scope: CheckContext) => unknown,

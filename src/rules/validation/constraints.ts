@@ -119,7 +119,7 @@ export class SettingConstraints extends ProgramSettings {
     }
   }
 
-  /** `relation` completes "must be", and ends with a word such as "than". */
+  /** `relation` is a phrase such as "less than". */
   public compare(
     name: string,
     relation: string,

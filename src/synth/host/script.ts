@@ -120,7 +120,7 @@ export function hostScript(purpose: string, body: string): string {
   return `#!/bin/bash\n${MARKER} ${purpose}\nset -euo pipefail\n\n${body.trim()}\n`;
 }
 
-/** A script of the library's. It is read anew at each use, so a change needs only a copy. */
+/** A script of the library's. It is read again at each use, so a change needs only a copy. */
 export function scriptFile(path: string, purpose: string, body: string): FileSpec {
   return {
     path,

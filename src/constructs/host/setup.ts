@@ -1,7 +1,8 @@
 import { Construct } from 'constructs';
-import { getOrAdd } from '../../core/collections';
+import { addIfNew } from '../../core/collections';
 import { merge } from '../../core/data';
 import { ErrorContext, requireInteger, requireList } from '../../core/errors';
+import { memoize } from '../../core/memoize';
 import { Version } from '../../core/version';
 import { derived } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
@@ -46,21 +47,23 @@ export function prepareHosts(
     assembly.addFacts({ userDataLimit: requireLimit(place, shared.userDataLimit) });
   }
 
-  // Thousands of hosts come in a handful of kinds.
-  const setups = new Map<string, HostSetup[]>();
+  const checked = new Set<HostOptions>();
   assembly.onEveryHost((host) => {
     const options = host.options ? merge(shared, host.options) : shared;
     const at = host.options ? `${place.node.path}, with the host options of ${host.name}` : place;
-    const setupFor = (settings: HostSettings): HostSetup[] => {
-      const input = { ...settings, options, version, pauseImage, isNode: host.isNode };
-      return getOrAdd(setups, JSON.stringify(input), () => setupOf(at, input));
-    };
+    const setupFor = (settings: HostSettings): HostSetup[] =>
+      sharedSetup({
+        place: at,
+        input: { ...settings, options, version, pauseImage, isNode: host.isNode },
+      });
     host.userData = (options.cloudInit ?? true) ? CLOUD_INIT : undefined;
     if (host.options?.userDataLimit !== undefined) {
       host.userDataLimit = requireLimit(at, host.options.userDataLimit);
     }
-    // Bad options are reported at once, and not only at synthesis.
-    setupFor(USUAL_SETTINGS);
+    if (addIfNew(checked, options)) {
+      // Bad options are reported at once, and not only at synthesis.
+      setupFor(USUAL_SETTINGS);
+    }
     host.derive((draft) => {
       for (const { files, steps, packages } of setupFor(finishedSettings(draft))) {
         files.forEach((file) => draft.addFile(file));
@@ -96,6 +99,12 @@ function finishedSettings({ cluster, finished }: HostDraft): HostSettings {
       goBoolean(kubelet?.text('protectKernelDefaults')) ?? USUAL_SETTINGS.protectKernelDefaults,
   };
 }
+
+/** Thousands of hosts come in a handful of kinds. The place only shows in errors. */
+const sharedSetup = memoize(
+  ({ place, input }: { place: ErrorContext; input: SetupInput }) => setupOf(place, input),
+  ({ input }) => JSON.stringify(input),
+);
 
 function requireLimit(place: ErrorContext, bytes: number): number {
   return requireInteger(place, 'hosts.userDataLimit', bytes, 1);

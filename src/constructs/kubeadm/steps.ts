@@ -1,4 +1,5 @@
 import { Endpoint, hostPort, parseEndpoint } from '../../core/address';
+import { memoize } from '../../core/memoize';
 import { shellWord } from '../../core/shell';
 import { HOST_PATH } from '../../model/host-paths';
 import { HostDraft } from '../../synth/host/draft';
@@ -93,13 +94,27 @@ export function addJoinStep(host: HostDraft): void {
   const { role, kubelet } = host.finished;
   const isControlPlane = role === 'control-plane';
   const certDir = kubelet?.flags.value('cert-dir') ?? DEFAULT_PATH.kubeletCertificates;
-  const checks = `
+  host.addStep(joinStep({ isControlPlane, certDir, leftovers: leftoversOn(host) }));
+}
+
+/** Most nodes join alike. */
+const joinStep = memoize(
+  ({
+    isControlPlane,
+    certDir,
+    leftovers,
+  }: {
+    isControlPlane: boolean;
+    certDir: string;
+    leftovers: string[];
+  }): BootstrapStep => {
+    const checks = `
 retry "pass kubeadm's checks" kubeadm join phase preflight ${CONFIG} \\
   --ignore-preflight-errors=${STATIC_PODS}`;
-  const finish = isControlPlane
-    ? `\n  else\n    kubeadm join phase control-plane-join all ${CONFIG}`
-    : '';
-  const attempt = `
+    const finish = isControlPlane
+      ? `\n  else\n    kubeadm join phase control-plane-join all ${CONFIG}`
+      : '';
+    const attempt = `
 attempt_join() {
   # kubeadm refuses to start over once the kubelet has registered.
   if [[ ! -e ${shellWord(`${certDir}/kubelet-client-current.pem`)} ]]; then
@@ -107,8 +122,10 @@ attempt_join() {
   fi
 }
 retry "join the cluster" attempt_join`;
-  host.addStep(kubeadmStep('join_cluster', leftoversOn(host), checks, attempt));
-}
+    return kubeadmStep('join_cluster', leftovers, checks, attempt);
+  },
+  JSON.stringify,
+);
 
 /** Applies what Argo CD later syncs, under its field manager, so that it can also remove fields. */
 export const APPLY_MANIFESTS: BootstrapStep = {

@@ -42,7 +42,7 @@ export class HostFiles {
   constructor(private readonly hostName: string) {}
 
   public get all(): FileSpec[] {
-    return Array.from(this.entries.values(), ({ file }) => file);
+    return [...this.entries.values()].map(({ file }) => file);
   }
 
   public has(path: string): boolean {

@@ -77,7 +77,7 @@ flock --wait "$DEADLINE" 9 || fail "another run of $0 has not finished"
 `;
 
 export function inBootOrder(steps: readonly BootstrapStep[]): BootstrapStep[] {
-  return PHASES.flatMap((phase) => steps.filter((step) => step.phase === phase));
+  return [...steps].sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase));
 }
 
 const checksumOf = memoize((body: string) => stepChecksum(indent(body)), String);

@@ -1,4 +1,4 @@
-import { CheckFlags } from '../operations/check/check';
+import type { CheckFlags } from '../operations/check/check';
 import { CommandDefinition, EXIT, repeated, terminalIo } from './command';
 
 export const defineCheck: CommandDefinition = (program, finish) => {
@@ -17,8 +17,8 @@ export const defineCheck: CommandDefinition = (program, finish) => {
     .option('--strict', 'exit 1 on warnings too')
     .option('--waive <rule=reason>', 'turn a rule off; may be repeated', repeated)
     .action(async (paths: string[], flags: CheckFlags) => {
-      // eslint-disable-next-line @typescript-eslint/no-require-imports
       const { check } =
+        // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
         require('../operations/check/check') as typeof import('../operations/check/check');
       const { output, hasFailed } = await check(paths, flags, terminalIo());
       process.stdout.write(output);

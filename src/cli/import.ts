@@ -18,8 +18,8 @@ export const defineImport: CommandDefinition = (program) => {
     )
     .option('--kubernetes-version <version>', 'the full version, in place of the one in the files')
     .action(async (files: string[], options: ImportOptions) => {
-      // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
       const { importFiles } =
+        // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
         require('../operations/import/import') as typeof import('../operations/import/import');
       const { source, notes } = await importFiles(files, options, terminalIo());
       process.stdout.write(source);

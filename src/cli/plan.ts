@@ -33,8 +33,8 @@ export const definePlan: CommandDefinition = (program, finish) => {
       30,
     )
     .action((before: string, after: string, options: PlanOptions) => {
-      // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
       const { plan } =
+        // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
         require('../operations/plan/plan') as typeof import('../operations/plan/plan');
       const { output, isRefused } = plan(before, after, options, terminalProgress());
       process.stdout.write(output);

@@ -16,8 +16,8 @@ export const defineRender: CommandDefinition = (program) => {
     .requiredOption('--out <folder>', 'where to write, outside dist')
     .option('--host <name>', 'only this node, pool or etcd member; may be repeated', repeated)
     .action(async (dist: string, options: RenderOptions) => {
-      // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
       const { render } =
+        // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
         require('../operations/render/render') as typeof import('../operations/render/render');
       const { summary, warnings } = await render(dist, options, terminalIo());
       printLines(

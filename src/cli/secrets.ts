@@ -25,8 +25,8 @@ export const defineSecrets: CommandDefinition = (program) => {
     .option('--renew-certificates', 'make the next render give new keys and certificates')
     .option('--issue-certificates', 'with an ECDSA CA, sign the certificates that the file lacks')
     .action(async (cluster: string, options: SecretsOptions) => {
-      // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
       const { writeSecrets } =
+        // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
         require('../operations/secrets/secrets') as typeof import('../operations/secrets/secrets');
       printLines(process.stdout, await writeSecrets(cluster, options));
     });

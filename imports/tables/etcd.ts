@@ -174,21 +174,7 @@ const data: ProgramData = {
       'watch-progress-notify-interval': { 6: 'duration' },
     },
   },
-  firstPatches: {
-    5: {
-      'experimental-compact-hash-check-enabled': 5,
-      'experimental-compact-hash-check-time': 5,
-      'experimental-compaction-sleep-interval': 16,
-      'experimental-distributed-tracing-sampling-rate': 11,
-      'experimental-enable-lease-checkpoint-persist': 2,
-      'experimental-snapshot-catchup-entries': 14,
-      'experimental-stop-grpc-service-on-defrag': 14,
-      'listen-client-http-urls': 8,
-      'max-concurrent-streams': 5,
-      'tls-max-version': 8,
-      'tls-min-version': 8,
-    },
-  },
+  firstPatches: { 5: { 'experimental-compact-hash-check-enabled': 5, 'experimental-compact-hash-check-time': 5, 'experimental-compaction-sleep-interval': 16, 'experimental-distributed-tracing-sampling-rate': 11, 'experimental-enable-lease-checkpoint-persist': 2, 'experimental-snapshot-catchup-entries': 14, 'experimental-stop-grpc-service-on-defrag': 14, 'listen-client-http-urls': 8, 'max-concurrent-streams': 5, 'tls-max-version': 8, 'tls-min-version': 8 } },
   featureGates: {
     oldest: 4,
     newest: 7,

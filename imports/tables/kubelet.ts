@@ -312,9 +312,7 @@ const data: ProgramData = {
           serverTLSBootstrap: { 27: 'bool' },
           showHiddenMetricsForVersion: { 27: 'string' },
           shutdownGracePeriod: { 27: 'duration' },
-          shutdownGracePeriodByPodPriority: {
-            27: { list: { struct: 'ShutdownGracePeriodByPodPriority' } },
-          },
+          shutdownGracePeriodByPodPriority: { 27: { list: { struct: 'ShutdownGracePeriodByPodPriority' } } },
           shutdownGracePeriodCriticalPods: { 27: 'duration' },
           singleProcessOOMKill: { 32: 'bool' },
           staticPodPath: { 27: 'string' },

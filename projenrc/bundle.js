@@ -35,4 +35,10 @@ function bundle(entry) {
   });
 }
 
-void Promise.all(entries.map(bundle));
+// Node finds a CommonJS file's exports for `import { Name }` by reading it, and a bundle hides them.
+function nameExports(file) {
+  const names = Object.keys(require(file)).join(', ');
+  fs.appendFileSync(file, `0 && (module.exports = { ${names} });\n`);
+}
+
+void Promise.all(entries.map(bundle)).then(() => nameExports(entries[0]));

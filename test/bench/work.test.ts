@@ -69,8 +69,8 @@ test.each(Object.keys(APPS))('further %s each add the same work', (name) => {
   }
 });
 
-test('a further worker costs one piece of its Join file, and one of its user data', () => {
+test('a further worker costs the YAML writer one piece of its Join file', () => {
   workOf((app) => addCluster(app, 'prod', 100));
   const work = workOf((app) => addCluster(app, 'prod', 110));
-  expect(work).toMatchObject({ written: 2 * 10, parsed: 0, compressed: 0 });
+  expect(work).toMatchObject({ written: 10, parsed: 0, compressed: 0 });
 });

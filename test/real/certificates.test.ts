@@ -99,7 +99,11 @@ describe.each(['new', 'RSA-2048', 'ECDSA-P256'])('with %s CAs', (kind) => {
 
   test('rendering again changes nothing, until a request changes or all are renewed', async () => {
     expect((await project.render()).output).toContain(': 0 files changed');
-    project.synth((_, { certificates }) => certificates['etcd.member'].sans?.push('10.0.0.9'));
+    project.synth((_, assembly) =>
+      assembly
+        .host(assembly.chart, 'etcd')
+        .derive(({ certificates }) => certificates['etcd.member'].sans?.push('10.0.0.9')),
+    );
     const withoutIssuing = await project.render();
     expect(withoutIssuing.output).toMatch(
       kind === 'ECDSA-P256' ? /--issue-cert/ : /3 files changed/,

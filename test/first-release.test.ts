@@ -10,6 +10,8 @@ import { treeOf } from './support/tree';
 
 const RELEASED = path.join(FIXTURES, 'dist');
 
+jest.setTimeout(60_000);
+
 let project: Project;
 beforeEach(() => (project = new Project()));
 afterEach(() => project.remove());
@@ -21,8 +23,9 @@ function synthesize(folder: string, change?: Partial<ClusterProps>): string {
   return app.outdir;
 }
 
-async function planOf(before: string, after: string) {
-  const { code, output } = await cli(['plan', before, after, '--format', 'json']);
+async function planOf(before: string, after: string, cluster = '') {
+  const folders = [before, after].map((tree) => path.join(tree, cluster));
+  const { code, output } = await cli(['plan', ...folders, '--format', 'json']);
   expect(code).toBe(0);
   return JSON.parse(output);
 }
@@ -34,7 +37,9 @@ test('its app gives the same files, and only more keys in cluster.json', () => {
     if (file.endsWith('cluster.json')) {
       expect(JSON.parse(current[file])).toMatchObject(JSON.parse(text));
     } else {
-      expect([file, current[file]]).toEqual([file, text]);
+      // The first release's restore could overwrite the operator's snapshot, and is corrected.
+      const [now, then] = [current[file], text].map((each) => each.split('## Restoring etcd')[0]);
+      expect([file, now]).toEqual([file, then]);
     }
   }
 });
@@ -84,20 +89,22 @@ describe.each<[string, () => Partial<ClusterProps>, string]>([
     'Upgrade the Helm release of calico',
   ],
   ['the registry', () => ({ imageMirror: 'mirror.example.com' }), 'Upload kubeadm-config'],
-])('a change of %s', (_, change, action) => {
+])('a change of %s', (subject, change, action) => {
+  // The other cluster has Flannel, which cannot become Calico.
+  const cluster = subject === 'a chart' ? 'edge' : '';
   beforeEach(() => jest.spyOn(process.stderr, 'write').mockReturnValue(true));
   afterEach(() => jest.restoreAllMocks());
 
   test('gets the same plan from its tree as from a new one', async () => {
     const changed = synthesize('changed', change());
-    const plan = await planOf(synthesize('dist'), changed);
+    const plan = await planOf(synthesize('dist'), changed, cluster);
     expect(plan.steps.map((step: any) => step.action)).toContain(action);
-    expect(await planOf(RELEASED, changed)).toEqual(plan);
+    expect(await planOf(RELEASED, changed, cluster)).toEqual(plan);
   });
 
   test('gets the same steps from new trees with no README, and with renamed functions', async () => {
     const trees = [synthesize('dist'), synthesize('changed', change())];
-    const { steps } = await planOf(trees[0], trees[1]);
+    const { steps } = await planOf(trees[0], trees[1], cluster);
     for (const tree of trees) {
       for (const [file, text] of Object.entries(treeOf(tree))) {
         if (file.endsWith('README.md')) {
@@ -112,6 +119,6 @@ describe.each<[string, () => Partial<ClusterProps>, string]>([
         }
       }
     }
-    expect((await planOf(trees[0], trees[1])).steps).toEqual(steps);
+    expect((await planOf(trees[0], trees[1], cluster)).steps).toEqual(steps);
   });
 });

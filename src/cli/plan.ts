@@ -26,6 +26,7 @@ export const definePlan: CommandDefinition = (program, finish) => {
       'a host whose machine is built anew under the same name and address; may be repeated',
       repeated,
     )
+    .option('--apply-first', 'judge the change as one whose steps run before it is merged')
     .option(
       '--settle <seconds>',
       'how long the load balancer needs to notice that an API server is back',

@@ -1,6 +1,7 @@
 import { DEFAULT_PATH } from '../upstream/defaults';
 
 const SCRIPTS = '/usr/local/sbin';
+const STATE = '/var/lib/cdk8s-kubeadm';
 
 /** Where the library's own files live on a host. Running hosts have them there, so they never move. */
 export const HOST_PATH = {
@@ -25,7 +26,14 @@ export const HOST_PATH = {
   /** On a host that runs etcd: etcdctl, snapshots, defragmentation and restore. */
   etcdCare: `${SCRIPTS}/etcd-care`,
   /** What the bootstrap script remembers between runs. */
-  state: '/var/lib/cdk8s-kubeadm',
+  state: STATE,
+  /** The files that an unfinished step replaced, and a script that puts them back. The name has the format. */
+  undo: `${STATE}/undo-v1`,
+  /** The files that the last finished step replaced. */
+  replaced: `${STATE}/replaced-v1`,
+  modules: '/etc/modules-load.d/kubernetes.conf',
+  /** It sorts after 99-sysctl.conf, where hardened images turn forwarding off. */
+  sysctls: '/etc/sysctl.d/99-zz-kubernetes.conf',
   firewallRules: '/etc/kubernetes/firewall.nft',
   firewallLoader: `${SCRIPTS}/load-cluster-firewall.sh`,
   /** On an etcd host: the config of the kubelet that runs without an API server. */
@@ -33,6 +41,8 @@ export const HOST_PATH = {
 };
 
 export const ETCD_MANIFEST = `${DEFAULT_PATH.staticPods}/etcd.yaml`;
+/** Where `etcd-care stop` keeps it. */
+export const STOPPED_ETCD_MANIFEST = `${DEFAULT_PATH.kubernetes}/etcd.yaml.stopped`;
 
 /** What kubeadm reads on a host. None of it acts until a kubeadm command runs. */
 export const KUBEADM_FILES = [

@@ -26,6 +26,8 @@ export const DEFAULT_PATH = {
   kubeletKubeconfig: '/etc/kubernetes/kubelet.conf',
   schedulerKubeconfig: '/etc/kubernetes/scheduler.conf',
   controllerManagerKubeconfig: '/etc/kubernetes/controller-manager.conf',
+  kubelet: '/var/lib/kubelet',
+  kubeletConfig: '/var/lib/kubelet/config.yaml',
   /** kubeadm writes a node's kubelet flags here, once, when the node joins. */
   kubeletFlags: '/var/lib/kubelet/kubeadm-flags.env',
   kubeletCertificates: '/var/lib/kubelet/pki',

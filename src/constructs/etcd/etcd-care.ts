@@ -1,9 +1,8 @@
-import { ETCD_MANIFEST } from '../../model/host-paths';
-import { DEFAULT_PATH } from '../../upstream/defaults';
+import { ETCD_MANIFEST, STOPPED_ETCD_MANIFEST } from '../../model/host-paths';
 
 /** The body of `etcd-care`. The variables that it reads come before it. */
 export const ETCD_CARE_COMMANDS = `MANIFEST=${ETCD_MANIFEST}
-STOPPED=${DEFAULT_PATH.kubernetes}/etcd.yaml.stopped
+STOPPED=${STOPPED_ETCD_MANIFEST}
 
 # etcd's image has its tools but no shell, so each runs in a container of its own.
 run() {

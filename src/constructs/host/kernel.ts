@@ -1,13 +1,12 @@
 import { Family } from '../../core/address';
 import { unique } from '../../core/collections';
 import { ErrorContext, requireMatch } from '../../core/errors';
+import { HOST_PATH } from '../../model/host-paths';
 import { HostSetup } from '../../synth/host/draft';
 import { HostOptions } from '../../synth/host/options';
 import { BootstrapStep } from '../../synth/host/script';
 
-const MODULES = '/etc/modules-load.d/kubernetes.conf';
-// After 99-sysctl.conf, where hardened images turn forwarding off.
-const SYSCTLS = '/etc/sysctl.d/99-zz-kubernetes.conf';
+const { modules: MODULES, sysctls: SYSCTLS } = HOST_PATH;
 
 const IPVS_MODULES = ['ip_vs', 'ip_vs_rr', 'ip_vs_wrr', 'ip_vs_sh', 'nf_conntrack'];
 const ROUTING: Record<Family, Record<string, string>> = {

@@ -32,6 +32,16 @@ export function filesAtRevision(spec: string, folder: string): FileSet {
     throw errorAt(spec, "there is no such folder. Give its path from the repository's root.");
   }
 
+  if (
+    entries.length === 0 &&
+    spawnSync('git', ['check-ignore', '-q', '.'], { cwd: folder }).status === 0
+  ) {
+    throw errorAt(
+      spec,
+      `git ignores ${folder}, so no revision says what runs now. Commit that folder, or synthesize the old description into another and name it.`,
+    );
+  }
+
   const ids = [...new Set(entries.map(([, id]) => id))];
   const blobs = readBatch(git(['cat-file', '--batch'], ids.map((id) => `${id}\n`).join('')));
   const files = entries.map(([, id, file]): [string, Buffer] => {

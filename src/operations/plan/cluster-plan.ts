@@ -60,6 +60,7 @@ export interface ClusterPlan {
   readonly steps: PlanStep[];
   /** Present for a cluster that is in both trees, and differs. */
   readonly workspace?: Workspace;
+  readonly applyFirst?: boolean;
   readonly refusals: Refused[];
   readonly notUnderstood: Unknown[];
   readonly notes: string[];
@@ -70,6 +71,8 @@ export interface PlanSettings {
   readonly secrets: string;
   readonly replace: ReadonlySet<string>;
   readonly settleSeconds: number;
+  /** The steps run before the merge, so Argo CD acts last. */
+  readonly applyFirst: boolean;
 }
 
 export function emptyPlan(name: string, status: ClusterPlan['status']): ClusterPlan {

@@ -38,6 +38,7 @@ export function planCluster(
     status: changes.length + settings.replace.size > 0 ? 'changed' : 'unchanged',
     changes,
     argoCd: objects.syncs,
+    applyFirst: settings.applyFirst,
     steps: isRefused ? [] : stepsOf(transition, { hostChanges, encryption, objects }),
     workspace: {
       cluster: name,

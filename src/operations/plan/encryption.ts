@@ -1,8 +1,9 @@
 import { unique } from '../../core/collections';
 import { ClusterModel } from '../../model/cluster';
 import { secretRefAt } from '../../model/placeholder';
-import { documentsOfFlag } from '../../model/program';
+import { documentsOfFlag, hostPathOf } from '../../model/program';
 import { Value } from '../../model/read/value';
+import { RenderedKey } from './actions/files';
 import { Refused } from './cluster-plan';
 import { Transition } from './transition';
 
@@ -17,6 +18,10 @@ export class EncryptionChange {
   public readonly reencryptLast: string[] = [];
   /** The names of the keys that the secrets file may lack. */
   public readonly newKeys: string[];
+  /** The keys that come from the secrets file. */
+  public readonly keys: RenderedKey[];
+  /** An API server will write with a key that the old configuration cannot read. */
+  public readonly isOneWay: boolean = false;
 
   constructor({ before, after }: Transition) {
     const [old, wanted] = [before, after].map(configOf);
@@ -29,6 +34,7 @@ export class EncryptionChange {
       } else if (rolls && !was.includes(is[0])) {
         this.refusals.push(unknownKey(resource, is[0], was[0]));
       }
+      this.isOneWay ||= !was.includes(is[0]);
       if (was.some((key) => !is.includes(key))) {
         this.reencryptFirst.push(resource);
       }
@@ -36,8 +42,9 @@ export class EncryptionChange {
         this.reencryptLast.push(resource);
       }
     }
-    const known = new Set(secretNames(old));
-    this.newKeys = unique(secretNames(wanted)).filter((name) => !known.has(name));
+    this.keys = secretKeys(wanted);
+    const known = new Set(secretKeys(old).map(({ name }) => name));
+    this.newKeys = unique(this.keys.map(({ name }) => name)).filter((name) => !known.has(name));
   }
 }
 
@@ -69,11 +76,22 @@ function keysFor(resource: string, keys: Map<string, string[]>): string[] {
   return keys.get(resource) ?? keys.get(`*.${group}`) ?? keys.get('*.*') ?? [CLEAR];
 }
 
-function secretNames(config: Value | undefined): string[] {
-  return (config?.leaves ?? []).flatMap(({ raw }) => {
-    const ref = secretRefAt(raw);
-    return ref?.kind === 'encryptionKey' ? ref.name : [];
+function secretKeys(config: Value | undefined): RenderedKey[] {
+  return (config?.leaves ?? []).flatMap((leaf) => {
+    const ref = secretRefAt(leaf.raw);
+    if (ref?.kind !== 'encryptionKey') {
+      return [];
+    }
+    const { file, line = 0 } = leaf.locate();
+    return { name: ref.name, file, line };
   });
+}
+
+/** Where a cluster's control planes have their EncryptionConfiguration. */
+export function encryptionConfigPath(cluster: ClusterModel): string | undefined {
+  const [apiServer] = cluster.programsNamed('kube-apiserver');
+  const path = apiServer?.flags.value('encryption-provider-config');
+  return path && hostPathOf(apiServer, path);
 }
 
 function unreadableData(resource: string, writer: string): Refused {

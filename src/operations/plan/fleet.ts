@@ -10,12 +10,14 @@ import { documentsOf } from '../../model/read/file';
 import { planCluster } from './cluster';
 import { ClusterPlan, emptyPlan } from './cluster-plan';
 import { fileChanges } from './compare/files';
+import { masked } from './compare/mask';
 import { compareObjects } from './compare/objects';
 
 export interface FleetOptions {
   readonly secrets?: string;
   readonly replace?: string[];
   readonly settle: number;
+  readonly applyFirst?: boolean;
 }
 
 /** A dist tree or one cluster's folder. */
@@ -57,7 +59,7 @@ export function planFleet(
     if (!old || !wanted) {
       return wanted ? addedCluster(name, wanted) : removedCluster(name);
     }
-    const { secrets, settle } = options;
+    const { secrets, settle, applyFirst = false } = options;
     return planCluster(
       old,
       wanted,
@@ -66,11 +68,13 @@ export function planFleet(
           secrets && isFleet ? join(secrets, `${name}.yaml`) : (secrets ?? `${name}.secrets.yaml`),
         replace: replaced.get(name) ?? new Set(),
         settleSeconds: settle,
+        applyFirst,
       },
       isFleet ? NO_PROGRESS : progress,
     );
   });
-  return before.isFleet && after.isFleet ? [...plans, ...outsideClusters(before, after)] : plans;
+  const outside = before.isFleet && after.isFleet ? outsideClusters(before, after) : [];
+  return [...plans, ...outside].map((plan) => ({ ...plan, changes: plan.changes.map(masked) }));
 }
 
 /** A folder that is named on its own is the only cluster of the plan. */

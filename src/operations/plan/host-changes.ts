@@ -13,10 +13,11 @@ import { secretRefAt } from '../../model/placeholder';
 import { Program } from '../../model/program';
 import { documentsOf } from '../../model/read/file';
 import { DEFAULT_PATH } from '../../upstream/defaults';
-import { Pod, PODS } from './actions/pods';
+import { Pod } from './actions/pods';
+import { staleCheckpoints } from './checkpoints';
 import { Unknown } from './cluster-plan';
 import { fieldChanges } from './compare/fields';
-import { isReadByKubelet, podsReading } from './readers';
+import { isReadByKubelet, isStillNeeded, kubeadmPods, podsReading } from './readers';
 import { RetainedHost, Transition } from './transition';
 
 /** The fields of the ClusterConfiguration that each of kubeadm's static pods is made from. */
@@ -55,9 +56,14 @@ export class HostChanges {
   public readonly services = new Set<string>();
   /** The units that read a removed file, and that the script no longer restarts. */
   public readonly restartsAfterRemoval: string[] = [];
+  /** Files that left the description and stay on the host, because something still needs them. */
+  public readonly handedOver: string[] = [];
+  /** The kubelet's, which its new settings contradict. */
+  public readonly checkpoints: string[] = [];
   public readonly unknown: Unknown[] = [];
   public runsBootstrap = false;
   public installsPackages = false;
+  public replacesRuntime = false;
   public rewritesKubeletConfig = false;
   public restartsKubelet = false;
   /** etcd's `--initial-*` flags differ, and nothing else in its manifest. */
@@ -89,6 +95,11 @@ export function hostChangesOf(
   findRestartsAfterRemoval(changes);
   const [oldPackages, packages] = [before, after].map(({ record }) => record.packages?.join(' '));
   changes.installsPackages = !!oldPackages && !!packages && oldPackages !== packages;
+  const [oldRuntime, runtime] = [before, after].map(({ record }) =>
+    record.packages?.find((name) => name.startsWith('containerd')),
+  );
+  changes.replacesRuntime = changes.installsPackages && !!runtime && oldRuntime !== runtime;
+  changes.checkpoints.push(...staleCheckpoints(transition, { before, after }));
 
   for (const { name } of programs) {
     if (transition.changes(POD_FIELDS[name as Pod])) {
@@ -113,12 +124,6 @@ export function unknownSettings({ configFields }: Transition): Unknown[] {
       subject: `ClusterConfiguration ${field}`,
       reason: 'It is uploaded, so the next join or upgrade sees it. Nothing restarts for it.',
     }));
-}
-
-function kubeadmPods(cluster: ClusterModel): Program[] {
-  return PODS.flatMap((name) =>
-    cluster.programsNamed(name).filter(({ startedBy }) => startedBy === 'kubeadm'),
-  );
 }
 
 function isSameFile(transition: Transition, { before, after }: HostChanges, path: string): boolean {
@@ -167,12 +172,20 @@ function classifyFileChange(transition: Transition, changes: HostChanges, path: 
   return false;
 }
 
-function classifyRemoval({ before }: Transition, changes: HostChanges, path: string): boolean {
+function classifyRemoval(
+  { before, after }: Transition,
+  changes: HostChanges,
+  path: string,
+): boolean {
   if (isAuthorityFile(before, path)) {
     return false;
   }
   if (isInFolder(path, HOST_PATH.bootstrapFolder)) {
     changes.remove.push(...(changes.after.node?.isInit ? [] : [HOST_PATH.bootstrapFolder]));
+    return false;
+  }
+  if (isStillNeeded(after, changes.after, path)) {
+    changes.handedOver.push(path);
     return false;
   }
   changes.remove.push(path);

@@ -1,5 +1,6 @@
 import { unique } from '../../core/collections';
 import { listed } from '../../core/wording';
+import { ClusterModel } from '../../model/cluster';
 import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
 import {
@@ -11,16 +12,35 @@ import {
 } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { ETCD_UPGRADE_FLOORS } from '../../upstream/etcd';
+import { parseDuration } from '../../upstream/go';
 import { namesOf } from './cluster-plan';
+import { apiEndpointOf } from './fixed-settings';
 import { HostChanges } from './host-changes';
 import { etcdVersion } from './refusals';
-import { Transition } from './transition';
+import { tokenTtlOf, Transition } from './transition';
 
-const TOPICS = [availability, etcd, upgrade, hosts, cloudAndNetwork];
+const TOPICS = [availability, leftBehind, etcd, upgrade, hosts, cloudAndNetwork];
 
 /** What the operator should know, or must do in a system that the plan has no commands for. */
 export function notesOf(transition: Transition, hostChanges: readonly HostChanges[]): string[] {
   return TOPICS.flatMap((topic) => [...topic(transition, hostChanges)]);
+}
+
+function* leftBehind(
+  transition: Transition,
+  hostChanges: readonly HostChanges[],
+): Iterable<string> {
+  const keeping = hostChanges.filter(({ handedOver }) => handedOver.length > 0);
+  if (keeping.length > 0) {
+    const paths = unique(keeping.flatMap(({ handedOver }) => handedOver));
+    yield `The description no longer provides ${listed(paths)}. What is still needed stays on ${namesOf(keeping.map(({ after }) => after))}, and is yours to keep up from now on.`;
+  }
+  const members = transition
+    .leavingAs(transition.memberRole)
+    .filter(({ files }) => files.has(HOST_PATH.etcdCare));
+  if (members.length > 0) {
+    yield `Snapshots on ${namesOf(members)} stay there, and hold every Secret. Move those that you need, and erase the disk.`;
+  }
 }
 
 function* availability(
@@ -34,7 +54,10 @@ function* availability(
     after.hostsWithRole('control-plane').length === 1 &&
     (version || restarts('kube-apiserver'))
   ) {
-    yield 'With one control plane, the API is away while its server restarts. Pods keep running.';
+    const pods = version
+      ? 'Its own pods are evicted by the drain, and lose their emptyDir volumes.'
+      : 'Pods keep running.';
+    yield `With one control plane, the API is away while its server restarts. ${pods}`;
   }
   const size = after.members.length;
   if (size > 0 && size < 3 && (restarts('etcd') || (version && after.etcdTopology === 'stacked'))) {
@@ -64,7 +87,7 @@ function* etcd(transition: Transition, hostChanges: readonly HostChanges[]): Ite
   }
 }
 
-function* upgrade({ upgrade: version, after, retained }: Transition): Iterable<string> {
+function* upgrade({ upgrade: version, after, retained, settings }: Transition): Iterable<string> {
   if (!version) {
     return;
   }
@@ -82,7 +105,11 @@ function* upgrade({ upgrade: version, after, retained }: Transition): Iterable<s
   if (proxies.some(({ startedBy }) => startedBy === 'host')) {
     yield `After the last step, put kube-proxy ${text} in place on each node. The watcher there restarts it.`;
   }
-  if (version.to.minor > version.from.minor && after.workloads.some((w) => !w.isStatic)) {
+  if (
+    !settings.applyFirst &&
+    version.to.minor > version.from.minor &&
+    after.workloads.some((w) => !w.isStatic)
+  ) {
     yield 'After the last step, remove any kubeProxy.version and cloudControllerManager.version that held them back.';
   }
 }
@@ -96,7 +123,12 @@ function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): It
   if (before.init && !after.init) {
     yield "The CAs leave the first control plane's files, but stay on every control plane: kubeadm needs them there.";
   }
-  const hasVip = after.workloads.some(({ document }) => document.name === 'kube-vip');
+  const [hadVip, hasVip] = [before, after].map(({ workloads }) =>
+    workloads.some(({ document }) => document.name === 'kube-vip'),
+  );
+  if (hadVip && !hasVip) {
+    yield `kube-vip goes, and every node still reaches the API at ${apiEndpointOf(after)?.host}. Have something else serve that address before you run the steps.`;
+  }
   if (controlPlanes.flat().length > 0 && !hasVip) {
     yield `Update the targets of the API's load balancer for ${namesOf(controlPlanes.flat())}.`;
   }
@@ -104,9 +136,16 @@ function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): It
     USER_DATA_FOLDERS.map((folder) => files.get(userDataPath(folder, name))?.text).join();
   const pools = after
     .hostsWithRole('pool')
-    .filter((pool) => userData(oldFolder, pool) !== userData(newFolder, pool));
+    .filter(
+      (pool) =>
+        tokenTtlOf(before) !== tokenTtlOf(after) ||
+        userData(oldFolder, pool) !== userData(newFolder, pool),
+    );
   if (pools.length > 0) {
     yield `Give the machine template of ${namesOf(pools)} the newly rendered cloud-init/<pool>.yaml as its user data.`;
+    if (after.clusterConfig && parseDuration(tokenTtlOf(after) ?? '24h') !== 0) {
+      yield "A pool's new machines can join only while the bootstrap token lasts. For one that does not expire, set kubeadm.tokenTtl to '0s'.";
+    }
   }
   const nodes = transition.joining.filter(({ node }) => node);
   if (nodes.length > 0 && !after.clusterConfig) {
@@ -116,9 +155,11 @@ function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): It
   if (unmanaged.length > 0) {
     yield `The files of ${namesOf(unmanaged)} are no longer described. They stay on those hosts.`;
   }
-  const kernel = hostChanges.filter(({ before: old, after: wanted }) =>
+  const kernel = hostChanges.filter(({ before: old, after: wanted, handedOver }) =>
     [...old.files]
-      .filter(([path]) => /^\/etc\/(sysctl|modules-load)\.d\//.test(path))
+      .filter(
+        ([path]) => /^\/etc\/(sysctl|modules-load)\.d\//.test(path) && !handedOver.includes(path),
+      )
       .some(([path, { text: oldText }]) => {
         const keys = (text: string = ''): string[] => text.match(/^[^\s#=]+/gm) ?? [];
         const kept = keys(wanted.files.get(path)?.text);
@@ -145,8 +186,12 @@ function* cloudAndNetwork(transition: Transition): Iterable<string> {
     yield `A Secret that only the first boot creates has changed. Set initialized: true, and ${readme} gives the command that creates it.`;
   }
   const [oldCni, cni] = [before, after].map(({ record }) => record?.cni?.name);
-  if (oldCni !== undefined && oldCni !== cni) {
-    yield `The pod network changes from ${oldCni} to ${cni ?? 'none'}. The plan does not migrate it: each node needs its old file in /etc/cni/net.d removed, and a reboot. Pods on the two networks cannot reach each other meanwhile.`;
+  if (oldCni !== undefined && cni === undefined) {
+    yield `The pod network ${oldCni} is no longer described. To move to another, each node needs its old file in /etc/cni/net.d removed, and a reboot. Pods on the two networks cannot reach each other meanwhile.`;
+  }
+  const [oldBackend, backend] = [before, after].map(flannelBackend);
+  if (oldBackend && backend && oldBackend !== backend) {
+    yield `Flannel's backend changes from ${oldBackend} to ${backend}. Pods on different nodes cannot reach each other until all of Flannel's pods have rolled, and each node keeps the old device and routes until a reboot.`;
   }
   const [oldProxy, proxy] = [before, after].map((model) => model.programsNamed('kube-proxy')[0]);
   const [oldMode, mode] = [oldProxy, proxy].map((program) => program?.config?.get('mode').text);
@@ -161,4 +206,9 @@ function* cloudAndNetwork(transition: Transition): Iterable<string> {
   if (argoCd.length > 0) {
     yield `Argo CD does not sync its own Application. Apply or delete ${listed(argoCd)} in the cluster where Argo CD runs.`;
   }
+}
+
+function flannelBackend({ objects }: ClusterModel): string | undefined {
+  const config = objects.map((object) => object.get('data', 'net-conf.json').string).find(Boolean);
+  return /"Type": *"([\w-]+)"/.exec(config ?? '')?.[1];
 }

@@ -1,14 +1,18 @@
 import { posix } from 'node:path';
+import { ClusterModel } from '../../model/cluster';
 import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
 import { hostPathOf, Program } from '../../model/program';
 import { DEFAULT_PATH, KUBELET_UNIT_FILE } from '../../upstream/defaults';
-import { Pod } from './actions/pods';
+import { Pod, PODS } from './actions/pods';
 
 /** kubeadm gives these to the API server by flags of its own. */
 const ETCD_CLIENT_FILE = new RegExp(
   `^${DEFAULT_PATH.pki}/(apiserver-etcd-client\\.|etcd/ca\\.crt$)`,
 );
+
+/** Without these, the host would come back from its next reboot unfit for pods. */
+const HOST_SETTINGS = [DEFAULT_PATH.containerdConfig, HOST_PATH.modules, HOST_PATH.sysctls];
 
 /** A pod reads what its flags name, and whatever lies in a volume that the user gave it. */
 export function podsReading({ etcd }: Host, path: string, programs: Program[]): Pod[] {
@@ -16,21 +20,47 @@ export function podsReading({ etcd }: Host, path: string, programs: Program[]): 
     .filter(
       (program) =>
         (program.name === 'kube-apiserver' && ETCD_CLIENT_FILE.test(path)) ||
-        program.flags.all.some(({ value }) => value && hostPathOf(program, value) === path) ||
+        names(program, path) ||
         program.mounts?.some(({ at, hostPath }) => at && `${path}/`.startsWith(`${hostPath}/`)),
     )
     .map(({ name }) => name as Pod);
 }
 
 /** The kubelet reads its unit, its config, and the files and folders that its settings name. */
-export function isReadByKubelet({ kubelet }: Host, path: string): boolean {
-  const named = [
-    ...(kubelet?.flags.all.map(({ value }) => value) ?? []),
-    ...(kubelet?.config?.leaves.map(({ string }) => string) ?? []),
-  ];
+export function isReadByKubelet(host: Host, path: string): boolean {
   return (
     KUBELET_UNIT_FILE.test(path) ||
     path === HOST_PATH.standaloneKubeletConfig ||
-    named.some((value) => value === path || value === posix.dirname(path))
+    kubeletValues(host).some((value) => value === path || value === posix.dirname(path))
+  );
+}
+
+/** Whether a file that the description no longer provides is the user's now, and must stay. */
+export function isStillNeeded(cluster: ClusterModel, host: Host, path: string): boolean {
+  const isControlPlane = host.role === 'control-plane';
+  const programs = isControlPlane ? kubeadmPods(cluster) : [];
+  return (
+    HOST_SETTINGS.includes(path) ||
+    (isControlPlane &&
+      cluster.config('etcd', 'external').entries.some(({ string }) => string === path)) ||
+    kubeletValues(host).includes(path) ||
+    [...programs, ...(host.etcd ? [host.etcd] : [])].some((program) => names(program, path))
+  );
+}
+
+function names(program: Program, path: string): boolean {
+  return program.flags.all.some(({ value }) => value && hostPathOf(program, value) === path);
+}
+
+function kubeletValues({ kubelet }: Host): (string | undefined)[] {
+  return [
+    ...(kubelet?.flags.all.map(({ value }) => value) ?? []),
+    ...(kubelet?.config?.leaves.map(({ string }) => string) ?? []),
+  ];
+}
+
+export function kubeadmPods(cluster: ClusterModel): Program[] {
+  return PODS.flatMap((name) =>
+    cluster.programsNamed(name).filter(({ startedBy }) => startedBy === 'kubeadm'),
   );
 }

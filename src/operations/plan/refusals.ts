@@ -2,28 +2,31 @@ import { Version } from '../../core/version';
 import { cloudControllersOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
 import { Member } from '../../model/etcd-member';
-import { commaList } from '../../model/flags';
 import { Host } from '../../model/host';
 import { etcdVersionOf, imageVersion } from '../../model/images';
-import { ProgramName } from '../../model/program';
-import { settingsOf } from '../../model/settings';
 import { Container } from '../../model/workload';
 import { followsKubernetes, kubernetesMinorOf } from '../../upstream/cloud-controllers';
-import { parseSloppyCidr } from '../../upstream/go';
 import { upgradeSparesKubeProxy } from '../../upstream/minors';
 import { namesOf, Refused } from './cluster-plan';
+import {
+  apiEndpointOf,
+  fixedClusterSettings,
+  fixedHostSettings,
+  tokenIssuer,
+} from './fixed-settings';
 import { Transition } from './transition';
-
-const NEW_CLUSTER = 'Keep the old value. For another, build a new cluster and move the workloads.';
 
 const CHECKS = [
   versions,
   addOnsAhead,
-  fixedSettings,
+  fixedClusterSettings,
+  tokenIssuer,
+  endpointLeaves,
+  podNetwork,
   secondInitNode,
   etcdLayout,
   quorum,
-  cgroupDriver,
+  fixedHostSettings,
 ];
 
 /** The changes that would harm the cluster however they were carried out in one go. */
@@ -81,15 +84,15 @@ function* versions(transition: Transition): Iterable<Refused> {
 }
 
 /** Argo CD applies the manifests at merge, before any API server has moved. */
-function* addOnsAhead({ before, after, upgrade }: Transition): Iterable<Refused> {
-  const running = before.version;
+function* addOnsAhead({ before, after, upgrade, settings }: Transition): Iterable<Refused> {
+  const running = settings.applyFirst ? after.version : before.version;
   if (!running || before.hostsWithRole('control-plane').length === 0) {
     return;
   }
   const refusal = (id: string, option: string, { workload, image }: Container): Refused => ({
     id,
     reason: `Argo CD would move ${workload.title} to ${image} while the API servers still run ${running.text}.`,
-    safeRoute: `Set ${option} to "${running.text}" and upgrade. Remove it in a later change.`,
+    safeRoute: `Set ${option} to "${running.text}" and upgrade. Remove it in a later change.${upgrade && !settings.applyFirst ? ' Or plan with --apply-first, and run the steps before you merge.' : ''}`,
   });
   for (const { container } of after.programsNamed('kube-proxy')) {
     if (container && (imageVersion(container.image)?.minor ?? 0) > running.minor) {
@@ -111,60 +114,31 @@ function* addOnsAhead({ before, after, upgrade }: Transition): Iterable<Refused>
   }
 }
 
-function* fixedSettings({ before, after }: Transition): Iterable<Refused> {
-  const flag = (model: ClusterModel, program: ProgramName, name: string): string | undefined =>
-    model.programsNamed(program)[0]?.flags.value(name);
-  const ranges = (text: string | undefined): string =>
-    commaList(text)
-      .map((range) => parseSloppyCidr(range)?.text ?? range)
-      .join(',');
-  const network = (side: ClusterModel, field: string): string | undefined =>
-    side.config('networking', field).text;
-  const settings: [string, string, (side: ClusterModel) => string | undefined, string][] = [
-    [
-      'cidr',
-      'The pod range',
-      (side) =>
-        ranges(flag(side, 'kube-controller-manager', 'cluster-cidr') ?? network(side, 'podSubnet')),
-      NEW_CLUSTER,
-    ],
-    [
-      'cidr',
-      'The Service range',
-      (side) =>
-        ranges(
-          flag(side, 'kube-apiserver', 'service-cluster-ip-range') ??
-            network(side, 'serviceSubnet'),
-        ),
-      'Keep the old value. For more addresses, add a ServiceCIDR object (1.33 and later).',
-    ],
-    [
-      'dns-domain',
-      'The DNS domain',
-      (side) => side.kubeletConfig?.get('clusterDomain').text ?? network(side, 'dnsDomain'),
-      `${NEW_CLUSTER} A rewrite rule in CoreDNS can serve a second domain.`,
-    ],
-    [
-      'endpoint',
-      'The control-plane endpoint, which is in the kubeconfigs of every node,',
-      (side) => side.config('controlPlaneEndpoint').text,
-      'Keep the endpoint. Add the new name or address to apiServer.certSans, and give it to your clients.',
-    ],
-    [
-      'certificates-dir',
-      'The folder of the certificates',
-      (side) => side.config('certificatesDir').text,
-      'Keep the old folder.',
-    ],
-  ];
-  if (!before.clusterConfig || !after.clusterConfig) {
-    return;
+function* endpointLeaves(transition: Transition): Iterable<Refused> {
+  const endpoint = apiEndpointOf(transition.before);
+  const holder = transition
+    .leavingAs('control-plane')
+    .find(({ name, addresses, node }) =>
+      [name, node?.advertised?.ip.text, ...addresses].includes(endpoint?.host),
+    );
+  // When none stays, that is the refusal to act on.
+  if (holder && transition.primaryControlPlane) {
+    yield {
+      id: 'endpoint-leaves',
+      reason: `Every node reaches the API at ${endpoint?.host}, which would go with ${holder.name}.`,
+      safeRoute: `Keep ${holder.name}. To be free of one machine, build a new cluster whose endpoint is a load balancer or kubeVip.`,
+    };
   }
-  for (const [id, what, read, safeRoute] of settings) {
-    const [old, wanted] = [before, after].map((side) => read(side) || 'none');
-    if (old !== wanted) {
-      yield { id, reason: `${what} would change from ${old} to ${wanted}.`, safeRoute };
-    }
+}
+
+function* podNetwork({ before, after }: Transition): Iterable<Refused> {
+  const [old, wanted] = [before, after].map(({ record }) => record?.cni?.name);
+  if (old && wanted && old !== wanted) {
+    yield {
+      id: 'pod-network',
+      reason: `The pod network would change from ${old} to ${wanted}, and pods on the two cannot reach each other.`,
+      safeRoute: `Keep ${old}. For another, build a new cluster and move the workloads.`,
+    };
   }
 }
 
@@ -237,21 +211,6 @@ function* quorum(transition: Transition): Iterable<Refused> {
       id: 'no-control-plane',
       reason: 'No control plane would remain for the new ones to join.',
       safeRoute,
-    };
-  }
-}
-
-function* cgroupDriver({ before, after, retained }: Transition): Iterable<Refused> {
-  const driver = (cluster: ClusterModel, { node, kubelet }: Host): string =>
-    (node && kubelet && settingsOf(cluster, kubelet).text('cgroupDriver')) ?? 'systemd';
-  const hosts = retained.filter(
-    (host) => driver(before, host.before) !== driver(after, host.after),
-  );
-  if (hosts.length > 0) {
-    yield {
-      id: 'cgroup-driver',
-      reason: `The cgroup driver of ${namesOf(hosts.map((host) => host.after))} would change under running pods.`,
-      safeRoute: 'Set it in kubelet.config of new nodes or a new pool, and remove the old ones.',
     };
   }
 }

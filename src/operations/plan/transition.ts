@@ -1,7 +1,9 @@
 import { compareVersions, Version } from '../../core/version';
 import { ClusterModel } from '../../model/cluster';
 import { Host } from '../../model/host';
+import { HOST_PATH } from '../../model/host-paths';
 import { ClusterFolder } from '../../model/load/cluster-folder';
+import { documentsOf } from '../../model/read/file';
 import { HostRole } from '../../model/record';
 import { PlanSettings } from './cluster-plan';
 import { fieldChanges } from './compare/fields';
@@ -98,4 +100,16 @@ function isSameMachine(before: Host, after: Host): boolean {
   return identity(before).every(
     (old, index) => old === undefined || wanted[index] === undefined || old === wanted[index],
   );
+}
+
+/** How long the bootstrap token lasts, where the files say. */
+export function tokenTtlOf(cluster: ClusterModel): string | undefined {
+  const [host] = cluster.hostsWithRole('control-plane');
+  const [settings] = documentsOf(host?.files.get(HOST_PATH.phaseSettings));
+  return (cluster.init?.document ?? settings)?.get('bootstrapTokens').items[0]?.get('ttl').text;
+}
+
+export function admitsNodes(transition: Transition): boolean {
+  const [oldTtl, ttl] = [transition.before, transition.after].map(tokenTtlOf);
+  return transition.joiningAs('control-plane', 'worker', 'pool').length > 0 || oldTtl !== ttl;
 }

@@ -53,7 +53,7 @@ export class SecretResolver {
       case 'certificateKey':
         return secrets.certificateKey ?? this.missing(ref.kind, 'Give 64 hexadecimal digits.');
       case 'encryptionKey': {
-        const remedy = secretsFlag(`--add-encryption-key ${ref.name}`);
+        const remedy = `If the cluster uses this key already, copy it from the EncryptionConfiguration of a control plane: no other can read its data. Is it new? ${secretsFlag(`--add-encryption-key ${ref.name}`)}`;
         const key = secrets.encryptionKeys.get(ref.name);
         return key ?? this.missing(`encryptionKeys.${ref.name}`, remedy);
       }

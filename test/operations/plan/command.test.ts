@@ -131,3 +131,15 @@ test('bad input gets exit code 2 and a message that names it', async () => {
   fs.rmSync(`${after}/prod/hosts/w-1/etc/kubernetes/kubeadm.yaml`);
   expect(await complaint(before, after)).toContain('this file is missing');
 });
+
+test('a dist that git ignores is an error, not a new cluster', async () => {
+  const dist = synth('dist', { prod: {} });
+  fs.writeFileSync(path.join(root, '.gitignore'), 'dist/\n');
+  commit();
+  for (const folder of [dist, path.join(dist, 'prod')]) {
+    expect(await cli(['plan', 'HEAD', folder])).toEqual({
+      code: 2,
+      output: expect.stringContaining('git ignores'),
+    });
+  }
+});

@@ -1,4 +1,4 @@
-import { AwsCloud, HetznerCloud } from '../../../src';
+import { AwsCloud, Calico, Flannel, HetznerCloud } from '../../../src';
 import { cp, Description, members, planOf } from './support';
 
 const held = { kubeProxy: { version: '1.33.4' } };
@@ -64,6 +64,28 @@ test.each<[string, Description, Description, RegExp]>([
   ['quorum', {}, { controlPlane: [cp(1)] }, /one in each change/],
   ['no-control-plane', external, { controlPlane: [cp(4)] }, /Add the new hosts/],
   ['cgroup-driver', {}, { kubelet: { config: { cgroupDriver: 'cgroupfs' } } }, /new nodes/],
+  ['kubelet-folder', {}, { kubelet: { extraArgs: { 'root-dir': '/data/kubelet' } } }, /new nodes/],
+  ['kubelet-folder', {}, { kubelet: { extraArgs: { 'cert-dir': '/data/pki' } } }, /new nodes/],
+  [
+    'containerd-storage',
+    {},
+    { hosts: { containerdConfig: { root: '/data/containerd' } } },
+    /new nodes/,
+  ],
+  ['etcd-prefix', {}, { apiServer: { extraArgs: { 'etcd-prefix': '/other' } } }, /new cluster/],
+  [
+    'service-account-issuer',
+    {},
+    { apiServer: { extraArgs: { 'service-account-issuer': 'https://id.example.com' } } },
+    /twice/,
+  ],
+  ['pod-network', { cni: new Flannel() }, { cni: new Calico() }, /Keep flannel/],
+  [
+    'endpoint-leaves',
+    { controlPlaneEndpoint: '10.0.0.11:6443' },
+    { controlPlane: [cp(2), cp(3)] },
+    /Keep cp-1/,
+  ],
   ['encryption-key-unknown', keys('key1'), keys('key2', 'key1'), /new key last/],
   ['encryption-key-unknown', {}, keys('key1'), /decryptOnly/],
   ['encryption-key-dropped', keys('key1'), keys('key2'), /three changes/],
@@ -84,6 +106,21 @@ test.each<[string, Description, Description[]]>([
     [
       { ...upgrade, ...heldCloud },
       { kubeProxy: {}, cloudControllerManager: {} },
+    ],
+  ],
+  [
+    'one control plane grows, at its own address',
+    { controlPlane: [cp(1)], controlPlaneEndpoint: undefined },
+    [{ controlPlaneEndpoint: '10.0.0.11:6443' }, { controlPlane: [cp(1), cp(2), cp(3)] }],
+  ],
+  [
+    'a default is stated',
+    {},
+    [
+      {
+        apiServer: { extraArgs: { 'etcd-prefix': '/registry/' } },
+        kubelet: { extraArgs: { 'root-dir': '/var/lib/kubelet' } },
+      },
     ],
   ],
   ['from three members to one', external, [members(1, 2), members(1)]],

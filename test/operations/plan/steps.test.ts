@@ -70,7 +70,13 @@ describe('the control plane', () => {
   test('a new SAN reissues the certificate', () => {
     const plan = planOf({}, { apiServer: { certSans: ['new.example.com'] } });
     expect(commandsOn(plan, 'cp-3')).toMatch(
-      inOrder('pki/apiserver.key', 'mv', 'certs apiserver', '/readyz'),
+      inOrder(
+        'pki/apiserver.key',
+        'undo.sh',
+        'rm -f /etc/kubernetes/pki/apiserver.crt',
+        'certs apiserver',
+        '/readyz',
+      ),
     );
   });
 
@@ -151,7 +157,11 @@ describe('kubelets and hosts', () => {
       {},
       { hosts: { registryMirrors: { 'docker.io': 'https://m.example.com' } } },
     );
-    expect(commandsOn(mirror, 'w-1')).toMatch(/^tar [^\n]*hosts\.toml[^\n]*$/);
+    expect(mirror.steps.find(({ host }) => host === 'w-1')?.actions).toMatchObject([
+      { type: 'save-files' },
+      { type: 'copy-files', files: [{ path: expect.stringMatching(/hosts\.toml$/) }] },
+      { type: 'accept-files' },
+    ]);
     expect(mirror.notUnderstood).toEqual([]);
   });
 

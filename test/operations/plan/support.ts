@@ -66,7 +66,7 @@ export function planOf(
 /** `host: action` for each step but the one that renders. */
 export function outline({ steps }: PrintedPlan): string[] {
   return steps
-    .filter(({ commands }) => !commands.at(-1)!.includes('cdk8s-kubeadm render'))
+    .filter(({ commands }) => !commands.join().includes('cdk8s-kubeadm render'))
     .map(({ host, action }) => (host === null ? action : `${host}: ${action}`));
 }
 

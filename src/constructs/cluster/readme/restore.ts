@@ -47,11 +47,19 @@ export function restoreTasks(cluster: Description): Task[] {
     ]);
   };
 
-  return [
+  const newest = `file=$(ls ${folder}/etcd-*Z.db | tail -n 1) && echo "$file" >&2 && cat "$file"`;
+  const [first] = controlPlanes;
+  const upload = finished.hosts.get(first.name)?.files.has(HOST_PATH.kubeadmPhase)
+    ? `${HOST_PATH.kubeadmPhase} upload-config all`
+    : `kubeadm init phase upload-config all --config ${HOST_PATH.kubeadmConfig}`;
+
+  const tasks = [
     {
-      text: `Fetch the newest snapshot from ${markdownCode(folder)} on a member, or put your own copy at \`snapshot.db\`. It holds every Secret, so keep it out of git.`,
+      text: `Put your own copy of a snapshot at \`snapshot.db\`, or fetch the newest from ${markdownCode(folder)} on the first member that has one. This never replaces a file that is there. It holds every Secret, so keep it out of git.`,
       commands: [
-        `(umask 077 && ${on([members[0]], () => `cat "$(ls ${folder}/etcd-*Z.db | tail -n 1)"`)} >snapshot.db)`,
+        'umask 077; set -o noclobber; : >snapshot.db',
+        ...on(members, () => newest).map((command) => `${command} >|snapshot.db && exit`),
+        'rm snapshot.db; echo "no member has a snapshot" >&2; exit 1',
       ],
     },
     {
@@ -65,7 +73,10 @@ export function restoreTasks(cluster: Description): Task[] {
     {
       text: 'Stop the API servers, and then etcd. Pods keep running.',
       commands: [
-        ...on(controlPlanes, () => `mv ${API_SERVER} ${STOPPED_API_SERVER}`),
+        ...on(
+          controlPlanes,
+          () => `[ ! -e ${API_SERVER} ] || mv ${API_SERVER} ${STOPPED_API_SERVER}`,
+        ),
         ...care('stop'),
       ],
     },
@@ -82,14 +93,24 @@ export function restoreTasks(cluster: Description): Task[] {
       commands: [
         ...on(
           controlPlanes,
-          () => `mv ${STOPPED_API_SERVER} ${API_SERVER} && systemctl restart kubelet`,
+          () =>
+            `{ [ -e ${API_SERVER} ] || mv ${STOPPED_API_SERVER} ${API_SERVER}; } && systemctl restart kubelet`,
         ),
         ...on(
-          [controlPlanes[0]],
+          [first],
           () =>
             `timeout 300 sh -c "until kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig} get --raw /readyz; do sleep 2; done"`,
         ),
       ],
     },
+    {
+      text: "Store today's settings in the cluster. Those of the snapshot would reach the next node that joins.",
+      commands: on([first], () => upload),
+    },
   ];
+  // A subshell stops at the first failure, and leaves the operator's own shell as it was.
+  return tasks.map(({ text, commands }) => ({
+    text,
+    commands: ['( set -e', ...commands.map((command) => `  ${command}`), ')'],
+  }));
 }

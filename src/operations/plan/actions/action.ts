@@ -6,9 +6,10 @@ import { FileAction } from './files';
 import { KubeadmAction } from './kubeadm';
 import { OperatorAction } from './operator';
 import { PodAction } from './pods';
+import { UndoAction } from './undo';
 
 export type SingleAction =
-  OperatorAction | FileAction | KubeadmAction | PodAction | EtcdAction | ApiAction;
+  OperatorAction | FileAction | KubeadmAction | PodAction | EtcdAction | ApiAction | UndoAction;
 
 /** Repeats actions for each machine of a pool, in turn. */
 export interface ForEachMachine {
@@ -16,6 +17,8 @@ export interface ForEachMachine {
   readonly pool: string;
   /** Absent when no label sets the pool's nodes apart, so that the operator must name them. */
   readonly nodes?: { readonly labelSelector: string[]; readonly exceptNames: string[] };
+  /** It fails when the pool has no machine. Otherwise it only says so. */
+  readonly needsOne?: boolean;
   readonly actions: SingleAction[];
 }
 

@@ -28,6 +28,7 @@ export type ApiAction =
 
 type NodeAction =
   | { readonly type: 'drain'; readonly mayBeGone?: boolean }
+  /** Unless it was cordoned before the drain. */
   | { readonly type: 'uncordon' }
   | { readonly type: 'delete-node' }
   | { readonly type: 'wait-for-node' }
@@ -42,14 +43,25 @@ type NodeAction =
       readonly namespace?: string;
     };
 
+/** Marks a node that a step cordoned, so that a second run of the step still knows. */
+const CORDONED = 'cdk8s-kubeadm/cordoned-by-plan';
+
 export const API_BASH: BashTable<ApiAction> = {
   drain: ({ on, mayBeGone }) => {
     // Pods on a dead machine never finish, and are not waited for long.
     const drain = `kubectl drain ${nodeWord(on)} --ignore-daemonsets --delete-emptydir-data --skip-wait-for-delete-timeout 120 --timeout 15m`;
     const find = `found=$(kubectl get node ${nodeWord(on)} --ignore-not-found -o name)`;
-    return mayBeGone ? [find, `[ -z "$found" ] || ${drain}`] : drain;
+    const mark = [
+      `cordoned=$(kubectl get node ${nodeWord(on)} -o 'jsonpath={.spec.unschedulable}')`,
+      `[ -n "$cordoned" ] || kubectl annotate node ${nodeWord(on)} --overwrite ${CORDONED}=true`,
+    ];
+    return mayBeGone ? [find, `[ -z "$found" ] || ${drain}`] : [...mark, drain];
   },
-  uncordon: ({ on }) => `kubectl uncordon ${nodeWord(on)}`,
+  uncordon: ({ on }) => [
+    `ours=$(kubectl get node ${nodeWord(on)} -o 'jsonpath={.metadata.annotations.${CORDONED}}')`,
+    `[ -z "$ours" ] || kubectl uncordon ${nodeWord(on)}`,
+    `kubectl annotate node ${nodeWord(on)} ${CORDONED}-`,
+  ],
   'delete-node': ({ on }) => until(`kubectl delete node ${nodeWord(on)} --ignore-not-found`),
   'wait-for-node': ({ on }) =>
     until(`kubectl wait node/${nodeWord(on)} --for=condition=Ready --timeout 10s`),

@@ -8,6 +8,7 @@ import { KUBEADM_BASH } from './kubeadm';
 import { OPERATOR_BASH } from './operator';
 import { POD_BASH } from './pods';
 import { BashTable, indented, loginWord, Machine, Workspace } from './ssh';
+import { UNDO_BASH } from './undo';
 
 const BASH: BashTable<Action> = {
   ...OPERATOR_BASH,
@@ -16,11 +17,17 @@ const BASH: BashTable<Action> = {
   ...POD_BASH,
   ...ETCD_BASH,
   ...API_BASH,
+  ...UNDO_BASH,
   'for-each-machine': (action, workspace) => {
     const addresses = `'jsonpath={.status.addresses[?(@.type!="Hostname")].address}'`;
     const address = `address=$(kubectl get node "$node" -o ${addresses} | cut -d' ' -f1)`;
     const body = indented([address, ...print(action.actions, workspace)]);
-    return [`nodes=${nodeNames(action)}`, `for node in $nodes; do\n${body}\ndone`];
+    const say = `echo ${shellWord(`No node belongs to the pool ${action.pool}.`)} >&2`;
+    return [
+      `nodes=${nodeNames(action)}`,
+      `[ -n "$nodes" ] || ${action.needsOne ? `{ ${say}; exit 1; }` : say}`,
+      `for node in $nodes; do\n${body}\ndone`,
+    ];
   },
 };
 

@@ -1,6 +1,7 @@
 import { ETCD_MANIFEST, HOST_PATH } from '../../../model/host-paths';
 import { clearLeftovers, Leftovers } from './files';
-import { BashTable, Machine, remoteWord, ssh, sshIfAlive, until } from './ssh';
+import { Identity, sshIfSame } from './identity';
+import { BashTable, Machine, remoteWord, ssh, until } from './ssh';
 
 /** etcd's members. `on` is a member that stays, unless the action says otherwise. */
 export type EtcdAction = { readonly on: Machine } & (
@@ -16,7 +17,12 @@ export type EtcdAction = { readonly on: Machine } & (
   /** On a new member: in its manifest, before it first starts. */
   | { readonly type: 'set-etcd-flag'; readonly flag: string; readonly value: string }
   /** On a removed member, which may be dead: stops it and sets its data aside. */
-  | { readonly type: 'retire-member'; readonly dataDir: string; readonly leftovers: Leftovers }
+  | {
+      readonly type: 'retire-member';
+      readonly identity: Identity;
+      readonly dataDir: string;
+      readonly leftovers: Leftovers;
+    }
 );
 
 const ETCDCTL = `${HOST_PATH.etcdCare} etcdctl`;
@@ -54,10 +60,11 @@ export const ETCD_BASH: BashTable<EtcdAction> = {
     const edit = `s|--${flag}=[^"]*|--${flag}=${value.replace(/[|&\\]/g, '\\$&')}|`;
     return ssh(on, `sed -i ${remoteWord(edit)} ${ETCD_MANIFEST}`);
   },
-  'retire-member': ({ on, dataDir, leftovers }) => {
+  'retire-member': ({ on, identity, dataDir, leftovers }) => {
     const data = remoteWord(dataDir);
-    return sshIfAlive(
+    return sshIfSame(
       on,
+      identity,
       `[ ! -e ${ETCD_MANIFEST} ] || ${HOST_PATH.etcdCare} stop`,
       `[ ! -e ${data}/member ] || mv ${data}/member ${data}/member.removed-$(date +%s)`,
       ...clearLeftovers(leftovers),

@@ -5,11 +5,19 @@ import { HOST_PATH } from '../../../model/host-paths';
 import { hostFilePath, isInFolder } from '../../../model/layout';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { renderedFolder } from './operator';
-import { BashTable, loginWord, Machine, remoteScript, ssh, Workspace } from './ssh';
+import { BashTable, loginWord, Machine, remoteScript, remoteWord, ssh, Workspace } from './ssh';
 
 export interface FileToCopy {
   readonly path: string;
   readonly owner?: string;
+}
+
+/** An encryption key in a rendered file. */
+export interface RenderedKey {
+  readonly name: string;
+  /** By its path in the cluster's folder. */
+  readonly file: string;
+  readonly line: number;
 }
 
 /** What a host that leaves must not keep: running services, and files with secrets. */
@@ -27,6 +35,12 @@ export type FileAction = { readonly on: Machine } &
     | { readonly type: 'copy-all-files' }
     /** It first stops the units among them, and runs `undo`. */
     | { readonly type: 'remove-files'; readonly paths: string[]; readonly undo: string[] }
+    /** Has the bootstrap script start these, whatever it remembers of an earlier time that they were on. */
+    | { readonly type: 'forget-units'; readonly units: string[] }
+    /** Fails if one is missing, as after a change that was merged and not carried out. */
+    | { readonly type: 'require-files'; readonly paths: string[] }
+    /** Fails if the host has an encryption key of one of these names, with another value. */
+    | { readonly type: 'compare-keys'; readonly path: string; readonly keys: RenderedKey[] }
     | { readonly type: 'run-bootstrap' }
     | { readonly type: 'restart-unit'; readonly unit: string }
     /** Those that run, so that they stop using a file that was removed. */
@@ -54,6 +68,27 @@ export const FILE_BASH: BashTable<FileAction> = {
       `rm -rf ${paths.join(' ')}`,
       ...reloadUnits(paths),
     ),
+  'forget-units': ({ on, units }) =>
+    ssh(on, `rm -f ${units.map((unit) => `${HOST_PATH.state}/${unit}.sha256`).join(' ')}`),
+  'require-files': ({ on, paths }) => {
+    const complaint = `${on.host} lacks $path, so an earlier change was not carried out. Plan from the last revision that was.`;
+    return ssh(
+      on,
+      `for path in ${paths.map(remoteWord).join(' ')}; do [ -e "$path" ] || { echo "${complaint}" >&2; exit 1; }; done`,
+    );
+  },
+  'compare-keys': ({ on, path, keys }, workspace) =>
+    keys.map(({ name, file, line }) => {
+      const rendered = shellWord(`${renderedFolder(workspace)}/${file}`);
+      const complaint = `The encryption key ${name} of the secrets file is not the one that ${on.host} has. Copy its value from ${path} on that host into the secrets file. No host has changed.`;
+      // The key travels on standard input, so that no list of processes shows it.
+      const compare = remoteScript([
+        'read -r key',
+        `grep -qsE ${remoteWord(`name\\W+${name}([^-.[:alnum:]_]|$)`)} ${path} || exit 0`,
+        `echo "$key" | grep -qFf - ${path} || { echo ${remoteWord(complaint)} >&2; exit 1; }`,
+      ]);
+      return `sed -n ${line}p ${rendered} | grep -oE '[A-Za-z0-9+/]{22,}=*' | tail -n 1 | ssh ${loginWord(on)} ${compare}`;
+    }),
   'run-bootstrap': ({ on }) => ssh(on, HOST_PATH.bootstrapScript),
   'restart-unit': ({ on, unit }) => ssh(on, `systemctl restart ${unit}`),
   'restart-running-units': ({ on, units }) =>

@@ -1,7 +1,8 @@
 import { HOST_PATH } from '../../../model/host-paths';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { clearLeftovers, Leftovers } from './files';
-import { BashTable, Machine, remoteWord, ssh, sshIfAlive, untilAnswers } from './ssh';
+import { Identity, requireVacant, sshIfSame } from './identity';
+import { BashTable, Machine, remoteWord, ssh, untilAnswers } from './ssh';
 
 /** A phase of `kubeadm init`, with one control plane's settings. */
 export interface InitPhase {
@@ -29,8 +30,14 @@ export type KubeadmAction = { readonly on: Machine } &
         readonly ignoredChecks: string[];
       }
     | ({ readonly type: 'reconfigure-kubelet' } & KubeletChange)
-    /** The machine may be dead already. */
-    | { readonly type: 'reset-node'; readonly criSocket?: string; readonly leftovers: Leftovers }
+    | { readonly type: 'require-vacant'; readonly identity: Identity }
+    /** The machine may be dead already, or another one. */
+    | {
+        readonly type: 'reset-node';
+        readonly identity: Identity;
+        readonly criSocket?: string;
+        readonly leftovers: Leftovers;
+      }
   );
 
 export interface KubeletChange {
@@ -40,6 +47,8 @@ export interface KubeletChange {
   /** By name, all the values that each changed flag now has. */
   readonly flags: [name: string, values: string[]][];
   readonly restarts: boolean;
+  /** Files of its CPU and memory managers, with which it would not start under the new settings. */
+  readonly checkpoints: string[];
   /** Absent for a kubelet whose health check is off. */
   readonly healthUrl?: string;
 }
@@ -65,18 +74,33 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
         : '';
     return ssh(on, `kubeadm upgrade ${command}${patchesFlag(patchesFolder)}${ignore}`);
   },
-  'reconfigure-kubelet': ({ on, rewritesConfig, patchesFolder, flags, restarts, healthUrl }) =>
+  'reconfigure-kubelet': ({
+    on,
+    rewritesConfig,
+    patchesFolder,
+    flags,
+    restarts,
+    checkpoints,
+    healthUrl,
+  }) =>
     ssh(
       on,
       ...(rewritesConfig
         ? [`kubeadm upgrade node phase kubelet-config${patchesFlag(patchesFolder)}`]
         : []),
       ...(flags.length > 0 ? editKubeletFlags(flags) : []),
+      ...dropCheckpoints(checkpoints),
       ...(restarts ? restartKubelet(healthUrl) : []),
     ),
-  'reset-node': ({ on, criSocket, leftovers }) => {
+  'require-vacant': ({ on, identity }) => requireVacant(on, identity),
+  'reset-node': ({ on, identity, criSocket, leftovers }) => {
     const reset = `kubeadm reset --force${criSocket ? ` --cri-socket ${remoteWord(criSocket)}` : ''}`;
-    return sshIfAlive(on, `! command -v kubeadm || ${reset}`, ...clearLeftovers(leftovers));
+    return sshIfSame(
+      on,
+      identity,
+      `! command -v kubeadm || ${reset}`,
+      ...clearLeftovers(leftovers),
+    );
   },
 };
 
@@ -84,6 +108,13 @@ export function initPhaseLine({ phase, hasScript }: InitPhase): string {
   return hasScript
     ? `${HOST_PATH.kubeadmPhase} ${phase}`
     : `kubeadm init phase ${phase} --config ${HOST_PATH.kubeadmConfig}`;
+}
+
+/** A running kubelet would write them again. */
+export function dropCheckpoints(paths: readonly string[]): string[] {
+  return paths.length > 0
+    ? ['systemctl stop kubelet', `rm -f ${paths.map(remoteWord).join(' ')}`]
+    : [];
 }
 
 /** kubeadm stores no patches, so each command that rewrites a file must be given them again. */

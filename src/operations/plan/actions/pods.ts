@@ -18,16 +18,23 @@ export type Pod = (typeof PODS)[number];
 export type PodAction = { readonly on: Machine } & (
   | ({ readonly type: 'restart-pod'; readonly pod: Pod } & PodChange)
   | { readonly type: 'wait-for-url'; readonly url: string }
-  /** Without an address, it is asked on loopback. */
-  | { readonly type: 'wait-for-api-server'; readonly address?: string; readonly port: number }
+  | ({ readonly type: 'wait-for-api-server' } & ApiServer)
+  /** Fails if this host's API server is ready and another is not. One that is down may always be mended. */
+  | { readonly type: 'check-api-servers'; readonly own: ApiServer; readonly others: ApiServer[] }
 );
+
+export interface ApiServer {
+  /** Without one, it is asked on loopback. */
+  readonly address?: string;
+  readonly port: number;
+}
 
 /** What changes, in this order, while the old process is watched. With nothing, it only restarts. */
 export interface PodChange {
   /** The manifest of a pod that kubeadm does not make. */
   readonly manifest?: FileToCopy;
   readonly runsBootstrap?: boolean;
-  /** Each is set aside, by its path without `.crt` or `.key`, and issued again by its phase. */
+  /** Each is deleted, by its path without `.crt` or `.key`, and issued again by its phase. */
   readonly certificates?: (InitPhase & { readonly stem: string })[];
   /** The phase that writes the manifest. */
   readonly rewrite?: InitPhase;
@@ -42,7 +49,7 @@ export const POD_BASH: BashTable<PodAction> = {
       ...(manifest ? unpack([manifest]) : []),
       ...(runsBootstrap ? [HOST_PATH.bootstrapScript] : []),
       ...certificates.flatMap((certificate) => [
-        setAside(certificate.stem),
+        `rm -f ${certificateFiles(certificate.stem).map(remoteWord).join(' ')}`,
         initPhaseLine(certificate),
       ]),
       ...(rewrite ? [initPhaseLine(rewrite)] : []),
@@ -50,22 +57,36 @@ export const POD_BASH: BashTable<PodAction> = {
     return manifest ? sendFiles(workspace, on, [manifest], lines) : ssh(on, ...lines);
   },
   'wait-for-url': ({ on, url }) => ssh(on, untilAnswers(url)),
-  'wait-for-api-server': ({ on, address, port }) => {
-    const server = remoteWord(`https://${hostPort(address ?? '127.0.0.1', port)}`);
-    const name = address ? '' : ' --tls-server-name kubernetes';
-    const kubectl = `kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig} --server ${server}${name}`;
-    return ssh(on, until(`${kubectl} get --raw /readyz --request-timeout 10s`));
-  },
+  'wait-for-api-server': (action) => ssh(action.on, until(askReady(action))),
+  'check-api-servers': ({ on, own, others }) =>
+    ssh(
+      on,
+      `${askReady(own)} || exit 0`,
+      ...others.map(
+        (other) =>
+          `${askReady(other)} || { echo "the API server at ${other.address} is down: mend or remove it first" >&2; exit 1; }`,
+      ),
+    ),
 };
 
-/** Where a restart leaves the manifest that was in force. The kubelet does not look there. */
-export function previousManifest(pod: string): string {
-  return `${DEFAULT_PATH.kubernetes}/${pod}.yaml.previous`;
+function askReady({ address, port }: ApiServer): string {
+  const server = remoteWord(`https://${hostPort(address ?? '127.0.0.1', port)}`);
+  const name = address ? '' : ' --tls-server-name kubernetes';
+  const kubectl = `kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig} --server ${server}${name}`;
+  return `${kubectl} get --raw /readyz --request-timeout 10s`;
 }
 
-function setAside(stem: string): string {
-  const files = `${remoteWord(stem)}.crt ${remoteWord(stem)}.key`;
-  return `for file in ${files}; do [ ! -e "$file" ] || mv "$file" "$file.previous"; done`;
+export function manifestOf(pod: Pod): string {
+  return `${DEFAULT_PATH.staticPods}/${pod}.yaml`;
+}
+
+export function certificateFiles(stem: string): string[] {
+  return [`${stem}.crt`, `${stem}.key`];
+}
+
+/** Prints the id of the pod's process, and not that of a namesake in a workload's pod. */
+export function findProcess(pod: Pod): string {
+  return `pgrep -ox --ns 1 --nslist net ${pod.slice(0, PROCESS_NAME_LENGTH)}`;
 }
 
 /**
@@ -73,12 +94,12 @@ function setAside(stem: string): string {
  * answers. The kubelet ends it if the manifest has changed. If only a file has, we do.
  */
 function replacingProcess(pod: Pod, change: string[]): string[] {
-  const manifest = `${DEFAULT_PATH.staticPods}/${pod}.yaml`;
+  const sum = `$(cksum <${manifestOf(pod)})`;
   return [
-    `old=$(pgrep -ox --ns 1 --nslist net ${pod.slice(0, PROCESS_NAME_LENGTH)} || true)`,
-    `cp -p ${manifest} ${previousManifest(pod)}`,
+    `old=$(${findProcess(pod)} || true)`,
+    `sum=${sum}`,
     ...change,
-    `if cmp -s ${manifest} ${previousManifest(pod)}; then kill $old 2>/dev/null || true; fi`,
+    `if [ "$sum" = "${sum}" ]; then kill $old 2>/dev/null || true; fi`,
     '[ -z "$old" ] || timeout 600 tail --pid=$old -f /dev/null',
   ];
 }

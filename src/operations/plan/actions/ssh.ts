@@ -56,13 +56,6 @@ export function ssh(on: Machine, ...lines: string[]): string {
   return `ssh -n ${loginWord(on)} ${remoteScript(lines)}`;
 }
 
-/** As `ssh`, for a machine that may be dead already. */
-export function sshIfAlive(on: Machine, ...lines: string[]): string {
-  const unreachable = `echo ${nodeWord(on)} does not answer: make sure that it stays off`;
-  const command = `ssh -n -o ConnectTimeout=10 ${loginWord(on)} ${remoteScript(lines)}`;
-  return `${command} || { [ $? = 255 ] && ${unreachable}; }`;
-}
-
 export function remoteScript(lines: readonly string[]): string {
   const [first] = lines;
   if (lines.length === 1) {

@@ -7,6 +7,7 @@ import {
   isInFolder,
   isRepetition,
   parseHostFilePath,
+  README_FILE,
   RECORD_FILE,
 } from '../../../model/layout';
 import { ClusterFolder } from '../../../model/load/cluster-folder';
@@ -78,7 +79,8 @@ export function folderChanges(
     const { host = '', path: hostPath = '' } = parseHostFilePath(path) ?? {};
     const [old, wanted] = [before, after].map(({ model }) => model.hosts.get(host));
     if (isRepetition(path) || isInFolder(hostPath, HOST_PATH.bootstrapManifests)) {
-      repetitions.push(path);
+      // A newer library may word the README differently, and nothing runs from it.
+      repetitions.push(...(path === README_FILE ? [] : [path]));
       return [];
     }
     if (old?.files.has(hostPath) || wanted?.files.has(hostPath)) {

@@ -2,7 +2,7 @@ import { markdownBlock, markdownCode, markdownText } from '../../../core/markdow
 import { visible } from '../../../core/text';
 import { count } from '../../../core/wording';
 import { Change, ClusterPlan, PrintedStep, printedSteps } from '../cluster-plan';
-import { factsOf, headingOf, HOW_TO_RUN, onHosts, scriptOf, syncText, verdict } from './wording';
+import { factsOf, headingOf, howToRun, onHosts, scriptOf, syncText, verdict } from './wording';
 
 /** In bytes. A comment on GitHub holds 65,536 characters, and a bot may add a few of its own. */
 export const MARKDOWN_LIMIT = 60_000;
@@ -72,7 +72,7 @@ function clusterMarkdown(plan: ClusterPlan, budget: number): string {
       ),
     },
     { title: 'Notes', noun: 'note', items: plan.notes.map((note) => `- ${prose(note)}`) },
-    { title: 'Steps', noun: 'step', lead: HOW_TO_RUN, items: printedSteps(plan).map(stepItem) },
+    { title: 'Steps', noun: 'step', lead: howToRun(plan), items: printedSteps(plan).map(stepItem) },
   ].filter(({ items }) => items.length > 0);
 
   // The short sections go first, and leave what they do not need to the long ones.

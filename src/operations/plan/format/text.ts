@@ -1,6 +1,6 @@
 import { visible } from '../../../core/text';
 import { Change, ClusterPlan, PrintedStep, printedSteps } from '../cluster-plan';
-import { factsOf, headingOf, HOW_TO_RUN, onHosts, scriptOf, syncText, verdict } from './wording';
+import { factsOf, headingOf, howToRun, onHosts, scriptOf, syncText, verdict } from './wording';
 
 const SIGNS = { added: '+', removed: '-', changed: '~' };
 
@@ -35,7 +35,7 @@ function clusterLines(plan: ClusterPlan): string[] {
       'Notes',
       plan.notes.map((note) => `- ${note}`),
     ),
-    ...section('Steps', steps.length > 0 ? [HOW_TO_RUN, ...steps] : []),
+    ...section('Steps', steps.length > 0 ? [howToRun(plan), ...steps] : []),
   ];
 }
 

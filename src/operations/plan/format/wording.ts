@@ -2,8 +2,13 @@ import { count, listed } from '../../../core/wording';
 import { indented } from '../actions/ssh';
 import { ClusterPlan, PrintedStep, Sync } from '../cluster-plan';
 
-export const HOW_TO_RUN =
-  'Merge, let Argo CD sync, and run these in order: in Bash, in the folder where you ran the plan. Stop at the first that fails.';
+export function howToRun({ applyFirst }: ClusterPlan): string {
+  const how =
+    'in order: in Bash, in the folder where you ran the plan. Stop at the first that fails.';
+  return applyFirst
+    ? `Run these ${how} Merge once they are done, or when one waits for Argo CD's sync.`
+    : `Merge, let Argo CD sync, and run these ${how}`;
+}
 
 const SYNCS: Record<Sync['action'], string> = {
   create: 'creates it',

@@ -6,9 +6,9 @@ import { machineOf } from '../actions/ssh';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { HostChanges } from '../host-changes';
 import { Transition } from '../transition';
-import { copyFiles, removeFiles } from './files';
+import { removeFiles, undoable, updateFiles } from './files';
 import { canRunPhases, copyAndRunPhases } from './phases';
-import { settle, waitForPod } from './pods';
+import { checkOtherApiServers, settle, waitForPod } from './pods';
 import { kubeadmUpgrade } from './upgrade';
 
 /** Without this, the next join or upgrade would bring the old settings back. */
@@ -44,10 +44,13 @@ export function upgradeControlPlane(transition: Transition, changes: HostChanges
     host: host.name,
     title: `Upgrade the control plane to ${transition.upgrade?.to.text}`,
     actions: [
-      ...copyFiles(host, changes.copy),
-      ...removeFiles(changes),
-      ...kubeadmUpgrade(transition, host),
-      waitForPod(transition.after, host, 'kube-apiserver'),
+      ...checkOtherApiServers(transition, host),
+      ...undoable(changes, [], { pods: [], checkpoints: [], units: [] }, [
+        ...updateFiles(changes),
+        ...removeFiles(changes),
+        ...kubeadmUpgrade(transition, host),
+        waitForPod(transition.after, host, 'kube-apiserver'),
+      ]),
       ...settle(transition),
     ],
     restarts: PODS.filter((pod) => transition.after.etcdTopology === 'stacked' || pod !== 'etcd'),

@@ -1,13 +1,41 @@
 import { unique } from '../../../core/collections';
 import { Host } from '../../../model/host';
+import { HOST_PATH } from '../../../model/host-paths';
 import { SingleAction, when } from '../actions/action';
 import { filesToCopy, Leftovers, unitsAmong } from '../actions/files';
 import { machineOf } from '../actions/ssh';
+import { Revert } from '../actions/undo';
 import { HostChanges } from '../host-changes';
 
 export function copyFiles(host: Host, paths: readonly string[]): SingleAction[] {
   const files = filesToCopy(host, paths);
   return files.length > 0 ? [{ type: 'copy-files', on: machineOf(host), files }] : [];
+}
+
+/** Copies what changed for a host that runs. */
+export function updateFiles({ before, after, copy }: HostChanges): SingleAction[] {
+  const units = unitsAmong(copy.filter((path) => !before.files.has(path)));
+  return [
+    ...when(units.length > 0, { type: 'forget-units', on: machineOf(after), units }),
+    ...copyFiles(after, copy),
+  ];
+}
+
+/** Saves files before actions replace them, and accepts the new ones once all have ended well. */
+export function undoable(
+  { after, copy, remove }: HostChanges,
+  others: string[],
+  revert: Revert,
+  actions: SingleAction[],
+): SingleAction[] {
+  const on = machineOf(after);
+  // The first boot's folder is deleted for its Secrets.
+  const paths = unique([...copy, ...remove, ...others]).filter(
+    (path) => path !== HOST_PATH.bootstrapFolder,
+  );
+  return paths.length > 0 && actions.length > 0
+    ? [{ type: 'save-files', on, paths, revert }, ...actions, { type: 'accept-files', on }]
+    : actions;
 }
 
 export function removeFiles({

@@ -5,19 +5,35 @@ import { Host } from '../../../model/host';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { SingleAction, when } from '../actions/action';
 import { unitsAmong } from '../actions/files';
-import { Pod, PODS, previousManifest } from '../actions/pods';
+import { Pod, PODS } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
+import { Revert, undoCommand } from '../actions/undo';
 import { EVICTED_PODS, PlanStep, REVERSE_PLAN } from '../cluster-plan';
+import { EncryptionChange } from '../encryption';
 import { HostChanges } from '../host-changes';
 import { Transition } from '../transition';
-import { copyFiles, removeFiles } from './files';
+import { removeFiles, undoable, updateFiles } from './files';
 import { changesRunningFlags, reconfigureKubelet, relabel } from './kubelet';
-import { podOfCertificate, replaceStaticPod, restartPod, settle } from './pods';
+import {
+  checkOtherApiServers,
+  filesOfPods,
+  podOfCertificate,
+  replaceStaticPod,
+  restartPod,
+  settle,
+} from './pods';
 import { onEachMachine } from './pools';
 import { install, kubeadmUpgrade } from './upgrade';
 
+const ONE_WAY =
+  'There is none, since the old files could not read what the new key has encrypted. Mend the cause, and run the step again.';
+
 /** The one step in which a running host takes on all that changed for it. None if nothing did. */
-export function updateHost(transition: Transition, changes: HostChanges): PlanStep[] {
+export function updateHost(
+  transition: Transition,
+  changes: HostChanges,
+  encryption: EncryptionChange,
+): PlanStep[] {
   const update = new HostUpdate(transition, changes);
   const actions = update.actions();
   if (actions.length === 0) {
@@ -30,7 +46,8 @@ export function updateHost(transition: Transition, changes: HostChanges): PlanSt
       actions: onEachMachine(transition, changes.before, actions),
       restarts: update.restarts(),
       waitsFor: update.waitsFor(),
-      rollback: update.rollback(),
+      rollback:
+        encryption.isOneWay && changes.pods.has('kube-apiserver') ? ONE_WAY : update.rollback(),
     },
   ];
 }
@@ -60,10 +77,12 @@ class HostUpdate {
     this.pods = PODS.filter((pod) => this.rewritten.includes(pod) || bounced.includes(pod));
     this.restartsKubelet =
       !!this.version || changes.restartsKubelet || changesRunningFlags(changes);
-    this.drains = !!after.node && !!this.version;
+    this.drains =
+      !!after.node && (!!this.version || changes.replacesRuntime || changes.checkpoints.length > 0);
     const restartsNodeService =
       services.has('containerd.service') || services.has('kubelet.service');
-    this.disturbsNode = !!after.node && (this.restartsKubelet || restartsNodeService);
+    this.disturbsNode =
+      !!after.node && (this.drains || this.restartsKubelet || restartsNodeService);
     this.registration = relabel(changes);
   }
 
@@ -71,7 +90,7 @@ class HostUpdate {
     const { transition, changes, pods, restartsKubelet, version = '' } = this;
     const host = changes.after;
     const on = machineOf(host);
-    return [
+    const change = [
       ...this.prepare(),
       ...reconfigureKubelet(transition.after, changes, {
         rewritesConfig: changes.rewritesKubeletConfig && !version,
@@ -81,10 +100,14 @@ class HostUpdate {
         restartPod(transition.after, changes, pod, this.rewritten.includes(pod)),
       ),
       ...changes.staticPods.flatMap((path) => replaceStaticPod(host, path)),
-      ...when(this.drains, { type: 'wait-for-kubelet-version', on, version }),
+      ...when(this.drains && version, { type: 'wait-for-kubelet-version', on, version }),
       ...when(this.disturbsNode, { type: 'wait-for-node', on }),
-      ...when(this.drains, { type: 'uncordon', on }),
       ...when(host.etcd && restartsKubelet && pods.length === 0, { type: 'wait-for-etcd', on }),
+    ];
+    return [
+      ...(pods.includes('kube-apiserver') ? checkOtherApiServers(transition, host) : []),
+      ...undoable(changes, this.rewrittenFiles, this.revert, change),
+      ...when(this.drains, { type: 'uncordon', on }),
       ...this.registration,
       ...(pods.includes('kube-apiserver') ? settle(transition) : []),
     ];
@@ -120,13 +143,35 @@ class HostUpdate {
   }
 
   public rollback(): string {
-    const { pods, version } = this;
-    const previous = previousManifest(pods.length === 1 ? pods[0] : '<pod>');
+    const { changes, version } = this;
     return phrases(
-      pods.length > 0 &&
-        `If a pod stays down, copy ${previous} over its manifest in ${DEFAULT_PATH.staticPods}, and stop here.`,
+      this.awaited.length > 0 &&
+        `If ${listed(this.awaited)} should stay down, run "${undoCommand(machineOf(changes.after))}", which puts this host's files back and needs no API.`,
       version ? 'The old kubelet still works: install it and restart it.' : REVERSE_PLAN,
+      this.drains && 'If you stop here, uncordon the node.',
     ).join(' ');
+  }
+
+  /** What changes besides the files that are copied or removed. */
+  private get rewrittenFiles(): string[] {
+    const { transition, changes } = this;
+    return [
+      ...(this.restartsKubelet && changes.after.node
+        ? [DEFAULT_PATH.kubeletConfig, DEFAULT_PATH.kubeletFlags]
+        : []),
+      ...filesOfPods(transition.after, changes, this.pods),
+      ...changes.staticPods,
+    ];
+  }
+
+  private get revert(): Revert {
+    const { services, checkpoints } = this.changes;
+    // A new kubelet has forgotten how long it meant to wait before it starts a failed pod again.
+    const units = phrases(
+      services.has('containerd.service') && 'containerd',
+      this.awaited.length > 0 && 'kubelet',
+    );
+    return { pods: this.pods, checkpoints, units };
   }
 
   private get staticPods(): string[] {
@@ -149,10 +194,10 @@ class HostUpdate {
     // The script's own removal of kube-proxy also clears its rules, and needs the unit's files.
     const scriptGoesFirst = !isAhead && unitsAmong(changes.remove).includes('kube-proxy.service');
     return [
-      ...(isAhead ? [] : copyFiles(host, changes.copy)),
+      ...(isAhead ? [] : updateFiles(changes)),
       ...when(runsScript && scriptGoesFirst, { type: 'run-bootstrap', on }),
       ...(isAhead ? [] : removeFiles(changes)),
-      ...(this.drains && !isAhead ? kubeadmUpgrade(transition, host) : []),
+      ...(version && host.node && !isAhead ? kubeadmUpgrade(transition, host) : []),
       ...when(this.drains, { type: 'drain', on }),
       ...(version
         ? [install(host, host.node ? ['kubelet', 'kubectl'] : ['kubelet'], version)]

@@ -1,12 +1,12 @@
 import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
-import { Action, copiesFiles, when } from '../actions/action';
+import { copiesFiles } from '../actions/action';
 import { machineOf } from '../actions/ssh';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { ObjectChanges } from '../compare/objects';
 import { EncryptionChange } from '../encryption';
 import { HostChanges } from '../host-changes';
-import { Transition } from '../transition';
+import { admitsNodes, Transition } from '../transition';
 import { deleteKeptObjects, helmStep, kubeProxyStep } from './add-ons';
 import {
   admitNodes,
@@ -16,9 +16,10 @@ import {
   uploadConfig,
 } from './control-plane';
 import { copyFiles } from './files';
+import { renderStep } from './first';
 import { updateHost } from './host';
 import { addHost, addMember, removeMember, removeNode } from './membership';
-import { onEachMachine } from './pools';
+import { awaitPool, onEachMachine } from './pools';
 
 export interface Differences {
   readonly hostChanges: readonly HostChanges[];
@@ -31,18 +32,34 @@ export function stepsOf(
   transition: Transition,
   { hostChanges, encryption, objects }: Differences,
 ): PlanStep[] {
-  const { upgrade } = transition;
+  const {
+    upgrade,
+    settings: { applyFirst },
+  } = transition;
+  const afterSync = kubeProxyStep(transition, objects);
   const changesAs = (...roles: Host['role'][]): HostChanges[] =>
     hostChanges.filter(({ after }) => roles.includes(after.role));
-  const update = (each: HostChanges): PlanStep[] => updateHost(transition, each);
+  const update = (each: HostChanges): PlanStep[] => updateHost(transition, each, encryption);
   const add = (host: Host): PlanStep => addHost(transition, host);
   const remove = (host: Host): PlanStep => removeNode(transition, host);
 
   // Workers leave last, so that their pods have somewhere to go, unless a new host needs their place.
-  const taken = new Set(transition.joining.flatMap(({ name, addresses }) => [name, ...addresses]));
-  const makesRoom = ({ name, addresses }: Host): boolean =>
-    [name, ...addresses].some((id) => taken.has(id));
   const workers = transition.leavingAs('worker', 'pool');
+  const newWorkers = transition.joiningAs('worker', undefined);
+  const successorOf = (old: Host): Host | undefined =>
+    transition.joining.find(
+      ({ name, addresses }) =>
+        name === old.name || addresses.some((address) => old.addresses.includes(address)),
+    );
+  const makesRoom = (old: Host): boolean => {
+    const successor = successorOf(old);
+    return successor !== undefined && !newWorkers.includes(successor);
+  };
+  const replace = (host: Host): PlanStep[] => [
+    ...workers.filter((old) => successorOf(old) === host).map(remove),
+    add(host),
+  ];
+  const retiring = workers.filter((old) => !successorOf(old));
   const newControlPlanes = transition.joiningAs('control-plane');
   const controlPlanes = changesAs('control-plane');
   const members = transition.retainedAs('etcd').map(({ after }) => after);
@@ -72,21 +89,21 @@ export function stepsOf(
     ...reencrypt(encryption.reencryptLast, 'with the key that now writes'),
     ...changesAs('worker', 'pool', undefined).flatMap(update),
     ...helmStep(transition),
-    ...kubeProxyStep(transition, objects),
+    ...(applyFirst ? [] : afterSync),
     ...(newControlPlanes.length === 0 && admitsNodes(transition)
       ? admitNodes(transition, false)
       : []),
-    ...transition.joiningAs('worker', undefined).map(add),
-    ...workers.filter((host) => !makesRoom(host)).map(remove),
+    ...newWorkers.flatMap(replace),
+    ...(retiring.length > 0
+      ? transition.joiningAs('pool').map((pool) => awaitPool(transition, pool))
+      : []),
+    ...retiring.map(remove),
+    ...(applyFirst ? afterSync : []),
     ...deleteKeptObjects(objects),
   ];
   return steps.some(({ actions }) => actions.some(copiesFiles)) || admitsNodes(transition)
-    ? [renderStep(transition, encryption), ...steps]
+    ? [renderStep(transition, hostChanges, encryption), ...steps]
     : steps;
-}
-
-function admitsNodes(transition: Transition): boolean {
-  return transition.joiningAs('control-plane', 'worker', 'pool').length > 0;
 }
 
 function snapshotIfNeeded(
@@ -104,21 +121,6 @@ function snapshotIfNeeded(
   return member?.after.files.has(HOST_PATH.etcdCare) && isRisky
     ? [snapshot(transition, member.after)]
     : [];
-}
-
-function renderStep(transition: Transition, { newKeys }: EncryptionChange): PlanStep {
-  const edits: Action[] = [
-    // With the old token, user data that has leaked since would work again.
-    ...when(admitsNodes(transition) && transition.after.clusterConfig, { type: 'renew-token' }),
-    ...newKeys.map((name): Action => ({ type: 'add-encryption-key', name })),
-  ];
-  return {
-    host: null,
-    title: `${edits.length > 0 ? 'Update the secrets file, and fill' : 'Fill'} the secrets into the new files`,
-    actions: [...edits, { type: 'render' }],
-    restarts: [],
-    rollback: 'None is needed: no host has changed.',
-  };
 }
 
 function reloadFirewall(

@@ -26,6 +26,7 @@ export function reconfigureKubelet(
     patchesFolder: after.node?.patchesFolder,
     flags,
     restarts,
+    checkpoints: changes.checkpoints,
     healthUrl: healthUrlOf(cluster, after),
   });
 }

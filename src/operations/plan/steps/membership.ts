@@ -1,7 +1,9 @@
 import { Member } from '../../../model/etcd-member';
 import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
+import { urlText } from '../../../model/urls';
 import { Action, SingleAction, when } from '../actions/action';
+import { Identity } from '../actions/identity';
 import { Machine, machineOf } from '../actions/ssh';
 import { EVICTED_PODS, PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { Transition } from '../transition';
@@ -22,6 +24,7 @@ export function addHost(transition: Transition, host: Host): PlanStep {
     host: host.name,
     title: node ? `Join the new ${isControlPlane ? 'control plane' : 'worker'}` : 'Copy the files',
     actions: [
+      ...when(node, { type: 'require-vacant', on, identity: nodeIdentity(transition) }),
       { type: 'copy-all-files', on },
       ...when(files.has(HOST_PATH.bootstrapScript), { type: 'run-bootstrap', on }),
       // Only a Cluster's script runs kubeadm.
@@ -53,7 +56,13 @@ export function removeNode(transition: Transition, host: Host): PlanStep {
     actions: onEachMachine(transition, host, [
       ...(isMember ? checkRetainedMembers(transition) : []),
       { type: 'drain', on, mayBeGone: true },
-      { type: 'reset-node', on, criSocket, leftovers: leftoversOf(host) },
+      {
+        type: 'reset-node',
+        on,
+        identity: nodeIdentity(transition),
+        criSocket,
+        leftovers: leftoversOf(host),
+      },
       ...(isMember ? [dropMember(transition, host)] : []),
       { type: 'delete-node', on },
     ]),
@@ -64,14 +73,27 @@ export function removeNode(transition: Transition, host: Host): PlanStep {
 }
 
 export function removeMember(transition: Transition, member: Host): PlanStep {
-  const { dataDir } = new Member(transition.before, member);
+  const old = new Member(transition.before, member);
+  const [witness] = retainedMembers(transition);
+  const identity: Identity = {
+    kind: 'member',
+    name: old.name,
+    caFile: old.file('peer-trusted-ca-file'),
+    witness,
+  };
   return {
     host: member.name,
     title: 'Remove the etcd member',
     actions: [
       ...checkRetainedMembers(transition),
       dropMember(transition, member),
-      { type: 'retire-member', on: machineOf(member), dataDir, leftovers: leftoversOf(member) },
+      {
+        type: 'retire-member',
+        on: machineOf(member),
+        identity,
+        dataDir: old.dataDir,
+        leftovers: leftoversOf(member),
+      },
     ],
     restarts: [],
     waitsFor: 'a healthy etcd',
@@ -106,6 +128,10 @@ export function addMember(member: Host, members: Host[]): PlanStep {
   };
 }
 
+function nodeIdentity({ primaryControlPlane }: Transition): Identity {
+  return { kind: 'node', witness: primaryControlPlane && machineOf(primaryControlPlane) };
+}
+
 function retainedMembers(transition: Transition): Machine[] {
   return transition.retainedAs(transition.memberRole).map(({ after }) => machineOf(after));
 }
@@ -117,12 +143,11 @@ function checkRetainedMembers(transition: Transition): SingleAction[] {
 
 function dropMember(transition: Transition, member: Host): SingleAction {
   const [on] = retainedMembers(transition);
-  return {
-    type: 'remove-member',
-    on,
-    name: new Member(transition.before, member).name,
-    peerUrl: member.etcd && peerUrlOf(member),
-  };
+  const {
+    name,
+    advertisedPeerUrls: [url],
+  } = new Member(transition.before, member);
+  return { type: 'remove-member', on, name, peerUrl: url.host ? urlText(url) : undefined };
 }
 
 function nameOf({ etcd, name }: Host): string {

@@ -9,7 +9,7 @@ import { isWildcard } from '../../../model/urls';
 import { PORT } from '../../../upstream/defaults';
 import { SingleAction, when } from '../actions/action';
 import { filesToCopy } from '../actions/files';
-import { Pod, PodChange } from '../actions/pods';
+import { ApiServer, certificateFiles, manifestOf, Pod, PodChange } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
 import { Certificate, HostChanges } from '../host-changes';
 import { Transition } from '../transition';
@@ -27,6 +27,22 @@ const CERTIFICATES: Record<Certificate, { pod: Pod; stem: string }> = {
   'etcd-server': { pod: 'etcd', stem: 'etcd/server' },
   'etcd-peer': { pod: 'etcd', stem: 'etcd/peer' },
 };
+
+/** The files that a restart of these pods may replace. */
+export function filesOfPods(
+  cluster: ClusterModel,
+  { certificates }: HostChanges,
+  pods: Pod[],
+): string[] {
+  return [
+    ...certificates.flatMap((name) => certificateFiles(stemOf(cluster, name))),
+    ...pods.map(manifestOf),
+  ];
+}
+
+function stemOf({ certificatesDir }: ClusterModel, certificate: Certificate): string {
+  return `${certificatesDir}/${CERTIFICATES[certificate].stem}`;
+}
 
 export function podOfCertificate(certificate: Certificate): Pod {
   return CERTIFICATES[certificate].pod;
@@ -63,7 +79,7 @@ function podChange(
   const certificates = changes.certificates
     .filter((name) => podOfCertificate(name) === pod)
     .map((name) => ({
-      stem: `${cluster.certificatesDir}/${CERTIFICATES[name].stem}`,
+      stem: stemOf(cluster, name),
       ...initPhase(host, `certs ${name}`),
     }));
   return rewrites ? { certificates, rewrite: initPhase(host, PHASES[pod]) } : {};
@@ -78,8 +94,7 @@ export function waitForPod(cluster: ClusterModel, host: Host, pod: Pod): SingleA
       : { type: 'wait-for-url', on, url: `${new Member(cluster, host).localMetricsUrl}/health` };
   }
   if (pod === 'kube-apiserver') {
-    const { advertised, bindPort = PORT.apiServer } = host.node ?? {};
-    return { type: 'wait-for-api-server', on, address: advertised?.ip.text, port: bindPort };
+    return { type: 'wait-for-api-server', on, ...apiServerOf(host) };
   }
   const { host: bound, port } = secureEndpointOn(cluster, host, pod);
   return {
@@ -87,6 +102,24 @@ export function waitForPod(cluster: ClusterModel, host: Host, pod: Pod): SingleA
     on,
     url: `https://${hostPort(isWildcard(bound) ? '127.0.0.1' : bound, port)}/healthz`,
   };
+}
+
+export function checkOtherApiServers(transition: Transition, host: Host): SingleAction[] {
+  const others = transition
+    .retainedAs('control-plane')
+    .filter(({ after }) => after !== host)
+    .map(({ after }) => apiServerOf(after))
+    .filter(({ address }) => address);
+  return when(others.length > 0, {
+    type: 'check-api-servers',
+    on: machineOf(host),
+    own: apiServerOf(host),
+    others,
+  });
+}
+
+function apiServerOf({ node }: Host): ApiServer {
+  return { address: node?.advertised?.ip.text, port: node?.bindPort ?? PORT.apiServer };
 }
 
 /** Copies the manifest of any other static pod and, on a node, waits for the new pod. */

@@ -2,6 +2,8 @@ import { unique } from '../../../core/collections';
 import { Host } from '../../../model/host';
 import { TAINT_KEY } from '../../../upstream/defaults';
 import { Action, ForEachMachine, SingleAction } from '../actions/action';
+import { machineOf } from '../actions/ssh';
+import { PlanStep } from '../cluster-plan';
 import { Transition } from '../transition';
 
 /** Repeats actions for each machine of a pool. For any other host they stay as they are. */
@@ -13,6 +15,26 @@ export function onEachMachine(
   return old.role === 'pool'
     ? [{ type: 'for-each-machine', pool: old.name, nodes: nodesOf(transition, old), actions }]
     : actions;
+}
+
+/** The pods of the nodes that leave need somewhere to go. */
+export function awaitPool(transition: Transition, pool: Host): PlanStep {
+  return {
+    host: pool.name,
+    title: 'Check that the new pool has machines: start them with its rendered user data first',
+    actions: [
+      {
+        type: 'for-each-machine',
+        pool: pool.name,
+        nodes: nodesOf(transition, pool),
+        needsOne: true,
+        actions: [{ type: 'wait-for-node', on: machineOf(pool) }],
+      },
+    ],
+    restarts: [],
+    waitsFor: 'Ready nodes',
+    rollback: 'None is needed.',
+  };
 }
 
 /** A pool's machines are the nodes that have its labels and that nothing else in the files claims. */

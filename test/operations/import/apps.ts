@@ -6,9 +6,8 @@ import { loadAll } from 'js-yaml';
 import * as ts from 'typescript';
 import * as library from '../../../src';
 import { toYaml } from '../../../src/core/yaml';
-import { importApp } from '../../../src/operations/import/app-model';
+import { importApp, ImportOptions } from '../../../src/operations/import/app-model';
 import { appSource } from '../../../src/operations/import/app-source';
-import { PlanOptions } from '../../../src/operations/plan/plan';
 import { treeOf } from '../../support/tree';
 
 const ROOT = path.join(__dirname, '../../..');
@@ -27,7 +26,7 @@ export interface Imported {
 }
 
 /** Imports one file, given as text or as documents. */
-export function imported(file: string | object[], options: PlanOptions = {}): Imported {
+export function imported(file: string | object[], options: ImportOptions = {}): Imported {
   const text = typeof file === 'string' ? file : toYaml(...file);
   const plan = importApp([{ path: 'in.yaml', text }], 'app', options);
   return { source: appSource(plan), notes: plan.notes.join('\n') };

@@ -1,7 +1,12 @@
 import { App } from 'cdk8s';
 import { Cluster, ClusterOutput, ClusterProps } from '../../../src';
 import { FileSet, filesInMemory } from '../../../src/model/load/file-set';
-import { ClusterPlan, PrintedStep, printedSteps } from '../../../src/operations/plan/cluster-plan';
+import {
+  ClusterPlan,
+  PlanStep,
+  PrintedStep,
+  printedSteps,
+} from '../../../src/operations/plan/cluster-plan';
 import { FleetOptions, planFleet } from '../../../src/operations/plan/fleet';
 
 export const cp = (n: number) => ({ name: `cp-${n}`, address: `10.0.0.1${n}` });
@@ -36,7 +41,7 @@ export function setOf(files: Files, label = 'dist/prod'): FileSet {
   return filesInMemory(label, new Map(entries));
 }
 
-export type PrintedPlan = ClusterPlan & { steps: PrintedStep[] };
+export type PrintedPlan = Omit<ClusterPlan, 'steps'> & { steps: (PlanStep & PrintedStep)[] };
 
 /** The plan, with each step also as it is printed. */
 export function printed(plan: ClusterPlan): PrintedPlan {

@@ -5,10 +5,7 @@ import { HOST_PATH } from '../../src/model/host-paths';
 import { scriptOf } from '../../src/operations/plan/format/wording';
 import { DEFAULT_PATH } from '../../src/upstream/defaults';
 import { carryOut, memberNames, plan, QUICK_STOP, restoreProcedure } from '../lab/operations';
-import { Deployment, LabClusterProps } from '../support/lab/deployment';
-import { Lab } from '../support/lab/lab';
-import { labSuite } from '../support/lab/suite';
-import { until } from '../support/lab/until';
+import { Deployment, Lab, LabClusterProps, labSuite, until } from '../support/lab';
 
 const [FIRST, SECOND] = [1, 2].map((n) => ({ name: `cp-${n}`, address: `10.77.0.1${n}` }));
 const WORKER = { name: 'worker-1', address: '10.77.0.31' };

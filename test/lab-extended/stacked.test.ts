@@ -157,9 +157,12 @@ step('an encryption key is rotated in three changes', async (lab) => {
   }
 });
 
-step('an upgrade reaches stacked etcd, a worker and a pool', async (lab) => {
+step('an upgrade that is merged last reaches stacked etcd, a worker and a pool', async (lab) => {
   await Promise.all(lab.hosts.map((host) => host.pullImages(NEW)));
-  await change(lab, { kubernetesVersion: NEW, kubeProxy: { version: OLD } });
+  props = { ...props, kubernetesVersion: NEW };
+  describeCluster();
+  await carryOut(lab, await plan(lab, '--apply-first'));
+  await deployment.sync();
 
   const { items } = await lab.get('nodes');
   expect(
@@ -181,7 +184,7 @@ step('an upgrade reaches stacked etcd, a worker and a pool', async (lab) => {
 step('a worker joins, and another and a pool leave', async (lab) => {
   await lab.addHosts([{ ...NEW_WORKER, role: 'worker' }]);
   pool = undefined;
-  await change(lab, { workers: [NEW_WORKER], kubeProxy: {} });
+  await change(lab, { workers: [NEW_WORKER] });
 
   const { items } = await lab.get('nodes');
   expect(items.map(({ metadata }: any) => metadata.name)).toEqual([

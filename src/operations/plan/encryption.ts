@@ -110,7 +110,7 @@ function unknownKey(resource: string, writer: string, oldWriter: string): Refuse
     reason: `The first API server to restart would store ${resource} with ${writer}, which the others cannot read yet.`,
     safeRoute:
       oldWriter === CLEAR
-        ? 'Make this change with security.encryption.decryptOnly: true, carry it out, and then remove decryptOnly.'
+        ? 'Make this change with security.encryption.decryptOnly: true, carry it out, and then remove decryptOnly. In between, all that is written is in the clear, also of resources that are encrypted now.'
         : 'Put the new key last in security.encryption.keys, carry that out, and then move it to the front.',
   };
 }

@@ -168,3 +168,14 @@ test.each([
   expect(text).toContain('********');
   expect(text).not.toContain('hunter');
 });
+
+test('a restarting pod needs the files of earlier changes, but not those of the first boot', () => {
+  const extraVolumes = [{ name: 'all', hostPath: '/etc/kubernetes', mountPath: '/all' }];
+  const before = { initialized: false, security: { audit: {} }, apiServer: { extraVolumes } };
+  const [first] = planOf(before, { apiServer: { extraVolumes, extraArgs: { v: '1' } } }).steps;
+  const paths = first.actions.flatMap((action) =>
+    action.type === 'require-files' ? action.paths : [],
+  );
+  expect(paths).toContain('/etc/kubernetes/audit/policy.yaml');
+  expect(paths.filter((path) => path.includes('/bootstrap/'))).toEqual([]);
+});

@@ -1,4 +1,5 @@
 // The first step renders the files, and checks what it can before any host changes.
+import { KUBEADM_FILES } from '../../../model/host-paths';
 import { Action, when } from '../actions/action';
 import { Pod } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
@@ -52,14 +53,20 @@ function compareKeys(
 /** A new manifest names all that its pod reads, also what a skipped change would have brought. */
 function requireFilesOfPods(
   { after: cluster, upgrade }: Transition,
-  { after: host, copy, pods }: HostChanges,
+  { before, after: host, copy, pods }: HostChanges,
 ): Action[] {
   const restarting =
     host.role === 'control-plane'
       ? kubeadmPods(cluster).filter(({ name }) => upgrade || pods.has(name as Pod))
       : [];
+  // A wide mount also covers files that no pod reads, and that a running host may never have got.
+  const isExpected = (path: string): boolean =>
+    before.files.has(path) &&
+    !copy.includes(path) &&
+    !KUBEADM_FILES.includes(path) &&
+    !host.record.files[path].effects?.firstBootOnly;
   const paths = [...host.files.keys()].filter(
-    (path) => !copy.includes(path) && podsReading(host, path, restarting).length > 0,
+    (path) => isExpected(path) && podsReading(host, path, restarting).length > 0,
   );
   return when(restarting.length > 0 && paths.length > 0, {
     type: 'require-files',

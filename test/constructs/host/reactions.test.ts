@@ -63,7 +63,8 @@ test.each<[string, HostFileProps[], HostFileProps[], string[]]>([
   expect(plan.steps.slice(1)).toMatchObject([
     { host: 'w-1', title: 'Apply the host settings', restarts },
   ]);
-  expect(plan.steps[1].actions.at(-1)?.type).toBe('run-bootstrap');
+  const changes = plan.steps[1].actions.filter(({ type }) => type !== 'accept-files');
+  expect(changes.at(-1)?.type).toBe('run-bootstrap');
   expect(plan.notUnderstood).toEqual([]);
 });
 

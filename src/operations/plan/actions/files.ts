@@ -68,8 +68,7 @@ export const FILE_BASH: BashTable<FileAction> = {
       `rm -rf ${paths.join(' ')}`,
       ...reloadUnits(paths),
     ),
-  'forget-units': ({ on, units }) =>
-    ssh(on, `rm -f ${units.map((unit) => `${HOST_PATH.state}/${unit}.sha256`).join(' ')}`),
+  'forget-units': ({ on, units }) => ssh(on, forgetUnits(units)),
   'require-files': ({ on, paths }) => {
     const complaint = `${on.host} lacks $path, so an earlier change was not carried out. Plan from the last revision that was.`;
     return ssh(
@@ -120,6 +119,10 @@ export function sendFiles(
 export function unpack(files: readonly FileToCopy[]): string[] {
   const owners = files.flatMap(({ path, owner }) => (owner ? [`chown ${owner} ${path}`] : []));
   return ['tar -C / -xf - --no-same-owner', ...owners];
+}
+
+export function forgetUnits(units: readonly string[]): string {
+  return `rm -f ${units.map((unit) => `${HOST_PATH.state}/${unit}.sha256`).join(' ')}`;
 }
 
 /** Without its state folder, the bootstrap script would start afresh. */

@@ -2,6 +2,7 @@
 // them back. That script needs no API. The copies are of the last state in which a step ended
 // well: a step that runs again, or the step of a later attempt, saves no file a second time.
 import { HOST_PATH } from '../../../model/host-paths';
+import { forgetUnits } from './files';
 import { dropCheckpoints } from './kubeadm';
 import { findProcess, Pod } from './pods';
 import { BashTable, loginWord, Machine, remoteWord, ssh } from './ssh';
@@ -51,6 +52,8 @@ function revertLines({ pods, checkpoints, units }: Revert): string[] {
     ...pods.map((pod) => `kill $(${findProcess(pod)}) 2>/dev/null || true`),
     ...dropCheckpoints(checkpoints),
     'systemctl daemon-reload',
+    // Otherwise a second try would take the new files for those that the units run with.
+    ...(units.length > 0 ? [forgetUnits(units)] : []),
     ...units.map((unit) => `systemctl restart ${unit}`),
   ];
 }

@@ -23,15 +23,17 @@ export function updateFiles({ before, after, copy }: HostChanges): SingleAction[
 
 /** Saves files before actions replace them, and accepts the new ones once all have ended well. */
 export function undoable(
-  { after, copy, remove }: HostChanges,
+  { before, after, copy, remove }: HostChanges,
   others: string[],
   revert: Revert,
   actions: SingleAction[],
 ): SingleAction[] {
   const on = machineOf(after);
-  // The first boot's folder is deleted for its Secrets.
+  // A new unit stays, for the plan of the revert to stop. The first boot's folder is deleted for its Secrets.
+  const isNewUnit = (path: string): boolean =>
+    !before.files.has(path) && unitsAmong([path]).length > 0;
   const paths = unique([...copy, ...remove, ...others]).filter(
-    (path) => path !== HOST_PATH.bootstrapFolder,
+    (path) => path !== HOST_PATH.bootstrapFolder && !isNewUnit(path),
   );
   return paths.length > 0 && actions.length > 0
     ? [{ type: 'save-files', on, paths, revert }, ...actions, { type: 'accept-files', on }]

@@ -31,6 +31,12 @@ export const HOST_PATH = {
   undo: `${STATE}/undo-v1`,
   /** The files that the last finished step replaced. */
   replaced: `${STATE}/replaced-v1`,
+  /** Who the host is, and the SHA-256 of each file that it was given. */
+  record: `${STATE}/record-v1`,
+  /** On a control plane: the cluster folders that hosts are at. */
+  folders: `${STATE}/folders-v1`,
+  /** Held by whoever changes the cluster. It names its owner. */
+  lock: '/run/cdk8s-kubeadm.lock',
   modules: '/etc/modules-load.d/kubernetes.conf',
   /** It sorts after 99-sysctl.conf, where hardened images turn forwarding off. */
   sysctls: '/etc/sysctl.d/99-zz-kubernetes.conf',

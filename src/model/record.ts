@@ -1,6 +1,7 @@
 import { Waiver } from '../core/finding';
 import { FileEffects, StepEffects } from './effects';
 import { HelmRelease } from './helm';
+import { Login } from './login';
 import { Authority } from './placeholder';
 
 /** The shape of `cluster.json`. Stored by users: every format must stay readable. */
@@ -49,6 +50,8 @@ export interface HostRecord {
   readonly role?: HostRole;
   /** The primary address first. An etcd member's may be a host name. */
   readonly addresses?: string[];
+  /** Absent for root at the primary address. */
+  readonly ssh?: Login;
   /** The most bytes of user data, where it differs from the cluster's limit. */
   readonly userDataLimit?: number;
   /** What the install script installs besides Kubernetes. */

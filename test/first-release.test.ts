@@ -30,17 +30,31 @@ async function planOf(before: string, after: string, cluster = '') {
   return JSON.parse(output);
 }
 
-test('its app gives the same files, and only more keys in cluster.json', () => {
+test('its app gives the same files, but for scripts, the snapshot timer and what holds those', () => {
   const [released, current] = [RELEASED, synthesize('dist')].map((dist) => treeOf(dist));
   expect(Object.keys(current)).toEqual(Object.keys(released));
-  for (const [file, text] of Object.entries(released)) {
-    if (file.endsWith('cluster.json')) {
-      expect(JSON.parse(current[file])).toMatchObject(JSON.parse(text));
-    } else {
-      // The first release's restore could overwrite the operator's snapshot, and is corrected.
-      const [now, then] = [current[file], text].map((each) => each.split('## Restoring etcd')[0]);
-      expect([file, now]).toEqual([file, then]);
-    }
+  const scriptAndUserData = (cluster: string, ...hosts: string[]) =>
+    hosts.flatMap((host) => [
+      `${cluster}/hosts/${host}/usr/local/sbin/bootstrap-node.sh`,
+      `${cluster}/cloud-init/${host}.yaml`,
+    ]);
+  const records = ['alone', 'edge', 'prod'].map((cluster) => `${cluster}/cluster.json`);
+  const differing = Object.keys(released).filter((file) => current[file] !== released[file]);
+  expect(differing.sort()).toEqual(
+    [
+      ...records,
+      ...scriptAndUserData('alone', 'old-node'),
+      ...scriptAndUserData('edge', 'cp-1', 'db-1'),
+      ...scriptAndUserData('prod', 'cp-1', 'cp-2', 'etcd-1', 'general'),
+      'edge/README.md',
+      'edge/hosts/cp-1/usr/local/sbin/etcd-care',
+      'prod/README.md',
+      'prod/hosts/etcd-1/etc/systemd/system/etcd-snapshot.timer',
+      'prod/hosts/etcd-1/usr/local/sbin/etcd-care',
+    ].sort(),
+  );
+  for (const file of records) {
+    expect(JSON.parse(current[file])).toMatchObject(JSON.parse(released[file]));
   }
 });
 
@@ -61,10 +75,25 @@ test('its tree renders the bytes that it always did', async () => {
   );
 });
 
-test('moving to this release needs no step', async () => {
-  const plan = await planOf(RELEASED, synthesize('dist'));
-  expect(plan).toMatchObject({ steps: [], changes: [], notUnderstood: [], notes: [] });
+test('moving to this release copies files, and restarts only the snapshot timer', async () => {
+  const { steps, notUnderstood } = await planOf(RELEASED, synthesize('dist'));
+  expect(notUnderstood).toEqual([]);
+  const isCopy = ({ action, restarts }: any) =>
+    /^(Fill the secrets|Update the files)/.test(action) && restarts.length === 0;
+  expect(steps.filter((step: any) => !isCopy(step))).toMatchObject([
+    { action: 'Apply the host settings', host: 'etcd-1', restarts: ['etcd-snapshot.timer'] },
+  ]);
+  expect(steps.flatMap((step: any) => step.commands).join('\n')).not.toMatch(
+    /drain|cordon|crictl|systemctl (try-)?restart/,
+  );
 });
+
+/** The released files, with the effects that this release records in place of inferred ones. */
+function releasedWithEffects(): string {
+  const tree = synthesize('recorded');
+  fs.cpSync(RELEASED, tree, { recursive: true, filter: (file) => !file.endsWith('cluster.json') });
+  return tree;
+}
 
 describe.each<[string, () => Partial<ClusterProps>, string]>([
   ['packages', () => ({ hosts: { extraPackages: ['jq'] } }), 'Install the packages'],
@@ -95,9 +124,9 @@ describe.each<[string, () => Partial<ClusterProps>, string]>([
   beforeEach(() => jest.spyOn(process.stderr, 'write').mockReturnValue(true));
   afterEach(() => jest.restoreAllMocks());
 
-  test('gets the same plan from its tree as from a new one', async () => {
+  test('gets the same plan from inferred effects as from recorded ones', async () => {
     const changed = synthesize('changed', change());
-    const plan = await planOf(synthesize('dist'), changed, cluster);
+    const plan = await planOf(releasedWithEffects(), changed, cluster);
     expect(plan.steps.map((step: any) => step.action)).toContain(action);
     expect(await planOf(RELEASED, changed, cluster)).toEqual(plan);
   });

@@ -82,3 +82,8 @@ export function requireSelector(
 export function isUnitName(text: string): boolean {
   return /^\w[\w.@:-]{0,200}$/.test(text);
 }
+
+/** A user that ssh can log in as. It would take a leading "-" for an option. */
+export function isUserName(text: unknown): text is string {
+  return typeof text === 'string' && /^\w[\w.@-]*$/.test(text);
+}

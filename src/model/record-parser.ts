@@ -1,7 +1,7 @@
 import { isHostName, parseIp } from '../core/address';
 import { Data, isData } from '../core/data';
 import { errorAt, invalid } from '../core/errors';
-import { isUnitName } from '../core/names';
+import { isUnitName, isUserName } from '../core/names';
 import { isFolderName, isHostPath } from '../core/paths';
 import { ClusterRecord, HOST_ROLES, RECORD_FORMAT } from './record';
 
@@ -103,9 +103,27 @@ const FILE = fields({
   effects: optional(EFFECTS),
 });
 
+const PORT = shape(
+  'a port from 1 to 65535',
+  (value) => Number.isInteger(value) && (value as number) >= 1 && (value as number) <= 65535,
+);
+
+const LOGIN = fields({
+  user: optional(textThat('a user name', isUserName)),
+  port: optional(PORT),
+  sudo: optional(FLAG),
+  address: optional(
+    textThat(
+      'a host name or an IP address',
+      (text) => parseIp(text) !== undefined || isHostName(text),
+    ),
+  ),
+});
+
 const HOST = fields({
   role: optional(oneOf(...HOST_ROLES)),
   addresses: optional(listOf(TEXT)),
+  ssh: optional(LOGIN),
   userDataLimit: optional(BYTES),
   packages: optional(listOf(TEXT)),
   steps: optional(mapOf(TEXT, STEP)),

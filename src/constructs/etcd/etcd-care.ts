@@ -1,10 +1,20 @@
 import { ETCD_MANIFEST, STOPPED_ETCD_MANIFEST } from '../../model/host-paths';
 
-/** The body of `etcd-care`. The variables that it reads come before it. */
+/**
+ * The body of `etcd-care`. The variables that it reads come before it. User data has no room for
+ * comments, so they are here.
+ *
+ * - `run`: etcd's image has its tools but no shell, so each runs in a container of its own.
+ * - `offline`: some images of 3.5 lack etcdutl, and from 3.6 on etcdctl cannot read a snapshot.
+ * - `verify`: etcd ends a snapshot with the SHA-256 of all that comes before.
+ * - `snapshot`: each name is rotated on its own, so the timer never deletes one taken before a
+ *   change. The glob spells the date out, or `before` would also match `before-change`.
+ * - `defragment`: a member answers nothing meanwhile, so all must be healthy and they take turns.
+ * - `restore`: clients remember revisions from after the snapshot, and the bump makes them start over.
+ */
 export const ETCD_CARE_COMMANDS = `MANIFEST=${ETCD_MANIFEST}
 STOPPED=${STOPPED_ETCD_MANIFEST}
 
-# etcd's image has its tools but no shell, so each runs in a container of its own.
 run() {
   local manifest=$MANIFEST image path options=()
   [[ -e $manifest ]] || manifest=$STOPPED
@@ -20,13 +30,11 @@ run() {
     --env "ETCDCTL_CERT=$CERT" --env "ETCDCTL_KEY=$KEY" "$image" "etcd-care-$BASHPID-$RANDOM" "$@" </dev/null
 }
 
-# Some images of 3.5 lack etcdutl, and from 3.6 on etcdctl cannot read a snapshot.
 offline() {
   if run etcdutl version &>/dev/null; then run etcdutl "$@"; else run etcdctl "$@"; fi
 }
 
 verify() {
-  # etcd ends a snapshot with the SHA-256 of all that comes before.
   [[ $(head -c -32 "$1" | sha256sum) == "$(tail -c 32 "$1" | od -An -v -tx1 | tr -d ' \\n')  -" ]] ||
     { echo "$1 is damaged, or is no snapshot of etcd" >&2; exit 1; }
   offline snapshot status "$1" >&2
@@ -36,17 +44,18 @@ case \${1:-} in
   etcdctl)
     run "$@" ;;
   snapshot)
-    file=$SNAPSHOTS/etcd-$(date -u +%Y%m%dT%H%M%SZ).db
+    name=\${2:-etcd}
+    [[ $name != *[^[:alnum:]_-]* ]] || { echo "use only letters, digits, - and _ in a name" >&2; exit 2; }
+    file=$SNAPSHOTS/$name-$(date -u +%Y%m%dT%H%M%SZ).db
     trap 'rm -f "$file.new" "$file.new.part"' EXIT
     run etcdctl snapshot save "$file.new" >&2
     verify "$file.new"
     mv "$file.new" "$file"
-    printf '%s\\n' "$SNAPSHOTS"/etcd-*Z.db | head -n "-$KEEP" | xargs -r rm
+    printf '%s\\n' "$SNAPSHOTS/$name"-????????T??????Z.db | head -n "-$KEEP" | xargs -r rm
     echo "$file" ;;
   verify)
     verify "$2" ;;
   defragment)
-    # A member answers nothing meanwhile, so all must be healthy and they take turns.
     run etcdctl lock --ttl 900 /cdk8s-kubeadm/defragment -- etcdctl endpoint health --cluster
     run etcdctl lock --ttl 900 /cdk8s-kubeadm/defragment -- etcdctl defrag --command-timeout 10m ;;
   stop)
@@ -55,7 +64,6 @@ case \${1:-} in
   restore)
     [[ ! -e $MANIFEST ]] || { echo "stop every member first: etcd-care stop" >&2; exit 1; }
     verify "$2"
-    # Clients remember revisions from after the snapshot, and must be made to start over.
     bump=()
     [[ $(offline snapshot restore --help) != *--bump-revision* ]] || bump=(--bump-revision 1000000000 --mark-compacted)
     rm -rf "\${DATA:?}/restored"
@@ -71,6 +79,6 @@ case \${1:-} in
       sleep 2
     done ;;
   *)
-    echo "usage: etcd-care etcdctl ARG... | snapshot | verify FILE | defragment | stop | restore FILE FLAG... | start | wait" >&2
+    echo "usage: etcd-care etcdctl ARG... | snapshot [NAME] | verify FILE | defragment | stop | restore FILE FLAG... | start | wait" >&2
     exit 2 ;;
 esac`;

@@ -75,6 +75,9 @@ export class EtcdCluster extends Construct {
 
     members.forEach((member, index) => {
       const host = assembly.declareHost(this, member.name, 'etcd', [member.address], member.host);
+      if (member.sshAddress !== undefined) {
+        host.sshAddress = requireHost(this, `members[${index}].sshAddress`, member.sshAddress);
+      }
       const certificates = memberCertificates(this, host, member, props);
       const state = member.state ?? props.state ?? 'new';
       const input = {

@@ -61,7 +61,10 @@ export function addEtcdMaintenance(
 
   if (snapshots) {
     const schedule = requireSchedule(place, 'snapshots.schedule', snapshots.schedule ?? '0/6:00');
-    host.derive((draft) => addTimer(draft, 'snapshot', schedule));
+    // A snapshot that was due while the host was off is taken when it boots.
+    host.derive((draft) =>
+      addTimer(draft, 'snapshot', { OnCalendar: schedule, Persistent: 'true' }),
+    );
   }
   if (defragmentation) {
     const schedule = requireSchedule(
@@ -69,7 +72,7 @@ export function addEtcdMaintenance(
       'defragmentation.schedule',
       defragmentation.schedule ?? 'Sun 03:30',
     );
-    host.derive((draft) => addTimer(draft, 'defragment', schedule));
+    host.derive((draft) => addTimer(draft, 'defragment', { OnCalendar: schedule }));
   }
 }
 
@@ -84,7 +87,7 @@ function containerdAddress({ cluster, finished: { node, kubelet } }: HostDraft):
   return path && isElsewhere ? [`export CONTAINERD_ADDRESS=${shellWord(path)}`] : [];
 }
 
-function addTimer(host: HostDraft, command: string, schedule: string): void {
+function addTimer(host: HostDraft, command: string, timer: Record<string, string>): void {
   const Unit = { Description: `etcd ${command}` };
   addUnit(host, {
     name: `etcd-${command}.service`,
@@ -95,7 +98,7 @@ function addTimer(host: HostDraft, command: string, schedule: string): void {
     phase: 'after-kubeadm',
     sections: {
       Unit,
-      Timer: { OnCalendar: schedule, AccuracySec: '1s' },
+      Timer: { ...timer, AccuracySec: '1s' },
       Install: { WantedBy: 'timers.target' },
     },
   });

@@ -24,6 +24,12 @@ export interface EtcdMember {
    */
   readonly listenAddress?: string;
   /**
+   * The IP address or host name at which ssh reaches it.
+   *
+   * @default - its address
+   */
+  readonly sshAddress?: string;
+  /**
    * Whether, with no data yet, it creates the etcd cluster or joins one that runs.
    *
    * @default - the state of the etcd cluster

@@ -21,6 +21,7 @@ import { DEBIAN } from './debian';
 import { KernelNeeds, kernelSetup } from './kernel';
 import { PackageNeeds } from './os-family';
 import { packageSetup } from './packages';
+import { requireLogin } from './ssh';
 
 /** What the rest of the cluster asks of its hosts. */
 export interface HostNeeds {
@@ -56,6 +57,7 @@ export function prepareHosts(
         place: at,
         input: { ...settings, options, version, pauseImage, isNode: host.isNode },
       });
+    host.ssh = requireLogin(at, options.ssh);
     host.userData = (options.cloudInit ?? true) ? CLOUD_INIT : undefined;
     if (host.options?.userDataLimit !== undefined) {
       host.userDataLimit = requireLimit(at, host.options.userDataLimit);

@@ -1,4 +1,4 @@
-import { Endpoint, hostPort, requireIp } from '../../core/address';
+import { Endpoint, hostPort, requireHost, requireIp } from '../../core/address';
 import { unique } from '../../core/collections';
 import { Data, nonEmpty } from '../../core/data';
 import { ErrorContext, invalid, requireInteger } from '../../core/errors';
@@ -80,6 +80,17 @@ export class KubeadmNode {
     const advertised = this.localApiEndpoint?.advertiseAddress as string | undefined;
     const known = unique(advertised === undefined ? addresses : [...addresses, advertised]);
     this.host = assembly.declareHost(place, hostName, role, known, node.host);
+    if (node.sshAddress !== undefined) {
+      if (role === 'pool') {
+        throw invalid(
+          place,
+          `${at}sshAddress`,
+          node.sshAddress,
+          'A pool has many machines. Remove it.',
+        );
+      }
+      this.host.sshAddress = requireHost(place, `${at}sshAddress`, node.sshAddress);
+    }
     const patches = [...(context.kubeadm?.patches ?? []), ...(node.kubeadm?.patches ?? [])];
     this.patchFiles = patchFiles(place, patches, node.kubelet?.config, isControlPlane);
 

@@ -170,6 +170,12 @@ export interface NodeOptions extends NodePoolOptions {
    */
   readonly secondaryAddress?: string;
   /**
+   * The IP address or host name at which ssh reaches it.
+   *
+   * @default - its address, or else its name
+   */
+  readonly sshAddress?: string;
+  /**
    * On a control plane, the IP address that its API server advertises.
    *
    * @default - the node's address

@@ -43,7 +43,10 @@ function leftoversOn({ cluster, finished: { node, role } }: HostDraft): string[]
   ];
 }
 
-/** Runs `checks` once and then `attempt` until it succeeds, unless the host is a member already. */
+/**
+ * Runs `checks` once and then `attempt` until it succeeds, unless the host is a member already.
+ * A host that is done and has no kubelet.conf has been reset since, and starts over.
+ */
 function kubeadmStep(
   name: string,
   leftovers: string[],
@@ -54,7 +57,6 @@ function kubeadmStep(
 local leftovers=${shellWord(leftovers.join(','))}
 if [[ -e $STATE/kubeadm.done ]]; then
   [[ ! -e ${DEFAULT_PATH.kubeletKubeconfig} ]] || return 0
-  # The host has been reset since.
   rm -f "$STATE/kubeadm.done" "$STATE/kubeadm.started" "$STATE/manifests.sha256"
 fi
 if [[ ! -e $STATE/kubeadm.started ]]; then
@@ -114,9 +116,9 @@ retry "pass kubeadm's checks" kubeadm join phase preflight ${CONFIG} \\
     const finish = isControlPlane
       ? `\n  else\n    kubeadm join phase control-plane-join all ${CONFIG}`
       : '';
+    // kubeadm refuses to start over once the kubelet has registered.
     const attempt = `
 attempt_join() {
-  # kubeadm refuses to start over once the kubelet has registered.
   if [[ ! -e ${shellWord(`${certDir}/kubelet-client-current.pem`)} ]]; then
     kubeadm join ${CONFIG} --ignore-preflight-errors="$leftovers"${finish}
   fi

@@ -79,7 +79,8 @@ export function addKubeVip(
       draft.addStep({
         phase: 'before-kubeadm',
         name: 'link_kube_vip_kubeconfig',
-        firstBootOnly: true,
+        // A running host that gets kube-vip needs the link too. The next step makes it, if there is one.
+        firstBootOnly: superAdminKubeconfig,
         body: `[[ -e ${KUBECONFIG_LINK} ]] || ${link(target)}`,
       });
     });

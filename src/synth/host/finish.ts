@@ -31,7 +31,7 @@ export function finishHost(
   const steps =
     draft.steps.length > 0 ? inBootOrder([...ownerSteps(draft.files.all), ...draft.steps]) : [];
   if (steps.length > 0) {
-    const content = bootstrapScript(steps);
+    const content = bootstrapScript({ steps, role: host.role });
     draft.addFile({
       path: HOST_PATH.bootstrapScript,
       mode: '0755',
@@ -54,6 +54,7 @@ export function finishHost(
   const record: HostRecord = {
     role: host.role,
     addresses: nonEmpty(host.addresses),
+    ssh: host.login,
     userDataLimit: host.userDataLimit,
     packages: draft.packages,
     steps: stepRecords(steps, files),

@@ -1,4 +1,6 @@
+import { nonEmpty } from '../../core/data';
 import { ErrorContext } from '../../core/errors';
+import { Login } from '../../model/login';
 import { HostRole } from '../../model/record';
 import { CLOUD_INIT } from './cloud-init';
 import { HostDraft } from './draft';
@@ -13,6 +15,8 @@ export class DeclaredHost {
   public addresses: string[] = [];
   /** Its own, on top of the cluster's. */
   public options?: HostOptions;
+  public ssh?: Omit<Login, 'address'>;
+  public sshAddress?: string;
 
   /** Absent for a host that gets no user data. */
   public userData?: UserDataFormat = CLOUD_INIT;
@@ -33,6 +37,12 @@ export class DeclaredHost {
   /** Whether the host is a Node of the cluster, which an etcd host is not. */
   public get isNode(): boolean {
     return this.role !== undefined && this.role !== 'etcd';
+  }
+
+  /** Absent for root at the primary address. */
+  public get login(): Login | undefined {
+    const address = this.sshAddress === this.addresses[0] ? undefined : this.sshAddress;
+    return nonEmpty({ ...this.ssh, address });
   }
 
   public addFile(place: ErrorContext, file: FileSpec): void {

@@ -1,3 +1,25 @@
+/** How ssh logs in to a host. Keys and jump hosts come from your own ssh config. */
+export interface SshOptions {
+  /**
+   * The user to log in as.
+   *
+   * @default "root"
+   */
+  readonly user?: string;
+  /**
+   * The port of the host's ssh server.
+   *
+   * @default - that of your ssh config, or 22
+   */
+  readonly port?: number;
+  /**
+   * Whether commands run through `sudo`, which must not ask for a password.
+   *
+   * @default - true for any user but root
+   */
+  readonly sudo?: boolean;
+}
+
 /** How the machines are prepared before kubeadm runs. */
 export interface HostOptions {
   /**
@@ -91,4 +113,10 @@ export interface HostOptions {
    * @default - the cloud's limit, or none
    */
   readonly userDataLimit?: number;
+  /**
+   * How the commands that change a host log in to it.
+   *
+   * @default - as root
+   */
+  readonly ssh?: SshOptions;
 }

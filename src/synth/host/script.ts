@@ -2,6 +2,7 @@ import { MARKER } from '../../core/marker';
 import { memoize } from '../../core/memoize';
 import { stepChecksum, StepEffects } from '../../model/effects';
 import { HOST_PATH } from '../../model/host-paths';
+import { HostRole } from '../../model/record';
 import { FileSpec } from './file';
 
 /** The order in which a host comes up. */
@@ -34,8 +35,20 @@ export interface BootstrapStep {
   readonly restarts?: readonly string[];
 }
 
+/** Where `--prepare` stops: the host has all that it needs, and nothing of the cluster runs yet. */
+const PREPARED_BEFORE: Partial<Record<HostRole, BootstrapStep['phase']>> = {
+  'control-plane': 'kubeadm',
+  etcd: 'etcd',
+};
+
+/**
+ * User data has no room for comments, so they are here.
+ *
+ * - `retry WHAT COMMAND...`: machines boot together, so what this one needs may not be up yet.
+ * - `on_change NAME PATH... -- COMMAND...` runs the command unless it already ran with these files.
+ */
 const PREAMBLE = `#!/bin/bash
-${MARKER} Brings this host into its cluster. Run it as root, as often as you like.
+${MARKER} Safe to run again.
 set -euo pipefail
 
 STATE=${HOST_PATH.state}
@@ -44,7 +57,6 @@ DEADLINE=\${BOOTSTRAP_TIMEOUT:-1800}
 log() { printf 'bootstrap: %s\\n' "$*" >&2; }
 fail() { log "$*"; exit 1; }
 
-# retry WHAT COMMAND...: machines boot together, so what this one needs may not be up yet.
 retry() {
   until "\${@:2}"; do
     ((SECONDS < DEADLINE)) || fail "could not $1 within $DEADLINE s. Fix the error above and run $0 again."
@@ -53,7 +65,6 @@ retry() {
   done
 }
 
-# on_change NAME PATH... -- COMMAND...: runs the command unless it already ran with these files.
 on_change() {
   local stamp=$STATE/$1.sha256 paths=() sum
   shift
@@ -76,6 +87,20 @@ exec 9<"$STATE"
 flock --wait "$DEADLINE" 9 || fail "another run of $0 has not finished"
 `;
 
+const RECORD = HOST_PATH.record.replace(HOST_PATH.state, '$STATE');
+
+/**
+ * Records the files that the host was given, before any step changes them. The glob covers
+ * containerd, kubernetes, modules-load.d, sysctl.d and systemd, and matches though some are missing.
+ * The rename keeps a run that is killed from leaving half a record.
+ */
+const WRITE_RECORD = `[[ -e ${RECORD} ]] || (
+  umask 077
+  find -H /etc/[ckms][ouy]* ${HOST_PATH.scripts} -type f -exec sha256sum {} + >${RECORD}.new
+  mv ${RECORD}.new ${RECORD}
+)
+`;
+
 export function inBootOrder(steps: readonly BootstrapStep[]): BootstrapStep[] {
   return [...steps].sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase));
 }
@@ -84,12 +109,18 @@ const checksumOf = memoize((body: string) => stepChecksum(indent(body)), String)
 
 /** The script that runs the steps in the order given. Hosts with the same steps share one string. */
 export const bootstrapScript = memoize(
-  (steps: readonly BootstrapStep[]): string => {
+  ({ steps, role }: { steps: readonly BootstrapStep[]; role?: HostRole }): string => {
     const functions = steps.map(({ name, body }) => `${name}() {\n${indent(body)}\n}\n`);
-    const calls = steps.map(({ name }) => `${name}\n`).join('');
-    return [PREAMBLE, ...functions, MAIN, `${calls}log "done"\n`].join('\n');
+    const calls = steps.map(({ name }) => name);
+    const stop = role && PREPARED_BEFORE[role];
+    if (stop) {
+      const prepared = steps.filter(({ phase }) => PHASES.indexOf(phase) < PHASES.indexOf(stop));
+      calls.splice(prepared.length, 0, '[[ ${1:-} != --prepare ]] || exit 0');
+    }
+    return [PREAMBLE, ...functions, MAIN, WRITE_RECORD, ...calls, 'log "done"\n'].join('\n');
   },
-  (steps) => steps.map(({ name, body }) => `${name} ${checksumOf(body)}`).join(),
+  ({ steps, role }) =>
+    [role, ...steps.map(({ name, body }) => `${name} ${checksumOf(body)}`)].join(),
 );
 
 export function stepEffects({ phase, body, firstBootOnly, restarts }: BootstrapStep): StepEffects {

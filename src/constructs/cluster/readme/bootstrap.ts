@@ -5,9 +5,10 @@ import { APPLICATION_FILE } from '../../../model/layout';
 import { Instruction } from '../../../synth/assembly';
 import { DeclaredHost } from '../../../synth/host/host';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
-import { Description, hostsOf, login, Task } from './description';
+import { Description, hostsOf, ssh, Task } from './description';
 
 const MOST_HOSTS = 12;
+const UNPACK = 'tar -C / -xf - --no-same-owner --no-overwrite-dir --keep-directory-symlink';
 const ARGO_CD = 'https://raw.githubusercontent.com/argoproj/argo-cd/stable/manifests/install.yaml';
 
 /** The steps from nothing to Argo CD or, for a cluster that runs, to one more host. */
@@ -40,7 +41,7 @@ function fromNothing(cluster: Description): Task[] {
     {
       text: "Fetch the admin's kubeconfig.",
       commands: [
-        `(umask 077 && ssh ${login(first)} cat ${DEFAULT_PATH.adminKubeconfig} >${assembly.name}.kubeconfig)`,
+        `(umask 077 && ${ssh(first, `cat ${DEFAULT_PATH.adminKubeconfig}`)} >${assembly.name}.kubeconfig)`,
         `export KUBECONFIG=$PWD/${assembly.name}.kubeconfig`,
       ],
     },
@@ -63,7 +64,11 @@ function fromNothing(cluster: Description): Task[] {
 function addingAHost(cluster: Description): Task[] {
   const { dist, secrets } = pathsOf(cluster);
   const first = hostsOf(cluster, 'control-plane')[0];
-  const uploadAndRun = `${copyTo(cluster, first)} && ${HOST_PATH.kubeadmPhase} bootstrap-token --skip-token-print && ${HOST_PATH.kubeadmPhase} upload-certs --upload-certs --skip-certificate-key-print'`;
+  const uploadAndRun = copyAndRun(
+    cluster,
+    first,
+    `${HOST_PATH.kubeadmPhase} bootstrap-token --skip-token-print && ${HOST_PATH.kubeadmPhase} upload-certs --upload-certs --skip-certificate-key-print`,
+  );
   return [
     {
       text: 'Add the host to the description and synthesize. For a named host, `cdk8s-kubeadm plan` gives the exact steps.',
@@ -118,7 +123,7 @@ function startTask(cluster: Description, hosts: DeclaredHost[]): Task {
     : '';
   const lines = hosts
     .slice(0, MOST_HOSTS)
-    .map((host) => `${copyTo(cluster, host)} && ${HOST_PATH.bootstrapScript}' &`);
+    .map((host) => `${copyAndRun(cluster, host, HOST_PATH.bootstrapScript)} &`);
   const more =
     hosts.length > MOST_HOSTS
       ? [`# Likewise for the other ${hosts.length - MOST_HOSTS} hosts.`]
@@ -129,10 +134,9 @@ function startTask(cluster: Description, hosts: DeclaredHost[]): Task {
   };
 }
 
-/** It leaves the remote command open, for what follows the copy. */
-function copyTo(cluster: Description, host: DeclaredHost): string {
+function copyAndRun(cluster: Description, host: DeclaredHost, command: string): string {
   const folder = `${pathsOf(cluster).rendered}/hosts/${host.name}`;
-  return `tar -C ${folder} -cf - . | ssh ${login(host)} 'tar -C / -xf - --no-same-owner --no-overwrite-dir --keep-directory-symlink`;
+  return `tar -C ${folder} -cf - . | ${ssh(host, `${UNPACK} && ${command}`)}`;
 }
 
 function argoCdTask(cluster: Description): Task {

@@ -1,7 +1,8 @@
 import { Endpoint } from '../../../core/address';
-import { shellWord } from '../../../core/shell';
+import { shellWords } from '../../../core/shell';
 import { Version } from '../../../core/version';
 import { ClusterModel } from '../../../model/cluster';
+import { asRoot, sshDestination } from '../../../model/login';
 import { HostRole } from '../../../model/record';
 import { ClusterAssembly, Instruction } from '../../../synth/assembly';
 import { DeclaredHost } from '../../../synth/host/host';
@@ -29,7 +30,8 @@ export function hostsOf({ assembly }: Description, ...roles: HostRole[]): Declar
 /** One numbered step of a procedure. */
 export type Task = Omit<Instruction, 'stage'>;
 
-/** The host as an argument of ssh. */
-export function login({ role, name, addresses }: DeclaredHost): string {
-  return role === 'pool' ? 'root@MACHINE' : shellWord(`root@${addresses[0] ?? name}`);
+/** The command that runs a script on a host, as root. */
+export function ssh({ role, name, addresses, login = {} }: DeclaredHost, script: string): string {
+  const address = role === 'pool' ? 'MACHINE' : (login.address ?? addresses[0] ?? name);
+  return shellWords(['ssh', ...sshDestination(login, address), asRoot(login, script)]);
 }

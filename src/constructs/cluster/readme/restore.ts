@@ -1,5 +1,5 @@
 import { markdownCode } from '../../../core/markdown';
-import { shellWord, shellWords } from '../../../core/shell';
+import { shellWords } from '../../../core/shell';
 import { Member } from '../../../model/etcd-member';
 import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
@@ -8,7 +8,7 @@ import { DeclaredHost } from '../../../synth/host/host';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { snapshotFolderOf } from '../../etcd/maintenance';
 import { dataDirOf } from '../../etcd/settings';
-import { Description, hostsOf, login, Task } from './description';
+import { Description, hostsOf, ssh, Task } from './description';
 
 const API_SERVER = `${DEFAULT_PATH.staticPods}/kube-apiserver.yaml`;
 const STOPPED_API_SERVER = `${DEFAULT_PATH.kubernetes}/kube-apiserver.yaml.stopped`;
@@ -25,7 +25,7 @@ export function restoreTasks(cluster: Description): Task[] {
   );
   const snapshot = `${folder}/restore.db`;
   const on = (hosts: DeclaredHost[], command: (host: DeclaredHost) => string): string[] =>
-    hosts.map((host) => `ssh ${login(host)} ${shellWord(command(host))}`);
+    hosts.map((host) => ssh(host, command(host)));
   const care = (command: string): string[] => on(members, () => `${HOST_PATH.etcdCare} ${command}`);
 
   const identityOf = (host: DeclaredHost): { name: string; peerUrl: string } => {
@@ -47,7 +47,8 @@ export function restoreTasks(cluster: Description): Task[] {
     ]);
   };
 
-  const newest = `file=$(ls ${folder}/etcd-*Z.db | tail -n 1) && echo "$file" >&2 && cat "$file"`;
+  // The time ends a snapshot's name, however that begins.
+  const newest = `last=$(ls ${folder}/*Z.db | sed "s/.*-//" | sort | tail -n 1) && set -- ${folder}/*-"$last" && echo "$1" >&2 && cat "$1"`;
   const [first] = controlPlanes;
   const upload = finished.hosts.get(first.name)?.files.has(HOST_PATH.kubeadmPhase)
     ? `${HOST_PATH.kubeadmPhase} upload-config all`

@@ -15,6 +15,7 @@ export const defineRender: CommandDefinition = (program) => {
     )
     .requiredOption('--out <folder>', 'where to write, outside dist')
     .option('--host <name>', 'only this node, pool or etcd member; may be repeated', repeated)
+    .option('--expect <id>', 'refuse unless the folder is the one that a plan was made from')
     .action(async (dist: string, options: RenderOptions) => {
       const { render } =
         // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used

@@ -1,11 +1,12 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
-import { InputError, Refusal } from '../../core/errors';
+import { InputError, Refusal, requireMatch } from '../../core/errors';
 import { Io } from '../../core/io';
 import { count, someOf } from '../../core/wording';
 import { RENDERED_FOLDERS } from '../../model/layout';
 import { ClusterFolder, requireClusters } from '../../model/load/cluster-folder';
 import { filesOnDisk, unlessAbsent } from '../../model/load/file-set';
+import { folderId } from '../../model/load/folder-id';
 import { outsideDist } from '../secrets/outside-dist';
 import { HostRenderer } from './hosts';
 import { MANIFEST_FILE, readManifest } from './manifest';
@@ -17,6 +18,8 @@ export interface RenderOptions {
   readonly secrets: string;
   readonly out: string;
   readonly host?: string[];
+  /** The `folderId` that the cluster's folder must have. */
+  readonly expect?: string;
 }
 
 const NAMES_SHOWN = 20;
@@ -30,6 +33,9 @@ export async function render(
   const inFleet = clusters[0].folder !== '';
   if (options.out === '' || options.out === '-') {
     throw new InputError('--out must name a folder: secrets are never printed.');
+  }
+  if (options.expect !== undefined) {
+    requireExpected(clusters, options.expect);
   }
   const requireOutside = outsideDist(clusters);
   const root = requireOutside(options.out);
@@ -76,6 +82,18 @@ export async function render(
     summary: `Rendered ${count(jobs.length, 'host')} of ${of} into ${options.out}: ${count(changed, 'file')} changed.`,
     warnings: [...diagnostics.warnings],
   };
+}
+
+function requireExpected([cluster, ...others]: readonly ClusterFolder[], id: string): void {
+  requireMatch('--expect', 'the id', id, /^[\da-f]{16}$/, 'Copy its 16 digits from the plan.');
+  if (others.length > 0) {
+    throw new InputError(`--expect is for one cluster. Name one, such as ${cluster.show()}.`);
+  }
+  if (folderId(cluster) !== id) {
+    throw new Refusal(
+      `${cluster.show()} is no longer the folder that the plan was made from, so nothing was written. Plan again, and follow the new plan.`,
+    );
+  }
 }
 
 /** The hosts to render. With `--host`, a cluster that has none of them is left out. */

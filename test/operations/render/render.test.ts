@@ -4,6 +4,9 @@ import fs from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { loadAll } from 'js-yaml';
+import { requireClusters } from '../../../src/model/load/cluster-folder';
+import { filesOnDisk } from '../../../src/model/load/file-set';
+import { folderId } from '../../../src/model/load/folder-id';
 import { SECRET } from '../../../src/model/placeholder';
 import { cli, Customize, Project, Ran } from '../../support/project';
 
@@ -393,5 +396,24 @@ describe('a fleet', () => {
     await expectRefusal(() => render('dist', 'keys', 'out'), 'of "edge", not of "prod"');
     project.remove('keys/prod.yaml');
     await expectRefusal(() => render('dist', 'keys', 'out'), 'file of "prod" is missing', 2);
+  });
+});
+
+describe('--expect', () => {
+  const currentId = () => folderId(requireClusters(filesOnDisk(project.path('dist/prod')))[0]);
+
+  test('renders the folder that was planned, and no other', async () => {
+    const id = currentId();
+    project.synth();
+    expect((await project.render('--expect', id)).code).toBe(0);
+    project.synth((add) => add('cp', '/etc/new', 'text'));
+    await expectRefusal(() => project.render('--expect', id), /no longer the folder.*Plan again/);
+  });
+
+  test('takes one cluster and a whole id', async () => {
+    await expectRefusal(() => project.render('--expect', ''), 'the id cannot be ""', 2);
+    project.synth(undefined, 'other');
+    const fleet = () => render('dist', 'secrets.yaml', 'out', '--expect', currentId());
+    await expectRefusal(fleet, '--expect is for one cluster', 2);
   });
 });

@@ -19,8 +19,8 @@ export class HostRenderer {
     this.userDataFiles = new Set(USER_DATA_FOLDERS.flatMap((folder) => cluster.walk(folder)));
   }
 
-  /** The host's files and user data. They are of no use once there is a problem. */
-  public async render(host: string): Promise<RenderedFile[]> {
+  /** The host's files, by their absolute paths. They are of no use once there is a problem. */
+  public async files(host: string): Promise<UserDataFile[]> {
     const files: UserDataFile[] = [];
     const records = this.cluster.record.hosts[host].files;
     for (const path of Object.keys(records).sort()) {
@@ -34,6 +34,12 @@ export class HostRenderer {
       const text = template.fill((name) => values.get(name) ?? '');
       files.push({ path, text, mode: record.mode, owner: record.owner });
     }
+    return files;
+  }
+
+  /** The host's files and user data, by their paths in the output folder. */
+  public async render(host: string): Promise<RenderedFile[]> {
+    const files = await this.files(host);
     const tree = files.map(({ path, text, mode }) => ({
       path: hostFilePath(host, path),
       text,

@@ -4,16 +4,23 @@ import { buffer } from 'node:stream/consumers';
 import { errorAt } from '../../core/errors';
 import { Io } from '../../core/io';
 import { unlessAbsent } from '../../model/load/file-set';
-import { decodeSecrets } from '../secrets/secret-yaml';
-import { parseSecrets, SecretsFile, secretsOf } from '../secrets/secrets-file';
+import { decodeSecrets, parseSecretYaml } from '../secrets/secret-yaml';
+import { isEncrypted, parseSecrets, SecretsFile, secretsOf } from '../secrets/secrets-file';
+import { decryptWithSops } from '../secrets/sops';
 
 const SUFFIXES = ['.yaml', '.yml', '.secrets.yaml'];
 const CREATE = 'Create it with "cdk8s-kubeadm secrets".';
+
+export interface OpenOptions {
+  /** Whether a file that is encrypted with SOPS is read through `sops`, and not refused. */
+  readonly decrypts?: boolean;
+}
 
 /** Opens what `--secrets` names, and gives a way to get each cluster's secrets from it. */
 export async function openSecrets(
   source: string,
   io: Io,
+  options: OpenOptions = {},
 ): Promise<(cluster: string) => SecretsFile> {
   if (source === '-') {
     const files = parse('standard input', await buffer(io.standardInput()));
@@ -24,7 +31,7 @@ export async function openSecrets(
     throw errorAt(source, `there is no such file or folder. ${CREATE}`);
   }
   if (!stats.isDirectory()) {
-    const files = parse(source, fs.readFileSync(source));
+    const files = read(source, options);
     return (cluster) => secretsOf(cluster, files);
   }
   return (cluster) => {
@@ -36,8 +43,18 @@ export async function openSecrets(
     if (twin !== undefined) {
       throw errorAt(file, `${twin} could be meant as well. Keep one of the two in this folder.`);
     }
-    return secretsOf(cluster, parse(file, fs.readFileSync(file)));
+    return secretsOf(cluster, read(file, options));
   };
+}
+
+function read(file: string, { decrypts }: OpenOptions): SecretsFile[] {
+  const bytes = fs.readFileSync(file);
+  // sops opens the file again, and a pipe can be read only once.
+  const needsSops =
+    decrypts &&
+    fs.statSync(file).isFile() &&
+    parseSecretYaml(file, decodeSecrets(file, bytes)).some(isEncrypted);
+  return parse(file, needsSops ? decryptWithSops(file) : bytes);
 }
 
 function parse(place: string, bytes: Buffer): SecretsFile[] {

@@ -1,4 +1,10 @@
-import { createHash, createPrivateKey, KeyObject, X509Certificate } from 'node:crypto';
+import {
+  createHash,
+  createPrivateKey,
+  createPublicKey,
+  KeyObject,
+  X509Certificate,
+} from 'node:crypto';
 import { errorAt } from '../../core/errors';
 import { Authority } from '../../model/placeholder';
 import { CertificateRequest } from '../../model/record';
@@ -19,7 +25,7 @@ export interface Pem {
   readonly text: string;
 }
 
-const CERTIFICATE_BLOCK = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
+export const CERTIFICATE_BLOCK = /-----BEGIN CERTIFICATE-----[^-]*-----END CERTIFICATE-----/g;
 export const CURVES: Record<string, string> = {
   prime256v1: 'P-256',
   secp384r1: 'P-384',
@@ -51,7 +57,7 @@ export function parseCertificates({ place, text }: Pem): X509Certificate[] {
   }
 }
 
-function parseKey({ place, text }: Pem): KeyObject {
+export function parseKey({ place, text }: Pem): KeyObject {
   if (/BEGIN ENCRYPTED|Proc-Type: 4,ENCRYPTED/.test(text)) {
     throw errorAt(place, 'this key has a passphrase. Remove it with "openssl pkey" first.');
   }
@@ -69,6 +75,10 @@ function parseKey({ place, text }: Pem): KeyObject {
 
 export function keyPem(key: KeyObject): string {
   return key.export({ type: 'pkcs8', format: 'pem' }).toString();
+}
+
+export function publicKeyPem(key: KeyObject): string {
+  return createPublicKey(key).export({ type: 'spki', format: 'pem' }).toString();
 }
 
 /** What kubeadm pins when a node joins: the hash of the CA's public key. */

@@ -8,19 +8,20 @@ import { unlessAbsent } from '../../model/load/file-set';
 import { Authority, SecretRef } from '../../model/placeholder';
 import { ClusterRecord } from '../../model/record';
 import { AUTHORITIES, expiryOf, keyPem, parseCa, Pem } from './authority';
-import { newCertificateSeed, newKey, newToken, withSignedCertificates } from './generate';
-import { signer, validityFrom } from './leaf';
+import {
+  newCa,
+  newCertificateSeed,
+  newKey,
+  newRsaKey,
+  newToken,
+  withSignedCertificates,
+} from './generate';
 import { Outcome, SecretsOptions } from './options';
 import { SECRETS_FORMAT } from './secrets-file';
 import { secretRefsOf } from './template';
 
 const DEFAULT_ENCRYPTION_KEY = 'key1';
-/** The names and the lifetime are those that kubeadm gives its own CAs. */
-const CA_DAYS = 3650;
-const CA = {
-  cluster: { commonName: 'kubernetes', flag: '--ca' },
-  etcd: { commonName: 'etcd-ca', flag: '--etcd-ca' },
-};
+const CA_FLAGS = { cluster: '--ca', etcd: '--etcd-ca' };
 
 /** The text of a new secrets file. */
 export async function createSecrets(
@@ -38,9 +39,12 @@ export async function createSecrets(
     cluster: existingCa('cluster', options.caCert, options.caKey, refs, record),
     etcd: existingCa('etcd', options.etcdCaCert, options.etcdCaKey, refs, record),
   };
-  const [clusterCa, etcdCa] = await Promise.all([
+  const [clusterCa, etcdCa, frontProxyCa, serviceAccountKey] = await Promise.all([
     given.cluster ?? newCa('cluster'),
     given.etcd ?? newCa('etcd'),
+    // A running cluster has its own, and a restore with others would void every pod's token.
+    record.initialized ? undefined : newCa('frontProxy'),
+    record.initialized ? undefined : newRsaKey().then(keyPem),
   ]);
   const sections = [
     '# Secrets for "cdk8s-kubeadm render". Keep a copy, and never commit them unencrypted.\n' +
@@ -50,7 +54,8 @@ export async function createSecrets(
       bootstrapToken: newToken(),
       certificateKey: newKey('hex'),
       encryptionKeys: Object.fromEntries(keyNames.map((name) => [name, newKey('base64')])),
-      ca: { cluster: clusterCa, etcd: etcdCa },
+      serviceAccountKey,
+      ca: { cluster: clusterCa, etcd: etcdCa, frontProxy: frontProxyCa },
       certificates: newCertificateSeed(),
     }),
   ];
@@ -65,6 +70,7 @@ export async function createSecrets(
     const parts = [...invented.map((authority) => `the ${authority} CA`), 'the encryption keys'];
     report.push(
       `"${record.name}" already runs, and does not know what is new in this file: ${parts.join(', ')}. Before you add a host, use the cluster's original file, or put the CAs and keys that it uses into this one.`,
+      'The file lacks the service-account key and the front-proxy CA, which a restore needs. To collect them from a control plane, run this again with --fetch-keys.',
     );
   }
   return { text, report };
@@ -78,12 +84,6 @@ function valuesSection(names: string[], { values }: ClusterRecord): string {
   return `# What only you have. Write each between 'single quotes', or as a block after |.\nvalues:\n${entries.join('')}`;
 }
 
-async function newCa(authority: Authority): Promise<object> {
-  const validity = validityFrom(new Date(Date.now()), CA_DAYS);
-  const { crt, key } = await signer().selfSignedCa(CA[authority].commonName, validity);
-  return { crt, key: keyPem(key) };
-}
-
 function existingCa(
   authority: Authority,
   crtFile: string | undefined,
@@ -91,7 +91,7 @@ function existingCa(
   refs: readonly SecretRef[],
   record: ClusterRecord,
 ): object | undefined {
-  const { flag } = CA[authority];
+  const flag = CA_FLAGS[authority];
   if (crtFile === undefined) {
     if (keyFile !== undefined) {
       throw new InputError(`${flag}-key needs ${flag}-cert too.`);

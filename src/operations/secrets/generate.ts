@@ -1,13 +1,18 @@
-import { randomBytes, randomInt } from 'node:crypto';
+import { generateKeyPair, KeyObject, randomBytes, randomInt } from 'node:crypto';
+import { promisify } from 'node:util';
 import { Data } from '../../core/data';
 import { ClusterRecord } from '../../model/record';
-import { deriveLeaf, isCertificateOf, needsStoredCertificates, signer } from './leaf';
+import { keyPem } from './authority';
+import { deriveLeaf, isCertificateOf, needsStoredCertificates, signer, validityFrom } from './leaf';
 import { withValue } from './secret-yaml';
 import { parseSecrets } from './secrets-file';
 
 const TOKEN_ALPHABET = 'abcdefghijklmnopqrstuvwxyz0123456789';
 /** As long as kubeadm's own certificates last. */
 const DEFAULT_VALID_DAYS = 365;
+/** The lifetime and the names are those that kubeadm gives its own CAs. */
+const CA_DAYS = 3650;
+const CA_NAMES = { cluster: 'kubernetes', etcd: 'etcd-ca', frontProxy: 'front-proxy-ca' };
 
 export function newToken(): string {
   const part = (length: number): string =>
@@ -17,6 +22,18 @@ export function newToken(): string {
 
 export function newKey(encoding: 'hex' | 'base64'): string {
   return randomBytes(32).toString(encoding);
+}
+
+/** Of the size that kubeadm makes. */
+export async function newRsaKey(): Promise<KeyObject> {
+  return (await promisify(generateKeyPair)('rsa', { modulusLength: 2048 })).privateKey;
+}
+
+/** A CA like kubeadm's own, as PEM. It is RSA, whose signatures are the same every time. */
+export async function newCa(name: keyof typeof CA_NAMES): Promise<{ crt: string; key: string }> {
+  const key = await newRsaKey();
+  const validity = validityFrom(new Date(Date.now()), CA_DAYS);
+  return { crt: await signer().selfSignedCa(CA_NAMES[name], key, validity), key: keyPem(key) };
 }
 
 export function newCertificateSeed(validDays: number = DEFAULT_VALID_DAYS): Data {

@@ -4,7 +4,7 @@ import { Ca, expiryOf, Leaf, Validity } from './authority';
 
 export const DAY_MS = 24 * 60 * 60 * 1000;
 /** A new machine's clock may be behind that of the machine that made its certificates. */
-const BACKDATE_MS = DAY_MS;
+export const BACKDATE_MS = DAY_MS;
 const P256_ORDER = 0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551n;
 
 /** The code that signs. Its library is slow to load, and most runs sign nothing. */

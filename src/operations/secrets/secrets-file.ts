@@ -1,11 +1,11 @@
-import { X509Certificate } from 'node:crypto';
+import { KeyObject, X509Certificate } from 'node:crypto';
 import { Data, isData } from '../../core/data';
 import { errorAt, InputError, Refusal } from '../../core/errors';
 import { isFolderName } from '../../core/paths';
 import { WHOLE_BOOTSTRAP_TOKEN } from '../../core/redact';
 import { Authority } from '../../model/placeholder';
 import { refuseNewerFormat } from '../../model/record-parser';
-import { Ca, parseCa, parseCertificates, Pem } from './authority';
+import { Ca, parseCa, parseCertificates, parseKey, Pem } from './authority';
 import { CertificateSeed } from './leaf';
 import { parseSecretYaml } from './secret-yaml';
 
@@ -24,6 +24,9 @@ export interface SecretsFile {
   readonly encryptionKeys: ReadonlyMap<string, string>;
   readonly values: ReadonlyMap<string, string>;
   readonly ca: Partial<Record<Authority, Ca>>;
+  /** This key and the front-proxy CA have no placeholder, so no host file or user data holds them. */
+  readonly serviceAccountKey?: KeyObject;
+  readonly frontProxyCa?: Ca;
   readonly certificateSeed?: CertificateSeed;
   /** Certificates of an ECDSA CA, by id. */
   readonly signed: ReadonlyMap<string, X509Certificate>;
@@ -82,8 +85,13 @@ export function secretsOf(cluster: string, files: readonly SecretsFile[]): Secre
   return own;
 }
 
+/** SOPS keeps its metadata in each document that it encrypts. */
+export function isEncrypted(document: unknown): boolean {
+  return isData(document) && isData(document.sops);
+}
+
 function parseDocument(place: string, document: unknown): SecretsFile {
-  if (isData(document) && isData(document.sops)) {
+  if (isEncrypted(document)) {
     throw errorAt(
       place,
       'this is still encrypted with SOPS. For render, pipe "sops --decrypt FILE" into "--secrets -". To change the file, decrypt it first.',
@@ -108,6 +116,8 @@ function parseDocument(place: string, document: unknown): SecretsFile {
     encryptionKeys: top.section('encryptionKeys').map((keys, name) => keys.optional(name, AES_KEY)),
     values: top.section('values').map((values, name) => values.optional(name, TEXT)),
     ca: { cluster: caIn(ca.section('cluster')), etcd: caIn(ca.section('etcd')) },
+    serviceAccountKey: keyIn(top, 'serviceAccountKey'),
+    frontProxyCa: caIn(ca.section('frontProxy')),
     certificateSeed: certificates.isEmpty ? undefined : certificateSeedIn(certificates),
     signed: signed.map((_, id) => parseCertificates(signed.pem(id))[0]),
   };
@@ -116,6 +126,10 @@ function parseDocument(place: string, document: unknown): SecretsFile {
 function caIn(pair: Section): Ca | undefined {
   const hasKey = pair.optional('key', TEXT) !== undefined;
   return pair.isEmpty ? undefined : parseCa(pair.pem('crt'), hasKey ? pair.pem('key') : undefined);
+}
+
+function keyIn(section: Section, name: string): KeyObject | undefined {
+  return section.optional(name, TEXT) === undefined ? undefined : parseKey(section.pem(name));
 }
 
 function certificateSeedIn(certificates: Section): CertificateSeed {

@@ -1,6 +1,5 @@
 // The only user of @peculiar/x509, which is slow to load. Reach this file through signer().
-import { createPublicKey, generateKeyPair, KeyObject, randomBytes, webcrypto } from 'node:crypto';
-import { promisify } from 'node:util';
+import { createPublicKey, KeyObject, randomBytes, webcrypto } from 'node:crypto';
 import * as x509 from '@peculiar/x509';
 import { parseIp } from '../../core/address';
 import { Ca, CURVES, Leaf, Validity } from './authority';
@@ -12,12 +11,11 @@ const USAGES = {
 };
 const provider = webcrypto as Parameters<typeof x509.X509CertificateGenerator.create>[1];
 
-/** A CA like kubeadm's own. It is RSA, whose signatures are the same every time. */
 export async function selfSignedCa(
   commonName: string,
+  key: KeyObject,
   validity: Validity,
-): Promise<{ crt: string; key: KeyObject }> {
-  const { privateKey: key } = await promisify(generateKeyPair)('rsa', { modulusLength: 2048 });
+): Promise<string> {
   const name = nameOf(commonName, []);
   const publicKey = publicKeyOf(key);
   const certificate = await x509.X509CertificateGenerator.create(
@@ -36,7 +34,7 @@ export async function selfSignedCa(
     },
     provider,
   );
-  return { crt: `${certificate.toString('pem')}\n`, key };
+  return `${certificate.toString('pem')}\n`;
 }
 
 export async function signLeaf(leaf: Leaf, ca: Ca, caKey: KeyObject): Promise<string> {

@@ -37,7 +37,8 @@ describe('a new file', () => {
       bootstrapToken: expect.stringMatching(/^[a-z0-9]{6}\.[a-z0-9]{16}$/),
       certificateKey: expect.stringMatching(/^[\da-f]{64}$/),
       encryptionKeys: { key1: aesKey, 'key.2': aesKey },
-      ca: { cluster: pair, etcd: pair },
+      serviceAccountKey: pair.key,
+      ca: { cluster: pair, etcd: pair, frontProxy: pair },
       certificates: { seed: expect.any(String), issuedAt: expect.any(String), validDays: 365 },
     });
     expect(secrets.ca.cluster.key).not.toBe(secrets.ca.etcd.key);
@@ -90,7 +91,7 @@ describe('an existing CA', () => {
         '--ca-cert both.pem --ca-key both.pem --etcd-ca-cert etcd.crt --etcd-ca-key etcd.key',
       ),
     );
-    expect(project.yaml('secrets.yaml').ca).toEqual(ca);
+    expect(project.yaml('secrets.yaml').ca).toEqual({ ...ca, frontProxy: expect.anything() });
   });
 
   test.each([
@@ -119,6 +120,8 @@ describe('an existing CA', () => {
     project.synth((_, assembly) => assembly.addFacts({ initialized: true }));
     const { output } = await project.secrets(...flags('--ca-cert both.pem --ca-key both.pem'));
     expect(output).toContain('new in this file: the etcd CA, the encryption keys.');
+    expect(output).toContain('run this again with --fetch-keys');
+    expect(project.read('secrets.yaml')).not.toMatch(/serviceAccountKey|frontProxy/);
   });
 
   test('is refused once it has expired', async () => {
@@ -206,6 +209,8 @@ describe('a bad file', () => {
     [`${HEAD}certificateKey: hunter2`, 2, 'certificateKey must be'],
     [`${HEAD}encryptionKeys: {a: hunter2}`, 2, 'encryptionKeys.a must be'],
     [`${HEAD}ca: {etcd: {crt: hunter2}}`, 2, '(ca.etcd.crt): this is not a certificate'],
+    [`${HEAD}ca: {frontProxy: {key: hunter2}}`, 2, 'ca.frontProxy.crt is missing'],
+    [`${HEAD}serviceAccountKey: hunter2`, 2, '(serviceAccountKey): this is not a private key'],
     [`${HEAD}certificates: {validDays: 1}`, 2, 'certificates.seed is missing'],
     [Buffer.from(`${HEAD}values: {a: hunter2é}`, 'latin1'), 2, 'not UTF-8'],
   ])('is explained without its content: %j', async (text, code, message) => {

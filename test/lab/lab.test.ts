@@ -2,7 +2,7 @@ import { execSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { Started } from '../../projenrc/programs/isolated';
-import { Lab, PATIENCE, until } from '../support/lab';
+import { Lab, labSuite, PATIENCE, until } from '../support/lab';
 
 const HOST = { name: 'one', address: '10.77.0.11', role: 'etcd' } as const;
 
@@ -62,3 +62,57 @@ test(
   },
   2 * PATIENCE,
 );
+
+describe('a host', () => {
+  const labTest = labSuite('host', async (lab) => {
+    await lab.addHosts([HOST]);
+  });
+
+  labTest('lets root in, by name, on both ports and through a jump host', async ({ operator }) => {
+    const jump = `Host behind\n HostName 127.0.0.1\n Port 2222\n User admin\n ProxyJump one\n`;
+    fs.appendFileSync(operator.sshConfig, jump);
+    const { output } = await operator.run(`ssh one 'echo $USER $0 \${PATH%%:*}'
+      ssh -p 2222 ${HOST.address} hostname
+      ssh behind id -un`);
+    expect(output).toBe('root bash /usr/local/sbin\none\nadmin\n');
+  });
+
+  labTest('gives admin the sudo that its sudoers file grants', async (lab) => {
+    const asAdmin = () =>
+      lab.operator.run(`ssh admin@one 'echo $0; sudo -n id -un && sudo -n printenv PATH'`);
+    expect((await asAdmin()).output).toMatch(/^sh\nroot\n\/usr\/local\/sbin:\S+\n$/);
+
+    await lab.host('one').write('/etc/sudoers.d/admin', 'admin ALL=(ALL) ALL\n', '0440');
+    expect((await asAdmin()).output).toContain('sudo: a password is required');
+  });
+
+  for (const how of ['systemctl reboot', 'a power cycle']) {
+    labTest(`keeps its files and starts its enabled units after ${how}`, async (lab) => {
+      const host = lab.host('one');
+      const kept = `{/etc,/var,/usr,/usr/local,/root,/home,/opt}/'${how}'`;
+      const unit = `[Service]\nExecStart=sleep infinity\n[Install]\nWantedBy=multi-user.target\n`;
+      await host.write('/etc/systemd/system/enabled.service', unit);
+      await host.sh(`touch ${kept} /run/lost
+        systemctl enable enabled.service
+        systemctl stop enabled.service
+        systemd-run --unit transient sleep infinity
+        sysctl -w net.ipv4.ip_forward=1`);
+      const boot = await host.bootId();
+
+      if (how === 'a power cycle') {
+        await host.powerCycle();
+      } else {
+        await lab.operator.run('ssh one systemctl reboot');
+        await host.untilUp(boot);
+      }
+
+      expect(await host.bootId()).not.toBe(boot);
+      await lab.operator.sh(`ssh one "ls ${kept} && test ! -e /run/lost"`);
+      await until('the enabled unit runs', () => host.sh('systemctl is-active enabled.service'));
+      expect(await host.sh('pgrep --count -x sleep; sysctl -n net.ipv4.ip_forward')).toBe('1\n1');
+      // Bit 22 is CAP_SYS_BOOT.
+      const limit = await lab.operator.sh(`ssh one grep CapBnd /proc/self/status | cut -f 2`);
+      expect(BigInt(`0x${limit}`).toString(2).at(-23)).toBe('0');
+    });
+  }
+});

@@ -26,5 +26,4 @@ while IFS=: read -r _ controllers path; do
   echo 0 >"$group/cgroup.procs"
 done <<<"$(</proc/self/cgroup)"
 
-exec nsenter --net="/run/netns/$LINK" unshare --mount --uts --ipc --cgroup --pid --fork \
-  bash "${0%/*}/host-init.sh"
+exec nsenter --net="/run/netns/$LINK" unshare --mount bash "${0%/*}/host-power.sh"

@@ -6,9 +6,10 @@ import { shellWord } from '../../../src/core/shell';
 import { parseVersion } from '../../../src/core/version';
 import { defaultEtcdTag, kubernetesImage } from '../../../src/upstream/images';
 import { factsOf } from '../../../src/upstream/minors';
-import { descendant, Hub, outcome, Outcome, ready } from './hub';
+import { Hub, outcome, ready } from './hub';
 import { ImageKind, labPackages, standInImage, VERSIONED_IMAGES } from './machine';
 import { Operator } from './operator';
+import { Power } from './power';
 import { DROPPED_CAPABILITIES, Shell, SYSTEM_PATH } from './shell';
 import { until } from './until';
 
@@ -51,6 +52,9 @@ export class LabHost extends Shell {
     fs.mkdirSync(path.join(folder, 'root'), { recursive: true });
     fs.mkdirSync(path.join(folder, 'log'));
     const link = `host${serial}`;
+    const cgroup = `${path.basename(hub.folder)}-${serial}`;
+    const marker = path.join(folder, 'power');
+    fs.writeFileSync(marker, '');
     const [command, ...args] = [...hub.enter(), 'bash', '--norc', `${__dirname}/host-start.sh`];
     const child = spawn(command, args, {
       stdio: ['ignore', 'pipe', 'pipe'],
@@ -61,9 +65,11 @@ export class LabHost extends Shell {
         ADDRESS: spec.address,
         POD_SUBNET: podSubnet(spec.address),
         LINK: link,
-        CGROUP: `${path.basename(hub.folder)}-${serial}`,
+        CGROUP: cgroup,
         FOLDER: folder,
         PACKAGES: labPackages(),
+        HOST_KEY: operator.hostKey,
+        OPERATOR_KEY: `${operator.sshKey}.pub`,
         CACHE,
         DROPPED_CAPABILITIES,
       },
@@ -71,8 +77,9 @@ export class LabHost extends Shell {
     const ended = outcome(child);
     await ready(child, ended, `The host ${spec.name}`);
 
-    const host = new LabHost(hub, operator, spec, link, descendant(child.pid!, 2), ended);
-    await until(`containerd runs on ${spec.name}`, () => host.sh('systemctl is-active containerd'));
+    const power = new Power(child.pid!, ended, cgroup, marker);
+    const host = new LabHost(hub, operator, spec, link, power);
+    await host.untilUp();
     await host.sh(`ln -s ${onHost(kubectl())} /usr/bin/kubectl`);
     await host.installPrograms(spec.version ?? LAB_VERSION);
     await host.pullImages(spec.version ?? LAB_VERSION);
@@ -90,17 +97,12 @@ export class LabHost extends Shell {
     private readonly operator: Operator,
     spec: HostSpec,
     private readonly link: string,
-    private readonly pid: number,
-    private readonly ended: Promise<Outcome>,
+    private readonly power: Power,
   ) {
     super(spec.name, path.join(hub.folder, `${spec.name}.log`));
     this.address = spec.address;
     this.role = spec.role;
-    // The operator works in the hub's PID namespace, the last but one that the host's init is in.
-    const pidInHub = /^NSpid:.*\s(\d+)\s+1$/m.exec(
-      fs.readFileSync(`/proc/${pid}/status`, 'utf8'),
-    )![1];
-    operator.setSshEntry([this.name, this.address], entryTo(Number(pidInHub)));
+    operator.setSshName(this.name, this.address);
   }
 
   public async write(file: string, text: string, mode = '0644'): Promise<void> {
@@ -163,17 +165,40 @@ export class LabHost extends Shell {
     return this.start(`journalctl --no-pager --all; ${files}`).ended.then(({ stdout }) => stdout);
   }
 
+  /** Differs for each boot of each host. */
+  public bootId(): Promise<string> {
+    return this.sh('cat /proc/sys/kernel/random/boot_id');
+  }
+
+  /** Waits for sshd and containerd. With `earlierBoot`, an ID, it waits for those of a later boot. */
+  public async untilUp(earlierBoot?: string): Promise<void> {
+    await until(`sshd and containerd run on ${this.name}`, () =>
+      this.sh(`[[ $(</proc/sys/kernel/random/boot_id) != ${shellWord(earlierBoot ?? 'none')} ]]
+        systemctl is-active ssh
+        systemctl is-active containerd`),
+    );
+  }
+
+  /** Ends every process at once and boots the host again, with its files as they were. */
+  public async powerCycle(): Promise<void> {
+    const boot = await until(`${this.name} runs`, () => this.bootId());
+    this.power.interrupt();
+    await this.untilUp(boot);
+  }
+
   /** Ends every process at once and unplugs the host. Its files are gone, and its address is free. */
   public async kill(): Promise<void> {
-    this.operator.setSshEntry([this.name, this.address]);
-    process.kill(this.pid, 'SIGKILL');
-    await this.ended;
-    const unplug = `ip link delete ${this.link} && ip netns delete ${this.link}`;
-    await this.operator.sh(unplug);
+    this.operator.setSshName(this.name);
+    await this.power.turnOff();
+    // With the neighbour forgotten, a connection fails as soon as ARP does.
+    await this.operator.sh(`ip link delete ${this.link}
+      ip netns delete ${this.link}
+      ip neighbour flush to ${this.address}`);
   }
 
   protected enter(): string[] {
-    return entryTo(this.pid);
+    const pid = this.power.init();
+    return pid ? entryTo(pid) : ['sh', '-c', 'echo "$0 is down" >&2; exit 255', this.name];
   }
 }
 

@@ -33,6 +33,7 @@ export function prepareMachine(): void {
   installDebian([
     ...['systemd', 'iproute2', 'nftables', 'iptables', 'conntrack', 'ethtool'],
     ...['procps', 'curl', 'openssl', 'netbase', 'rsync', 'libseccomp2'],
+    ...['openssh-client', 'libpam-modules', 'libnsl2'],
   ]);
 }
 
@@ -41,6 +42,7 @@ export function labPackages(): string {
   return unpackedDebian([
     ...['containerd', 'runc', 'containernetworking-plugins', 'busybox-static'],
     ...['haproxy', 'liblua5.3-0', 'libopentracing-c-wrapper0', 'libopentracing1'],
+    ...['openssh-server', 'libwrap0', 'sudo'],
   ]);
 }
 

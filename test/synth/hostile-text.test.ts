@@ -69,6 +69,8 @@ const UNQUOTED: [what: string, use: Use, harmless?: string[]][] = [
     'a mirrored registry',
     (text) => ({ hosts: { registryMirrors: { [text]: 'https://a.example' } } }),
   ],
+  ['an ssh user', (user) => ({ hosts: { ssh: { user } } })],
+  ['an ssh address', (sshAddress) => node({ sshAddress })],
   ['a file path', (text) => file({ path: `/etc/${text}` })],
   ['a file owner', (text) => file({ owner: `${text}:root` })],
 ];

@@ -1,4 +1,8 @@
-import { JsonPatch } from 'cdk8s';
+import { App, JsonPatch } from 'cdk8s';
+import { KubeVipOptions } from '../../../src';
+import { HOST_PATH } from '../../../src/model/host-paths';
+import { cli, Project } from '../../support/project';
+import { clusterWith } from '../../support/synth';
 import { envOf } from '../cloud/support';
 import { withKubeVip } from './support';
 
@@ -45,4 +49,44 @@ test.each<[object, string]>([
   [{ address, interfaceName: 'eth 0' }, 'kubeVip.interfaceName cannot be "eth 0"'],
 ])('refuses %j', (options, message) => {
   expect(() => withKubeVip(options as any)).toThrow(`prod: ${message}`);
+});
+
+describe.each(['1.27.16', '1.28.15', '1.34.3'])('on a running %s', (kubernetesVersion) => {
+  let project: Project;
+  beforeEach(() => (project = new Project()));
+  afterEach(() => project.remove());
+
+  function synthesize(folder: string, kubeVip?: KubeVipOptions): void {
+    const app = new App({ outdir: project.path(folder) });
+    clusterWith({ kubernetesVersion, kubeVip, initialized: true }, app);
+    app.synth();
+  }
+
+  async function plannedSteps(): Promise<{ commands: string[] }[]> {
+    const { output } = await cli([
+      'plan',
+      project.path('old'),
+      project.path('new'),
+      '--format',
+      'json',
+    ]);
+    return JSON.parse(output).steps;
+  }
+
+  test('adding it runs the script that links its kubeconfig', async () => {
+    synthesize('old');
+    synthesize('new', { address });
+    expect((await plannedSteps()).flatMap(({ commands }) => commands)).toContainEqual(
+      expect.stringMatching(`@10.0.0.11 ${HOST_PATH.bootstrapScript}$`),
+    );
+  });
+
+  test('a tree that has it and records no effects needs no step', async () => {
+    synthesize('old', { address });
+    synthesize('new', { address });
+    // The first release is known by this missing key.
+    const record = { ...project.yaml('old/prod/cluster.json'), helmReleases: undefined };
+    project.write('old/prod/cluster.json', JSON.stringify(record));
+    expect(await plannedSteps()).toEqual([]);
+  });
 });

@@ -5,6 +5,8 @@ import { APPLICATION_FILE } from '../../../model/layout';
 import { Instruction } from '../../../synth/assembly';
 import { DeclaredHost } from '../../../synth/host/host';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
+import { factsOf } from '../../../upstream/minors';
+import { commandsOf, pathsOf } from './commands';
 import { Description, hostsOf, ssh, Task } from './description';
 
 const MOST_HOSTS = 12;
@@ -16,6 +18,11 @@ export function bootstrapTasks(cluster: Description): Task[] {
   return cluster.props.initialized ? addingAHost(cluster) : fromNothing(cluster);
 }
 
+/** What takes the place of `apply` in those steps. */
+export function bootstrapTasksByHand(cluster: Description): Task[] {
+  return cluster.props.initialized ? addingAHostByHand(cluster) : fromNothingByHand(cluster);
+}
+
 function fromNothing(cluster: Description): Task[] {
   const { assembly, props } = cluster;
   const { dist, secrets } = pathsOf(cluster);
@@ -24,8 +31,13 @@ function fromNothing(cluster: Description): Task[] {
   );
   const staged = (stage: Instruction['stage']): Task[] =>
     assembly.instructions.filter((each) => each.stage === stage);
-  const first = hostsOf(cluster, 'control-plane')[0];
-  const hosts = hostsOf(cluster, 'etcd', 'control-plane', 'worker', 'pool');
+  const { apply, status, kubeconfig } = commandsOf(cluster);
+  // kubeadm made this group in the release that brought super-admin.conf.
+  const admins = factsOf(cluster.version).superAdminKubeconfig
+    ? 'kubeadm:cluster-admins'
+    : 'system:masters';
+  const pools =
+    hostsOf(cluster, 'pool').length > 0 ? " Start a pool's machines by hand, as below." : '';
   return [
     ...endpointTask(cluster),
     ...staged('before-boot'),
@@ -36,32 +48,53 @@ function fromNothing(cluster: Description): Task[] {
         `npx cdk8s-kubeadm secrets ${dist} --out ${secrets}`,
       ],
     },
-    renderTask(cluster),
-    startTask(cluster, hosts),
-    {
-      text: "Fetch the admin's kubeconfig.",
-      commands: [
-        `(umask 077 && ${ssh(first, `cat ${DEFAULT_PATH.adminKubeconfig}`)} >${assembly.name}.kubeconfig)`,
-        `export KUBECONFIG=$PWD/${assembly.name}.kubeconfig`,
-      ],
-    },
+    { text: `Bring the hosts up, over ssh.${pools}`, commands: [apply] },
+    kubeconfigTask(cluster, `${kubeconfig} --user admin --group ${admins}`),
     ...(props.cni
       ? []
       : [{ text: 'Install a CNI for the pod range above. No node is Ready without one.' }]),
     ...staged('after-boot'),
     {
       text: 'Wait for the nodes.',
-      commands: ['kubectl wait --for=condition=Ready node --all --timeout=10m'],
+      commands: ['kubectl wait --for=condition=Ready node --all --timeout=10m', status],
     },
     argoCdTask(cluster),
     {
-      text: 'Set `initialized: true` on the cluster and synthesize. Run the steps of this plan, which take the founding files off the first control plane, and commit.',
-      commands: [`npx cdk8s-kubeadm plan HEAD ${dist}`],
+      text: 'Set `initialized: true` on the cluster and synthesize. Apply that, which takes the founding files off the first control plane, and commit. Every later change goes the same way.',
+      commands: [apply],
+    },
+  ];
+}
+
+function fromNothingByHand(cluster: Description): Task[] {
+  const first = hostsOf(cluster, 'control-plane')[0];
+  return [
+    renderTask(cluster),
+    startTask(cluster, hostsOf(cluster, 'etcd', 'control-plane', 'worker', 'pool')),
+    {
+      text: 'If the first control plane booted from user data, collect the service-account key and the front-proxy CA that kubeadm made. A restore on blank machines needs them.',
+      commands: [commandsOf(cluster).fetchKeys],
+    },
+    kubeconfigTask(cluster, ssh(first, `cat ${DEFAULT_PATH.adminKubeconfig}`)),
+    {
+      text: 'For `initialized: true` and every later change, synthesize and run the steps of this plan before you commit.',
+      commands: [`npx cdk8s-kubeadm plan HEAD ${pathsOf(cluster).dist}`],
     },
   ];
 }
 
 function addingAHost(cluster: Description): Task[] {
+  const { apply, status } = commandsOf(cluster);
+  return [
+    {
+      text: "Add the host to the description and synthesize. Start a pool's machines by hand, as below.",
+    },
+    { text: 'Apply the change, and commit.', commands: [apply, status] },
+    ...cluster.assembly.instructions,
+  ];
+}
+
+function addingAHostByHand(cluster: Description): Task[] {
   const { dist, secrets } = pathsOf(cluster);
   const first = hostsOf(cluster, 'control-plane')[0];
   const uploadAndRun = copyAndRun(
@@ -83,16 +116,7 @@ function addingAHost(cluster: Description): Task[] {
       commands: [uploadAndRun],
     },
     startTask(cluster, hostsOf(cluster, 'pool')),
-    ...cluster.assembly.instructions,
   ];
-}
-
-function pathsOf({ assembly }: Description): { dist: string; secrets: string; rendered: string } {
-  return {
-    dist: `dist/${assembly.name}`,
-    secrets: `${assembly.name}.secrets.yaml`,
-    rendered: `rendered/${assembly.name}`,
-  };
 }
 
 function endpointTask({ props, endpoint }: Description): Task[] {
@@ -106,6 +130,14 @@ function endpointTask({ props, endpoint }: Description): Task[] {
       text: `Make ${address} pass TCP through to the control planes' API port. It must exist before the first one boots.`,
     },
   ];
+}
+
+function kubeconfigTask({ assembly }: Description, print: string): Task {
+  const file = `${assembly.name}.kubeconfig`;
+  return {
+    text: "Get an admin's kubeconfig.",
+    commands: [`(umask 077 && ${print} >${file})`, `export KUBECONFIG=$PWD/${file}`],
+  };
 }
 
 function renderTask(cluster: Description): Task {

@@ -1,0 +1,76 @@
+import { execFileSync } from 'node:child_process';
+import { HOST_PATH } from '../../src/model/host-paths';
+import { Project } from '../support/project';
+import { clusterWith, machines, outputOf } from '../support/synth';
+
+const output = outputOf(
+  clusterWith({
+    controlPlane: machines('cp', 2, 11),
+    etcd: { members: machines('etcd', 1, 21), firewall: true },
+    hosts: { beforeKubeadm: ['true'] },
+  }),
+);
+const stepsOf = (host: string) => Object.keys(output.record.hosts[host].steps);
+
+let project: Project;
+beforeEach(() => (project = new Project()));
+afterEach(() => project.remove());
+
+/** Runs a host's script on files in the scratch folder. Each step only prints its name. */
+function run(host: string, ...args: string[]): string[] {
+  const stubs = stepsOf(host).map((name) => `${name}() { echo ${name}; }\n`);
+  const script = output
+    .script(host)
+    .replace(/^\(\(EUID.*/m, stubs.join(''))
+    .replace(/(?<=[ =])\/(etc|usr|var)\//g, `${project.root}$&`);
+  const printed = execFileSync('bash', ['-c', script, 'script', ...args], { stdio: 'pipe' });
+  return `${printed}`.trim().split('\n');
+}
+
+function copyFiles(host: string): string[] {
+  const paths = Object.keys(output.record.hosts[host].files);
+  paths.forEach((path) => project.write(path, output.hostText(host, path)));
+  return paths;
+}
+
+test.each(['cp-1', 'worker-1', 'etcd-1'])(
+  '%s records the files that it was given, once',
+  (host) => {
+    const paths = copyFiles(host);
+    run(host);
+    project.write(HOST_PATH.bootstrapScript, 'changed');
+    const record = project.read(HOST_PATH.record);
+    run(host);
+    expect([project.read(HOST_PATH.record), project.mode(HOST_PATH.record)]).toEqual([
+      record,
+      '600',
+    ]);
+
+    copyFiles(host);
+    const checked = `${execFileSync('sha256sum', ['--check', project.path(HOST_PATH.record)])}`;
+    expect(checked.trim().split('\n').sort()).toEqual(
+      paths.map((path) => `${project.path(path)}: OK`).sort(),
+    );
+  },
+);
+
+test('the record follows a linked folder, and does without missing ones', () => {
+  project.write(HOST_PATH.bootstrapScript, '');
+  project.write('data/kubeadm.yaml', '');
+  project.write('etc/hostname', '');
+  project.link('etc/kubernetes', 'data');
+  run('worker-1');
+  expect(project.read(HOST_PATH.record)).toContain(HOST_PATH.kubeadmConfig);
+});
+
+test.each([
+  ['cp-1', 'run_before_kubeadm'],
+  ['cp-2', 'run_before_kubeadm'],
+  ['etcd-1', 'start_containerd'],
+  ['worker-1', 'join_cluster'],
+])('with --prepare, %s stops after %s', (host, last) => {
+  copyFiles(host);
+  const steps = stepsOf(host);
+  expect(run(host, '--prepare')).toEqual(steps.slice(0, steps.indexOf(last) + 1));
+  expect(run(host)).toEqual(steps);
+});

@@ -91,6 +91,11 @@ export function expiryOf(certificate: X509Certificate): Date {
   return new Date(certificate.validTo);
 }
 
+/** To the second, as in 2030-01-31T12:00:00Z. */
+export function timeText(time: Date): string {
+  return time.toISOString().replace(/\.\d+/, '');
+}
+
 export interface Validity {
   readonly notBefore: Date;
   readonly notAfter: Date;

@@ -2,7 +2,7 @@ import { generateKeyPair, KeyObject, randomBytes, randomInt } from 'node:crypto'
 import { promisify } from 'node:util';
 import { Data } from '../../core/data';
 import { ClusterRecord } from '../../model/record';
-import { keyPem } from './authority';
+import { keyPem, timeText } from './authority';
 import { deriveLeaf, isCertificateOf, needsStoredCertificates, signer, validityFrom } from './leaf';
 import { withValue } from './secret-yaml';
 import { parseSecrets } from './secrets-file';
@@ -37,7 +37,7 @@ export async function newCa(name: keyof typeof CA_NAMES): Promise<{ crt: string;
 }
 
 export function newCertificateSeed(validDays: number = DEFAULT_VALID_DAYS): Data {
-  const issuedAt = new Date(Date.now()).toISOString().replace(/\.\d+/, '');
+  const issuedAt = timeText(new Date(Date.now()));
   return { seed: newKey('hex'), issuedAt, validDays };
 }
 

@@ -5,6 +5,7 @@ import { InputError, Refusal } from '../core/errors';
 import { defineCheck } from './check';
 import { CommandDefinition, EXIT } from './command';
 import { defineImport } from './import';
+import { defineKubeconfig } from './kubeconfig';
 import { definePlan } from './plan';
 import { defineRender } from './render';
 import { defineSecrets } from './secrets';
@@ -14,6 +15,7 @@ const COMMANDS: CommandDefinition[] = [
   defineSecrets,
   defineRender,
   definePlan,
+  defineKubeconfig,
   defineImport,
 ];
 

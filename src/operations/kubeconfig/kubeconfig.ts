@@ -65,7 +65,7 @@ export async function kubeconfig(
   ];
   const warnings = subject.groups.includes(MASTERS)
     ? [
-        `${MASTERS} bypasses RBAC, so nothing can take its rights away before it expires. Prefer --group kubeadm:cluster-admins.`,
+        `${MASTERS} bypasses RBAC, so nothing can take its rights away before it expires. Prefer a group that a role binding names.`,
       ]
     : [];
   return { text, notes, warnings };

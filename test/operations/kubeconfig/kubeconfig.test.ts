@@ -102,7 +102,11 @@ test.each([
 });
 
 test('refuses a folder with no endpoint, and a fleet', async () => {
-  synth({ controlPlaneEndpoint: undefined, controlPlane: [{ name: 'cp-1' }], workers: [] });
+  const file = 'dist/prod/hosts/cp-1/etc/kubernetes/kubeadm.yaml';
+  project.write(
+    file,
+    project.read(file).replace(/^ *(controlPlaneEndpoint|advertiseAddress):.*\n/gm, ''),
+  );
   expect(await command()).toEqual({
     code: 1,
     output: expect.stringContaining('where the API server is'),

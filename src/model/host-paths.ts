@@ -31,12 +31,16 @@ export const HOST_PATH = {
   undo: `${STATE}/undo-v1`,
   /** The files that the last finished step replaced. */
   replaced: `${STATE}/replaced-v1`,
+  /** Files that had drifted, from before `--overwrite-drift` replaced them. */
+  overwritten: `${STATE}/overwritten-v1`,
   /** Who the host is, and the SHA-256 of each file that it was given. */
   record: `${STATE}/record-v1`,
   /** On a control plane: the cluster folders that hosts are at. */
   folders: `${STATE}/folders-v1`,
   /** Held by whoever changes the cluster. It names its owner. */
   lock: '/run/cdk8s-kubeadm.lock',
+  /** Locked while packages are installed or kubeadm upgrades, which outlive a broken connection. */
+  busy: '/run/cdk8s-kubeadm.busy',
   modules: '/etc/modules-load.d/kubernetes.conf',
   /** It sorts after 99-sysctl.conf, where hardened images turn forwarding off. */
   sysctls: '/etc/sysctl.d/99-zz-kubernetes.conf',

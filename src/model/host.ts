@@ -22,6 +22,8 @@ export interface Host {
   readonly kubelet?: Program;
   /** The member of an external etcd. */
   readonly etcd?: Program;
+  /** Set when it stands for one machine of its pool. */
+  readonly machine?: { readonly address: string; readonly node: string };
 }
 
 /** The hosts that a cluster's record lists, in its order. */

@@ -23,6 +23,7 @@ export const DEFAULT_PATH = {
   /** Where `kubeadm join` saves the cluster's CA. */
   caCertificate: '/etc/kubernetes/pki/ca.crt',
   adminKubeconfig: '/etc/kubernetes/admin.conf',
+  superAdminKubeconfig: '/etc/kubernetes/super-admin.conf',
   kubeletKubeconfig: '/etc/kubernetes/kubelet.conf',
   schedulerKubeconfig: '/etc/kubernetes/scheduler.conf',
   controllerManagerKubeconfig: '/etc/kubernetes/controller-manager.conf',

@@ -1,5 +1,6 @@
 import { listed } from '../../core/wording';
-import { Action } from './actions/action';
+import { Host } from '../../model/host';
+import { Action, SingleAction } from './actions/action';
 import { toBash } from './actions/bash';
 import { Workspace } from './actions/ssh';
 
@@ -35,6 +36,13 @@ export interface PlanStep {
   /** What is true once the actions have ended well. */
   readonly waitsFor?: string;
   readonly rollback: string;
+  /** What it does to which machine. Only `join` and `update` leave that one as the new folder says. */
+  readonly subject?: {
+    readonly host: Host;
+    readonly effect: 'join' | 'leave' | 'prepare' | 'update' | 'restart';
+  };
+  /** Gives the host its files back, if what restarted stays down. Absent where that would do harm. */
+  readonly undo?: SingleAction[];
 }
 
 export interface Refused {

@@ -13,7 +13,7 @@ import { EncryptionChange } from './encryption';
 import { hostChangesOf, unknownSettings } from './host-changes';
 import { notesOf } from './notes';
 import { refusalsOf } from './refusals';
-import { stepsOf } from './steps';
+import { stepsByHand } from './steps/by-hand';
 import { Transition } from './transition';
 
 export function planCluster(
@@ -39,7 +39,7 @@ export function planCluster(
     changes,
     argoCd: objects.syncs,
     applyFirst: settings.applyFirst,
-    steps: isRefused ? [] : stepsOf(transition, { hostChanges, encryption, objects }),
+    steps: isRefused ? [] : stepsByHand(transition, hostChanges, objects),
     workspace: {
       cluster: name,
       dist: after.show(),
@@ -57,7 +57,7 @@ export function planCluster(
 }
 
 /** The API objects that Argo CD applies. */
-function manifestObjects({ model }: ClusterFolder): Document[] {
+export function manifestObjects({ model }: ClusterFolder): Document[] {
   return model.objects.filter(({ file }) => isInFolder(file, FOLDER.manifests));
 }
 

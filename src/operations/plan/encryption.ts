@@ -3,7 +3,7 @@ import { ClusterModel } from '../../model/cluster';
 import { secretRefAt } from '../../model/placeholder';
 import { documentsOfFlag, hostPathOf } from '../../model/program';
 import { Value } from '../../model/read/value';
-import { RenderedKey } from './actions/files';
+import { RenderedKey } from './actions/guards';
 import { Refused } from './cluster-plan';
 import { Transition } from './transition';
 

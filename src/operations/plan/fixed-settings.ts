@@ -1,13 +1,11 @@
 // Settings that a running cluster's data, identities or addresses were built on.
 import { posix } from 'node:path';
-import { Endpoint, hostPort } from '../../core/address';
 import { cleanPath } from '../../core/paths';
 import { ClusterModel } from '../../model/cluster';
 import { commaList, FlagSet } from '../../model/flags';
 import { Host } from '../../model/host';
 import { ProgramName } from '../../model/program';
 import { settingsOf } from '../../model/settings';
-import { parseApiEndpoint } from '../../upstream/api-endpoint';
 import { DEFAULT_PATH, DNS_DOMAIN } from '../../upstream/defaults';
 import { parseSloppyCidr } from '../../upstream/go';
 import { namesOf, Refused } from './cluster-plan';
@@ -45,16 +43,7 @@ const OF_THE_CLUSTER: FixedSetting<[ClusterModel]>[] = [
       cluster.config('networking', 'dnsDomain').text,
     safeRoute: `${NEW_CLUSTER} A rewrite rule in CoreDNS can serve a second domain.`,
   },
-  {
-    id: 'endpoint',
-    what: 'The control-plane endpoint, which is in the kubeconfigs of every node,',
-    read: (cluster) => {
-      const endpoint = apiEndpointOf(cluster);
-      return endpoint && hostPort(endpoint.host, endpoint.port);
-    },
-    safeRoute:
-      'Keep the endpoint. Add the new name or address to apiServer.certSans, and give it to your clients.',
-  },
+
   {
     id: 'certificates-dir',
     what: 'The folder of the certificates',
@@ -151,16 +140,6 @@ export function* tokenIssuer({ before, after }: Transition): Iterable<Refused> {
       safeRoute: `Give service-account-issuer twice in clusterConfig.apiServer.extraArgs: the new issuer, and then ${signer}. Remove the second only once every pod has a new token.`,
     };
   }
-}
-
-/** Where the nodes reach the API. Without an endpoint, kubeadm takes the one control plane's address. */
-export function apiEndpointOf(cluster: ClusterModel): Endpoint | undefined {
-  const [first] = cluster.hostsWithRole('control-plane');
-  const own = first?.node?.advertised && {
-    host: first.node.advertised.ip.text,
-    port: first.node.bindPort,
-  };
-  return parseApiEndpoint(cluster.config('controlPlaneEndpoint').text) ?? own;
 }
 
 export function kubeletFolderOf({ kubelet }: Host): string {

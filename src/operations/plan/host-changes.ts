@@ -70,8 +70,11 @@ export class HostChanges {
   public hasInertEtcdFlags = false;
 
   constructor(
+    /** From the folder that this host is at. */
+    public readonly transition: Transition,
     public readonly before: Host,
     public readonly after: Host,
+    public readonly stale: ReadonlySet<string>,
   ) {}
 
   public doNotUnderstand(subject: string, reason: string): void {
@@ -81,13 +84,14 @@ export class HostChanges {
 
 export function hostChangesOf(
   transition: Transition,
-  { before, after }: RetainedHost,
+  { before, after, stale = new Set() }: RetainedHost,
 ): HostChanges {
-  const changes = new HostChanges(before, after);
+  const changes = new HostChanges(transition, before, after, stale);
   const isControlPlane = after.role === 'control-plane';
   const programs = isControlPlane ? kubeadmPods(transition.after) : [];
   for (const path of unique([...after.files.keys(), ...before.files.keys()])) {
-    if (!isSameFile(transition, changes, path) && classifyFileChange(transition, changes, path)) {
+    const differs = stale.has(path) || !isSameFile(transition, changes, path);
+    if (differs && classifyFileChange(transition, changes, path)) {
       findConsumers(transition, changes, path, programs);
     }
   }
@@ -110,6 +114,12 @@ export function hostChangesOf(
     if (transition.changes(field)) {
       changes.certificates.push(name as Certificate);
     }
+  }
+  if (isControlPlane && transition.endpointMove) {
+    changes.pods.add('kube-apiserver');
+    changes.certificates.push(
+      ...(changes.certificates.includes('apiserver') ? [] : ['apiserver' as const]),
+    );
   }
   compareNodes(changes);
   return changes;
@@ -161,8 +171,11 @@ function classifyFileChange(transition: Transition, changes: HostChanges, path: 
   const [old, wanted] = [before, after].map(({ files }) => documentsOf(files.get(path))[0]?.raw);
   const fields = fieldChanges(old, wanted).map(({ field }) => field);
   if (path !== ETCD_MANIFEST || !after.etcd) {
-    changes.staticPods.push(...(fields.length > 0 || !wanted ? [path] : []));
+    changes.staticPods.push(
+      ...(fields.length > 0 || !wanted || changes.stale.has(path) ? [path] : []),
+    );
   } else if (
+    changes.stale.has(path) ||
     fields.some((field) => !/\.command\[--initial-cluster(-state|-token)?\]$/.test(field))
   ) {
     changes.pods.add('etcd');

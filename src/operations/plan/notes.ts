@@ -1,20 +1,14 @@
 import { unique } from '../../core/collections';
 import { listed } from '../../core/wording';
 import { ClusterModel } from '../../model/cluster';
+import { apiEndpointOf } from '../../model/endpoint';
 import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
-import {
-  FOLDER,
-  isInFolder,
-  README_FILE,
-  USER_DATA_FOLDERS,
-  userDataPath,
-} from '../../model/layout';
+import { FOLDER, isInFolder, README_FILE } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { ETCD_UPGRADE_FLOORS } from '../../upstream/etcd';
 import { parseDuration } from '../../upstream/go';
 import { namesOf } from './cluster-plan';
-import { apiEndpointOf } from './fixed-settings';
 import { HostChanges } from './host-changes';
 import { etcdVersion } from './refusals';
 import { tokenTtlOf, Transition } from './transition';
@@ -132,8 +126,10 @@ function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): It
   if (controlPlanes.flat().length > 0 && !hasVip) {
     yield `Update the targets of the API's load balancer for ${namesOf(controlPlanes.flat())}.`;
   }
-  const userData = ({ files }: ClusterFolder, { name }: Host): string =>
-    USER_DATA_FOLDERS.map((folder) => files.get(userDataPath(folder, name))?.text).join();
+  const userData = ({ model }: ClusterFolder, { name }: Host): string =>
+    JSON.stringify(
+      [...(model.hosts.get(name)?.files.values() ?? [])].map(({ path, text }) => [path, text]),
+    );
   const pools = after
     .hostsWithRole('pool')
     .filter(

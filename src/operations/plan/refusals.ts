@@ -1,6 +1,8 @@
+import { hostPort } from '../../core/address';
 import { Version } from '../../core/version';
 import { cloudControllersOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
+import { apiEndpointOf } from '../../model/endpoint';
 import { Member } from '../../model/etcd-member';
 import { Host } from '../../model/host';
 import { etcdVersionOf, imageVersion } from '../../model/images';
@@ -8,18 +10,15 @@ import { Container } from '../../model/workload';
 import { followsKubernetes, kubernetesMinorOf } from '../../upstream/cloud-controllers';
 import { upgradeSparesKubeProxy } from '../../upstream/minors';
 import { namesOf, Refused } from './cluster-plan';
-import {
-  apiEndpointOf,
-  fixedClusterSettings,
-  fixedHostSettings,
-  tokenIssuer,
-} from './fixed-settings';
+import { fixedClusterSettings, fixedHostSettings, tokenIssuer } from './fixed-settings';
 import { Transition } from './transition';
 
 const CHECKS = [
   versions,
+  upgradeWithNewControlPlane,
   addOnsAhead,
   fixedClusterSettings,
+  endpointMoves,
   tokenIssuer,
   endpointLeaves,
   podNetwork,
@@ -28,10 +27,23 @@ const CHECKS = [
   quorum,
   fixedHostSettings,
 ];
+const SETTING_CHECKS = [
+  versions,
+  fixedClusterSettings,
+  endpointMoves,
+  tokenIssuer,
+  podNetwork,
+  etcdLayout,
+];
 
 /** The changes that would harm the cluster however they were carried out in one go. */
 export function refusalsOf(transition: Transition): Refused[] {
   return CHECKS.flatMap((check) => [...check(transition)]);
+}
+
+/** Those that do not depend on which hosts come and go. */
+export function settingRefusalsOf(transition: Transition): Refused[] {
+  return SETTING_CHECKS.flatMap((check) => [...check(transition)]);
 }
 
 /** The version of etcd that the cluster runs, where the files say. */
@@ -50,24 +62,13 @@ function* versions(transition: Transition): Iterable<Refused> {
     yield {
       id: 'downgrade',
       reason: `Kubernetes would go back from ${from.text} to ${to.text}.`,
-      safeRoute: `Stay on ${from.text} or go forward. To undo an upgrade, build hosts at ${to.text} and restore the etcd snapshot from before it.`,
+      safeRoute: `Stay on ${from.text} or go forward. To undo an upgrade, bring up blank hosts and run "cdk8s-kubeadm restore" with the ${to.text} description and the snapshot from before it.`,
     };
   } else if (to.minor > from.minor + 1) {
     yield {
       id: 'skipped-minor',
       reason: `Kubernetes would go from ${from.text} to ${to.text}, skipping a minor.`,
       safeRoute: `Upgrade to 1.${from.minor + 1} first, and carry that out before each further minor.`,
-    };
-  }
-  const moving = [
-    ...transition.leavingAs('control-plane'),
-    ...transition.joiningAs('control-plane'),
-  ];
-  if (moving.length > 0) {
-    yield {
-      id: 'upgrade-with-new-control-plane',
-      reason: `The version changes while the control planes do (${namesOf(moving)}).`,
-      safeRoute: 'Make these two changes one after the other.',
     };
   }
 
@@ -79,6 +80,20 @@ function* versions(transition: Transition): Iterable<Refused> {
       id: 'kubeadm-takes-kube-proxy',
       reason: `kubeadm ${to.text} would find the ConfigMap "kube-proxy", and replace your kube-proxy with its own.`,
       safeRoute: 'Remove kubeProxy.configMapName first, and delete the old ConfigMap.',
+    };
+  }
+}
+
+function* upgradeWithNewControlPlane(transition: Transition): Iterable<Refused> {
+  const moving = [
+    ...transition.leavingAs('control-plane'),
+    ...transition.joiningAs('control-plane'),
+  ];
+  if (transition.upgrade && moving.length > 0) {
+    yield {
+      id: 'upgrade-with-new-control-plane',
+      reason: `The version changes while the control planes do (${namesOf(moving)}).`,
+      safeRoute: 'Make these two changes one after the other.',
     };
   }
 }
@@ -114,6 +129,45 @@ function* addOnsAhead({ before, after, upgrade, settings }: Transition): Iterabl
   }
 }
 
+/** Argo CD would send kube-proxy to the new endpoint at merge, before any certificate names it. */
+function* endpointMoves(transition: Transition): Iterable<Refused> {
+  const { before, after, settings, upgrade } = transition;
+  const [old, wanted] = [before, after].map(apiEndpointOf);
+  if (
+    !transition.endpointMove ||
+    !old ||
+    !wanted ||
+    !before.clusterConfig ||
+    !after.clusterConfig
+  ) {
+    return;
+  }
+  const reason = `The control-plane endpoint, which is in the kubeconfigs of every node, would change from ${hostPort(old.host, old.port)} to ${hostPort(wanted.host, wanted.port)}`;
+  const oldNames = [
+    wanted.host,
+    ...after.config('apiServer', 'certSANs').items.map(({ text }) => text),
+    ...transition.retainedAs('control-plane').map((host) => host.after.node?.advertised?.ip.text),
+  ];
+  if (!settings.applyFirst) {
+    const safeRoute =
+      'Carry the change out before you merge it: with apply, or by a plan with --apply-first. Or keep the endpoint, add the new name or address to apiServer.certSans, and give it to your clients.';
+    yield { id: 'endpoint', reason: `${reason}.`, safeRoute };
+  } else if (!oldNames.includes(old.host)) {
+    const safeRoute = `Add ${old.host} to apiServer.certSans. Remove it in a later change.`;
+    yield {
+      id: 'endpoint',
+      reason: `${reason}, and the new certificates would shut out the nodes that have not moved yet.`,
+      safeRoute,
+    };
+  } else if (upgrade) {
+    yield {
+      id: 'endpoint',
+      reason: `${reason} during an upgrade.`,
+      safeRoute: 'Make these two changes one after the other.',
+    };
+  }
+}
+
 function* endpointLeaves(transition: Transition): Iterable<Refused> {
   const endpoint = apiEndpointOf(transition.before);
   const holder = transition
@@ -126,7 +180,7 @@ function* endpointLeaves(transition: Transition): Iterable<Refused> {
     yield {
       id: 'endpoint-leaves',
       reason: `Every node reaches the API at ${endpoint?.host}, which would go with ${holder.name}.`,
-      safeRoute: `Keep ${holder.name}. To be free of one machine, build a new cluster whose endpoint is a load balancer or kubeVip.`,
+      safeRoute: `First apply a change that keeps ${holder.name} and moves the endpoint to a load balancer or kubeVip. If ${holder.name} is lost already, restore a snapshot with "cdk8s-kubeadm restore".`,
     };
   }
 }
@@ -162,7 +216,7 @@ function* etcdLayout(transition: Transition): Iterable<Refused> {
       id: 'etcd-topology',
       reason: `etcd would change from ${was} to ${is}, and the API servers would lose their data.`,
       safeRoute:
-        'Keep the topology. For another, build a new cluster with the same secrets file, and restore a snapshot of this one into it.',
+        'Keep the topology. For another, bring up blank hosts and run "cdk8s-kubeadm restore" with the new description, the same secrets file and a snapshot.',
     };
     return;
   }
@@ -193,8 +247,8 @@ function* etcdLayout(transition: Transition): Iterable<Refused> {
 function* quorum(transition: Transition): Iterable<Refused> {
   const { before, after, memberRole, primaryControlPlane } = transition;
   const leaving = transition.leavingAs(memberRole);
-  const size = before.members.length;
-  const remaining = size - leaving.length;
+  const remaining = transition.retainedAs(memberRole).length;
+  const size = remaining + leaving.length;
   // etcd agrees to one member leaving, and then counts its majority again.
   const isLost =
     leaving.length > 0 && (remaining === 0 || (leaving.length > 1 && remaining <= size / 2));
@@ -204,13 +258,13 @@ function* quorum(transition: Transition): Iterable<Refused> {
     yield {
       id: 'quorum',
       reason: `etcd would lose its quorum: without ${namesOf(leaving)}, ${remaining} of its ${size} members remain.`,
-      safeRoute: `${safeRoute} If they are lost already, restore a snapshot as the cluster's README.md says.`,
+      safeRoute: `${safeRoute} If they are lost already, restore a snapshot with "cdk8s-kubeadm restore".`,
     };
   } else if (!primaryControlPlane && before.clusterConfig) {
     yield {
       id: 'no-control-plane',
       reason: 'No control plane would remain for the new ones to join.',
-      safeRoute,
+      safeRoute: `${safeRoute} If they are lost already, rebuild them with "cdk8s-kubeadm restore".`,
     };
   }
 }

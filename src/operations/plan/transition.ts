@@ -1,5 +1,6 @@
 import { compareVersions, Version } from '../../core/version';
 import { ClusterModel } from '../../model/cluster';
+import { apiUrlOf } from '../../model/endpoint';
 import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
 import { ClusterFolder } from '../../model/load/cluster-folder';
@@ -12,16 +13,24 @@ import { fieldChanges } from './compare/fields';
 export interface RetainedHost {
   readonly before: Host;
   readonly after: Host;
+  /** Files that must be written although the two folders agree on them, as after a change of secrets. */
+  readonly stale?: ReadonlySet<string>;
+}
+
+export interface Membership {
+  /** A host that gets another machine is in both of these. */
+  readonly leaving: Host[];
+  readonly joining: Host[];
+  readonly retained: RetainedHost[];
 }
 
 /** The change of one cluster, as the refusals and the steps see it. */
 export class Transition {
   public readonly before: ClusterModel;
   public readonly after: ClusterModel;
-  /** A host that gets another machine is in both of these. */
-  public readonly leaving: Host[] = [];
-  public readonly joining: Host[] = [];
-  public readonly retained: RetainedHost[] = [];
+  public readonly leaving: Host[];
+  public readonly joining: Host[];
+  public readonly retained: RetainedHost[];
   /** The changed fields of the ClusterConfiguration. */
   public readonly configFields: string[];
   public readonly changesKubeletConfig: boolean;
@@ -36,21 +45,14 @@ export class Transition {
     public readonly oldFolder: ClusterFolder,
     public readonly newFolder: ClusterFolder,
     public readonly settings: PlanSettings,
+    membership: Membership = pairHosts(oldFolder.model, newFolder.model, settings),
   ) {
     const [before, after] = [oldFolder.model, newFolder.model];
     this.before = before;
     this.after = after;
-    const stays = new Set<string>();
-    for (const wanted of after.hosts.values()) {
-      const old = before.hosts.get(wanted.name);
-      if (old && isSameMachine(old, wanted) && !settings.replace.has(wanted.name)) {
-        stays.add(wanted.name);
-        this.retained.push({ before: old, after: wanted });
-      } else {
-        this.joining.push(wanted);
-      }
-    }
-    this.leaving = [...before.hosts.values()].filter(({ name }) => !stays.has(name));
+    this.leaving = membership.leaving;
+    this.joining = membership.joining;
+    this.retained = membership.retained;
     this.memberRole = before.etcdTopology === 'stacked' ? 'control-plane' : 'etcd';
     this.primaryControlPlane = this.retainedAs('control-plane')[0]?.after;
 
@@ -66,6 +68,19 @@ export class Transition {
 
   public get isDowngrade(): boolean {
     return this.upgrade !== undefined && compareVersions(this.upgrade.to, this.upgrade.from) < 0;
+  }
+
+  /** Present when the nodes must reach the API elsewhere. Both are URLs. */
+  public get endpointMove(): { from: string; to: string } | undefined {
+    const [from, to] = [this.before, this.after].map(apiUrlOf);
+    return from && to && from !== to ? { from, to } : undefined;
+  }
+
+  public get changesEtcdQuota(): boolean {
+    const [old, wanted] = [this.before, this.after].map((cluster) =>
+      cluster.programsNamed('etcd')[0]?.flags.value('quota-backend-bytes'),
+    );
+    return old !== wanted;
   }
 
   public retainedAs(...roles: (HostRole | undefined)[]): RetainedHost[] {
@@ -86,8 +101,24 @@ export class Transition {
   }
 }
 
+function pairHosts(
+  before: ClusterModel,
+  after: ClusterModel,
+  { replace }: PlanSettings,
+): Membership {
+  const retained = [...after.hosts.values()].flatMap((wanted) => {
+    const old = before.hosts.get(wanted.name);
+    const stays = old && isSameMachine(old, wanted) && !replace.has(wanted.name);
+    return stays ? { before: old, after: wanted } : [];
+  });
+  const staying = new Set(retained.map((host) => host.after.name));
+  const others = ({ hosts }: ClusterModel): Host[] =>
+    [...hosts.values()].filter(({ name }) => !staying.has(name));
+  return { retained, leaving: others(before), joining: others(after) };
+}
+
 /** What a node registers with cannot change in place. Stating it for the first time is no change. */
-function isSameMachine(before: Host, after: Host): boolean {
+export function isSameMachine(before: Host, after: Host): boolean {
   const identity = ({ role, addresses, node }: Host): unknown[] => [
     role,
     addresses[0],

@@ -1,15 +1,25 @@
 // A plan's steps are lists of actions: plain data that says what to do where. Each file of this
 // folder defines some, beside their Bash. `bash.ts` prints them.
 import { ApiAction } from './api';
+import { EndpointAction } from './endpoint';
 import { EtcdAction } from './etcd';
-import { FileAction } from './files';
+import { FileAction, FileToCopy } from './files';
+import { GuardAction } from './guards';
 import { KubeadmAction } from './kubeadm';
 import { OperatorAction } from './operator';
 import { PodAction } from './pods';
 import { UndoAction } from './undo';
 
 export type SingleAction =
-  OperatorAction | FileAction | KubeadmAction | PodAction | EtcdAction | ApiAction | UndoAction;
+  | OperatorAction
+  | GuardAction
+  | EndpointAction
+  | FileAction
+  | KubeadmAction
+  | PodAction
+  | EtcdAction
+  | ApiAction
+  | UndoAction;
 
 /** Repeats actions for each machine of a pool, in turn. */
 export interface ForEachMachine {
@@ -24,13 +34,18 @@ export interface ForEachMachine {
 
 export type Action = SingleAction | ForEachMachine;
 
-/** Whether it sends rendered files to a host. */
-export function copiesFiles(action: Action): boolean {
+/** The rendered files that it sends to its host. */
+export function filesSentBy(action: Action): FileToCopy[] | 'all' | undefined {
   if (action.type === 'for-each-machine') {
-    return action.actions.some(copiesFiles);
+    return action.actions.map(filesSentBy).find(Boolean);
   }
-  const hasManifest = 'manifest' in action && action.manifest !== undefined;
-  return hasManifest || action.type === 'copy-files' || action.type === 'copy-all-files';
+  if (action.type === 'copy-files') {
+    return action.files;
+  }
+  if (action.type === 'copy-all-files') {
+    return 'all';
+  }
+  return 'manifest' in action && action.manifest ? [action.manifest] : undefined;
 }
 
 /** The actions if the condition holds, and otherwise none. */

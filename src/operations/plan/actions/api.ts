@@ -32,6 +32,8 @@ type NodeAction =
   | { readonly type: 'uncordon' }
   | { readonly type: 'delete-node' }
   | { readonly type: 'wait-for-node' }
+  /** Until its kubelet reports another boot. Before that, Ready is what it said before it went down. */
+  | { readonly type: 'wait-for-new-boot'; readonly earlier: string }
   | { readonly type: 'wait-for-kubelet-version'; readonly version: string }
   | { readonly type: 'taint-node'; readonly add: Taint[]; readonly remove: Taint[] }
   | { readonly type: 'label-node'; readonly set: [string, string][]; readonly remove: string[] }
@@ -44,12 +46,21 @@ type NodeAction =
     };
 
 /** Marks a node that a step cordoned, so that a second run of the step still knows. */
-const CORDONED = 'cdk8s-kubeadm/cordoned-by-plan';
+export const CORDONED = 'cdk8s-kubeadm/cordoned-by-plan';
 
 export const API_BASH: BashTable<ApiAction> = {
-  drain: ({ on, mayBeGone }) => {
+  drain: ({ on, mayBeGone }, { drainFlags = [] }) => {
     // Pods on a dead machine never finish, and are not waited for long.
-    const drain = `kubectl drain ${nodeWord(on)} --ignore-daemonsets --delete-emptydir-data --skip-wait-for-delete-timeout 120 --timeout 15m`;
+    const flags = [
+      '--ignore-daemonsets',
+      '--delete-emptydir-data',
+      '--skip-wait-for-delete-timeout',
+      '120',
+      '--timeout',
+      '15m',
+      ...drainFlags,
+    ];
+    const drain = `kubectl drain ${nodeWord(on)} ${shellWords(flags)}`;
     const find = `found=$(kubectl get node ${nodeWord(on)} --ignore-not-found -o name)`;
     const mark = [
       `cordoned=$(kubectl get node ${nodeWord(on)} -o 'jsonpath={.spec.unschedulable}')`,
@@ -65,6 +76,10 @@ export const API_BASH: BashTable<ApiAction> = {
   'delete-node': ({ on }) => until(`kubectl delete node ${nodeWord(on)} --ignore-not-found`),
   'wait-for-node': ({ on }) =>
     until(`kubectl wait node/${nodeWord(on)} --for=condition=Ready --timeout 10s`),
+  'wait-for-new-boot': ({ on, earlier }) =>
+    until(
+      `kubectl get node ${nodeWord(on)} -o 'jsonpath={.status.nodeInfo.bootID}' | grep -vF ${shellWord(earlier)}`,
+    ),
   'wait-for-kubelet-version': ({ on, version }) => {
     const field = `'jsonpath={.status.nodeInfo.kubeletVersion}'`;
     return until(`kubectl get node ${nodeWord(on)} -o ${field} | grep -E '^v${version}($|[-+])'`);
@@ -96,7 +111,7 @@ export const API_BASH: BashTable<ApiAction> = {
     return [
       `uid=$(${uid})`,
       `sum=$(${sum})`,
-      sendFiles(workspace, on, [manifest], unpack([manifest])),
+      sendFiles(workspace, on, [manifest], unpack([manifest], workspace)),
       `[ "$sum" != "$(${sum})" ] || uid=`,
       until(
         `new=$(${uid}) && [ "$new" != "$uid" ] && kubectl wait ${mirror} --for=condition=Ready`,

@@ -2,18 +2,22 @@ import { shellWord } from '../../../core/shell';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { Action, ForEachMachine } from './action';
 import { API_BASH } from './api';
+import { ENDPOINT_BASH } from './endpoint';
 import { ETCD_BASH } from './etcd';
 import { FILE_BASH } from './files';
+import { GUARD_BASH } from './guards';
 import { KUBEADM_BASH } from './kubeadm';
 import { OPERATOR_BASH } from './operator';
 import { POD_BASH } from './pods';
-import { BashTable, indented, loginWord, Machine, Workspace } from './ssh';
+import { BashTable, indented, loginWords, Machine, Workspace } from './ssh';
 import { UNDO_BASH } from './undo';
 
 const BASH: BashTable<Action> = {
   ...OPERATOR_BASH,
   ...FILE_BASH,
   ...KUBEADM_BASH,
+  ...ENDPOINT_BASH,
+  ...GUARD_BASH,
   ...POD_BASH,
   ...ETCD_BASH,
   ...API_BASH,
@@ -34,9 +38,15 @@ const BASH: BashTable<Action> = {
 /** The actions as commands for one Bash on the operator's machine, under `set -euo pipefail`. */
 export function toBash(actions: readonly Action[], workspace: Workspace): string[] {
   const { kubectlOn } = workspace;
-  const usesKubectl = actions.some(({ type }) => type === 'for-each-machine' || type in API_BASH);
+
   const commands = print(actions, workspace);
-  return kubectlOn && usesKubectl ? [kubectlFunction(kubectlOn), ...commands] : commands;
+  return kubectlOn && actions.some(usesKubectl)
+    ? [kubectlFunction(kubectlOn), ...commands]
+    : commands;
+}
+
+export function usesKubectl({ type }: Action): boolean {
+  return type === 'for-each-machine' || type in API_BASH;
 }
 
 function print(actions: readonly Action[], workspace: Workspace): string[] {
@@ -46,8 +56,8 @@ function print(actions: readonly Action[], workspace: Workspace): string[] {
 
 /** kubectl runs on a control plane, so that it cannot hit another cluster. */
 function kubectlFunction(on: Machine): string {
-  const kubectl = `kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig}`;
-  return `kubectl() { ssh -n ${loginWord(on)} ${kubectl} "$(printf '%q ' "$@")"; }`;
+  const kubectl = `${on.login.sudo ? 'sudo -n ' : ''}kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig}`;
+  return `kubectl() { ssh -n ${loginWords(on)} ${kubectl} "$(printf '%q ' "$@")"; }`;
 }
 
 /** The operator can always name a pool's nodes in a variable. */

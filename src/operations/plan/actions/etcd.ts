@@ -10,6 +10,11 @@ export type EtcdAction = { readonly on: Machine } & (
   | { readonly type: 'check-member' }
   /** Until every member is healthy. */
   | { readonly type: 'wait-for-etcd' }
+  /** Until it has a leader. A member with a full database counts as unhealthy, but has one. */
+  | { readonly type: 'wait-for-leader' }
+  /** Drops the history of all keys, and gives this member's space back. Neither needs a write. */
+  | { readonly type: 'reclaim-space' }
+  | { readonly type: 'disarm-alarms' }
   | { readonly type: 'add-learner'; readonly name: string; readonly peerUrl: string }
   | { readonly type: 'promote-learner'; readonly peerUrl: string }
   /** A member that never started has no name yet, and is found by its URL. */
@@ -25,14 +30,24 @@ export type EtcdAction = { readonly on: Machine } & (
     }
 );
 
-const ETCDCTL = `${HOST_PATH.etcdCare} etcdctl`;
+export const ETCDCTL = `${HOST_PATH.etcdCare} etcdctl`;
 const LIST_MEMBERS = `${ETCDCTL} member list`;
 const WAIT = `${HOST_PATH.etcdCare} wait`;
 
 export const ETCD_BASH: BashTable<EtcdAction> = {
-  'snapshot-etcd': ({ on }) => ssh(on, `${HOST_PATH.etcdCare} snapshot`),
+  'snapshot-etcd': ({ on }) => ssh(on, `${HOST_PATH.etcdCare} snapshot before-change`),
   'check-member': ({ on }) => ssh(on, `${ETCDCTL} endpoint health`),
   'wait-for-etcd': ({ on }) => ssh(on, WAIT),
+  'wait-for-leader': ({ on }) => ssh(on, until(`${ETCDCTL} get health`)),
+  'reclaim-space': ({ on }) =>
+    ssh(
+      on,
+      `revision=$(${ETCDCTL} get health -w fields | sed -n "s/^.Revision. : //p")`,
+      `said=$(${ETCDCTL} compact --physical $revision --command-timeout 10m 2>&1) || echo "$said" | grep "has been compacted"`,
+      `${ETCDCTL} defrag --command-timeout 10m`,
+    ),
+  'disarm-alarms': ({ on }) =>
+    ssh(on, `! ${ETCDCTL} alarm list | grep CORRUPT || exit 1`, `${ETCDCTL} alarm disarm`, WAIT),
   'add-learner': ({ on, name, peerUrl }) => {
     const url = remoteWord(peerUrl);
     const add = `${ETCDCTL} member add ${remoteWord(name)} --learner --peer-urls ${url}`;

@@ -1,23 +1,15 @@
 import { posix } from 'node:path';
-import { shellWord, shellWords } from '../../../core/shell';
+import { shellWords } from '../../../core/shell';
 import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
 import { hostFilePath, isInFolder } from '../../../model/layout';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { renderedFolder } from './operator';
-import { BashTable, loginWord, Machine, remoteScript, remoteWord, ssh, Workspace } from './ssh';
+import { asRootOn, BashTable, Machine, ssh, Workspace } from './ssh';
 
 export interface FileToCopy {
   readonly path: string;
   readonly owner?: string;
-}
-
-/** An encryption key in a rendered file. */
-export interface RenderedKey {
-  readonly name: string;
-  /** By its path in the cluster's folder. */
-  readonly file: string;
-  readonly line: number;
 }
 
 /** What a host that leaves must not keep: running services, and files with secrets. */
@@ -37,11 +29,8 @@ export type FileAction = { readonly on: Machine } &
     | { readonly type: 'remove-files'; readonly paths: string[]; readonly undo: string[] }
     /** Has the bootstrap script start these, whatever it remembers of an earlier time that they were on. */
     | { readonly type: 'forget-units'; readonly units: string[] }
-    /** Fails if one is missing, as after a change that was merged and not carried out. */
-    | { readonly type: 'require-files'; readonly paths: string[] }
-    /** Fails if the host has an encryption key of one of these names, with another value. */
-    | { readonly type: 'compare-keys'; readonly path: string; readonly keys: RenderedKey[] }
-    | { readonly type: 'run-bootstrap' }
+    /** With `onlyPrepares`, it stops before anything of the cluster starts. */
+    | { readonly type: 'run-bootstrap'; readonly onlyPrepares?: boolean }
     | { readonly type: 'restart-unit'; readonly unit: string }
     /** Those that run, so that they stop using a file that was removed. */
     | { readonly type: 'restart-running-units'; readonly units: string[] }
@@ -50,12 +39,13 @@ export type FileAction = { readonly on: Machine } &
 export const FILE_BASH: BashTable<FileAction> = {
   'copy-files': ({ on, files }, workspace) =>
     sendFiles(workspace, on, files, [
-      ...unpack(files),
+      ...unpack(files, workspace),
       ...reloadUnits(files.map(({ path }) => path)),
     ]),
   'copy-all-files': ({ on }, workspace) => {
-    const command = 'tar -C / -xf - --no-same-owner --no-overwrite-dir --keep-directory-symlink';
-    return `${pack(workspace, on, ['.'])} | ssh ${loginWord(on)} ${shellWord(command)}`;
+    const keepingFolders = workspace.inMemory ? '' : ' --no-overwrite-dir --keep-directory-symlink';
+    const [command] = unpack([], workspace);
+    return `${pack(workspace, on, ['.'])} | ssh ${asRootOn(on, [command + keepingFolders])}`;
   },
   'remove-files': ({ on, paths, undo }) =>
     ssh(
@@ -69,26 +59,9 @@ export const FILE_BASH: BashTable<FileAction> = {
       ...reloadUnits(paths),
     ),
   'forget-units': ({ on, units }) => ssh(on, forgetUnits(units)),
-  'require-files': ({ on, paths }) => {
-    const complaint = `${on.host} lacks $path, so an earlier change was not carried out. Plan from the last revision that was.`;
-    return ssh(
-      on,
-      `for path in ${paths.map(remoteWord).join(' ')}; do [ -e "$path" ] || { echo "${complaint}" >&2; exit 1; }; done`,
-    );
-  },
-  'compare-keys': ({ on, path, keys }, workspace) =>
-    keys.map(({ name, file, line }) => {
-      const rendered = shellWord(`${renderedFolder(workspace)}/${file}`);
-      const complaint = `The encryption key ${name} of the secrets file is not the one that ${on.host} has. Copy its value from ${path} on that host into the secrets file. No host has changed.`;
-      // The key travels on standard input, so that no list of processes shows it.
-      const compare = remoteScript([
-        'read -r key',
-        `grep -qsE ${remoteWord(`name\\W+${name}([^-.[:alnum:]_]|$)`)} ${path} || exit 0`,
-        `echo "$key" | grep -qFf - ${path} || { echo ${remoteWord(complaint)} >&2; exit 1; }`,
-      ]);
-      return `sed -n ${line}p ${rendered} | grep -oE '[A-Za-z0-9+/]{22,}=*' | tail -n 1 | ssh ${loginWord(on)} ${compare}`;
-    }),
-  'run-bootstrap': ({ on }) => ssh(on, HOST_PATH.bootstrapScript),
+
+  'run-bootstrap': ({ on, onlyPrepares }) =>
+    ssh(on, HOST_PATH.bootstrapScript + (onlyPrepares ? ' --prepare' : '')),
   'restart-unit': ({ on, unit }) => ssh(on, `systemctl restart ${unit}`),
   'restart-running-units': ({ on, units }) =>
     ssh(on, 'systemctl daemon-reload', `systemctl try-restart ${units.join(' ')}`),
@@ -113,12 +86,12 @@ export function sendFiles(
   lines: string[],
 ): string {
   const members = files.map(({ path }) => `.${path}`);
-  return `${pack(workspace, on, members)} | ssh ${loginWord(on)} ${remoteScript(lines)}`;
+  return `${pack(workspace, on, members)} | ssh ${asRootOn(on, lines)}`;
 }
 
-export function unpack(files: readonly FileToCopy[]): string[] {
+export function unpack(files: readonly FileToCopy[], { inMemory }: Workspace): string[] {
   const owners = files.flatMap(({ path, owner }) => (owner ? [`chown ${owner} ${path}`] : []));
-  return ['tar -C / -xf - --no-same-owner', ...owners];
+  return [inMemory ? 'sh' : 'tar -C / -xf - --no-same-owner', ...owners];
 }
 
 export function forgetUnits(units: readonly string[]): string {
@@ -135,7 +108,7 @@ export function clearLeftovers({ units, secrets }: Leftovers): string[] {
 
 function pack(workspace: Workspace, { host }: Machine, members: string[]): string {
   const folder = `${renderedFolder(workspace)}/${hostFilePath(host, '')}`;
-  return shellWords(['tar', '-C', folder, '-cf', '-', ...members]);
+  return workspace.inMemory ? 'cat' : shellWords(['tar', '-C', folder, '-cf', '-', ...members]);
 }
 
 function reloadUnits(paths: readonly string[]): string[] {

@@ -1,9 +1,9 @@
 // An address says nothing of who answers there: a dead node's goes to the next machine, which may
 // even be of another cluster. So what wipes a machine, or gives it an identity, first asks it.
-import { shellWord } from '../../../core/shell';
+import { shellWord, shellWords } from '../../../core/shell';
 import { ETCD_MANIFEST, HOST_PATH, STOPPED_ETCD_MANIFEST } from '../../../model/host-paths';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
-import { loginWord, Machine, nodeWord, remoteScript, remoteWord, ssh } from './ssh';
+import { asRootOn, indented, Machine, nodeWord, remoteWord, ssh } from './ssh';
 
 /** What only the described machine has. */
 export type Identity =
@@ -17,14 +17,14 @@ export type Identity =
     };
 
 const KUBECONFIG = DEFAULT_PATH.kubeletKubeconfig;
-const field = (name: string): string => `sed -n "s/^ *${name}: //p" ${KUBECONFIG}`;
+export const kubeconfigField = (name: string): string => `sed -n "s/^ *${name}: //p" ${KUBECONFIG}`;
 
 /** A machine that has not joined, or has been reset, is known by the files that it was given. */
 const IS_NODE = [
   'is_it() {',
   `  [ -e ${KUBECONFIG} ] || { grep -qsE "^  name: \\W?$name\\W?$" ${HOST_PATH.kubeadmConfig}; return; }`,
   `  grep -qF "$ca" ${KUBECONFIG} &&`,
-  `    { cat /dev/null $(${field('client-certificate')}); ${field('client-certificate-data')} | base64 -d; } |`,
+  `    { cat /dev/null $(${kubeconfigField('client-certificate')}); ${kubeconfigField('client-certificate-data')} | base64 -d; } |`,
   '    openssl x509 -noout -subject | grep -qE "system:node:$name(,|$)"',
   '}',
 ];
@@ -48,12 +48,22 @@ export function requireVacant(on: Machine, identity: Identity): string[] {
   ]);
 }
 
+/** Fails if another machine answers for one of these. One that is down fails its own step, later. */
+export function requireSame(machines: readonly Machine[], identity: Identity): string[] {
+  const complaint = 'another machine has the address of $name. Check the address';
+  const lines = [`is_it || { echo "${complaint}" >&2; exit 1; }`];
+  const [ask, command] = asking({ ...machines[0], named: undefined }, identity, lines);
+  const pairs = shellWords(machines.map(({ named }) => `${named?.node}=${named?.address}`));
+  const body = ['node=${pair%=*} address=${pair#*=}', `${command} || [ $? = 255 ]`];
+  return [ask, `for pair in ${pairs}; do\n${indented(body)}\ndone`];
+}
+
 function asking(on: Machine, identity: Identity, lines: string[]): [string, string] {
   const { name, printCa, isIt } = questionsFor(on, identity);
-  const script = remoteScript(['read -r name ca', ...isIt, ...lines]);
+  const script = asRootOn(on, ['read -r name ca', ...isIt, ...lines]);
   return [
     identity.witness && printCa ? `ca=$(${ssh(identity.witness, printCa)})` : 'ca=',
-    `ssh -o ConnectTimeout=10 ${loginWord(on)} ${script} <<<${name}" $ca"`,
+    `ssh -o ConnectTimeout=10 ${script} <<<${name}" $ca"`,
   ];
 }
 
@@ -62,7 +72,11 @@ function questionsFor(
   identity: Identity,
 ): { name: string; printCa?: string; isIt: string[] } {
   if (identity.kind === 'node') {
-    return { name: nodeWord(on), printCa: field('certificate-authority-data'), isIt: IS_NODE };
+    return {
+      name: nodeWord(on),
+      printCa: kubeconfigField('certificate-authority-data'),
+      isIt: IS_NODE,
+    };
   }
   const printCa = identity.caFile && `cksum <${remoteWord(identity.caFile)}`;
   const hasName = `grep -qsE -e "--name=$name\\W?$" ${ETCD_MANIFEST} ${STOPPED_ETCD_MANIFEST}`;

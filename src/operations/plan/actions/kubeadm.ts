@@ -1,8 +1,8 @@
 import { HOST_PATH } from '../../../model/host-paths';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { clearLeftovers, Leftovers } from './files';
-import { Identity, requireVacant, sshIfSame } from './identity';
-import { BashTable, Machine, remoteWord, ssh, untilAnswers } from './ssh';
+import { Identity, sshIfSame } from './identity';
+import { BashTable, Machine, remoteWord, ssh, uninterrupted, untilAnswers } from './ssh';
 
 /** A phase of `kubeadm init`, with one control plane's settings. */
 export interface InitPhase {
@@ -30,7 +30,8 @@ export type KubeadmAction = { readonly on: Machine } &
         readonly ignoredChecks: string[];
       }
     | ({ readonly type: 'reconfigure-kubelet' } & KubeletChange)
-    | { readonly type: 'require-vacant'; readonly identity: Identity }
+    /** Those that kubeadm issued on a control plane. `config` has the ClusterConfiguration. */
+    | { readonly type: 'renew-certificates'; readonly config: string }
     /** The machine may be dead already, or another one. */
     | {
         readonly type: 'reset-node';
@@ -55,7 +56,7 @@ export interface KubeletChange {
 
 export const KUBEADM_BASH: BashTable<KubeadmAction> = {
   'install-packages': ({ on, packages }) =>
-    ssh(on, [HOST_PATH.installPackages, ...packages].join(' ')),
+    ssh(on, uninterrupted([HOST_PATH.installPackages, ...packages].join(' '))),
   'require-version': ({ on, program, version }) => {
     const print = program === 'kubeadm' ? 'kubeadm version -o short' : `${program} --version`;
     const complaint = `{ echo "install ${program} ${version} first" >&2; exit 1; }`;
@@ -72,7 +73,10 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
       ignoredChecks.length > 0
         ? ` --ignore-preflight-errors ${remoteWord(ignoredChecks.join())}`
         : '';
-    return ssh(on, `kubeadm upgrade ${command}${patchesFlag(patchesFolder)}${ignore}`);
+    return ssh(
+      on,
+      uninterrupted(`kubeadm upgrade ${command}${patchesFlag(patchesFolder)}${ignore}`),
+    );
   },
   'reconfigure-kubelet': ({
     on,
@@ -92,7 +96,7 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
       ...dropCheckpoints(checkpoints),
       ...(restarts ? restartKubelet(healthUrl) : []),
     ),
-  'require-vacant': ({ on, identity }) => requireVacant(on, identity),
+  'renew-certificates': ({ on, config }) => ssh(on, `kubeadm certs renew all --config ${config}`),
   'reset-node': ({ on, identity, criSocket, leftovers }) => {
     const reset = `kubeadm reset --force${criSocket ? ` --cri-socket ${remoteWord(criSocket)}` : ''}`;
     return sshIfSame(

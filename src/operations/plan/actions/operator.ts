@@ -7,7 +7,8 @@ export type OperatorAction =
   | { readonly type: 'renew-token' }
   /** Unless the secrets file has it already. */
   | { readonly type: 'add-encryption-key'; readonly name: string }
-  | { readonly type: 'render' }
+  /** It fails unless the folder is still the one with this id. */
+  | { readonly type: 'render'; readonly folderId: string }
   | { readonly type: 'upgrade-helm-releases'; readonly releases: HelmRelease[] }
   | { readonly type: 'sleep'; readonly seconds: number };
 
@@ -17,7 +18,7 @@ export const OPERATOR_BASH: BashTable<OperatorAction> = {
     const hasKey = `grep -qE ${shellWord(`^ +"?${name}"?:`)} ${shellWord(workspace.secrets)}`;
     return `${hasKey} || ${editSecretsFile(workspace, '--add-encryption-key', name)}`;
   },
-  render: (_, workspace) =>
+  render: ({ folderId }, workspace) =>
     cli(
       'render',
       workspace.dist,
@@ -25,6 +26,8 @@ export const OPERATOR_BASH: BashTable<OperatorAction> = {
       workspace.secrets,
       '--out',
       renderedFolder(workspace),
+      '--expect',
+      folderId,
     ),
   'upgrade-helm-releases': ({ releases }, { cluster, dist }) => [
     `export KUBECONFIG=$PWD/${cluster}.kubeconfig`,

@@ -17,6 +17,8 @@ export type Pod = (typeof PODS)[number];
 /** The static pods of etcd and of the control plane. None of these needs the API to be up. */
 export type PodAction = { readonly on: Machine } & (
   | ({ readonly type: 'restart-pod'; readonly pod: Pod } & PodChange)
+  /** So that it reads its kubeconfig again. */
+  | { readonly type: 'restart-kube-vip' }
   | { readonly type: 'wait-for-url'; readonly url: string }
   | ({ readonly type: 'wait-for-api-server' } & ApiServer)
   /** Fails if this host's API server is ready and another is not. One that is down may always be mended. */
@@ -46,7 +48,7 @@ const PROCESS_NAME_LENGTH = 15;
 export const POD_BASH: BashTable<PodAction> = {
   'restart-pod': ({ on, pod, manifest, runsBootstrap, certificates = [], rewrite }, workspace) => {
     const lines = replacingProcess(pod, [
-      ...(manifest ? unpack([manifest]) : []),
+      ...(manifest ? unpack([manifest], workspace) : []),
       ...(runsBootstrap ? [HOST_PATH.bootstrapScript] : []),
       ...certificates.flatMap((certificate) => [
         `rm -f ${certificateFiles(certificate.stem).map(remoteWord).join(' ')}`,
@@ -56,6 +58,13 @@ export const POD_BASH: BashTable<PodAction> = {
     ]);
     return manifest ? sendFiles(workspace, on, [manifest], lines) : ssh(on, ...lines);
   },
+  'restart-kube-vip': ({ on }) =>
+    ssh(
+      on,
+      `old=$(${findProcess('kube-vip')} || true)`,
+      '[ -z "$old" ] || kill $old',
+      until(`new=$(${findProcess('kube-vip')}) && [ "$new" != "$old" ]`),
+    ),
   'wait-for-url': ({ on, url }) => ssh(on, untilAnswers(url)),
   'wait-for-api-server': (action) => ssh(action.on, until(askReady(action))),
   'check-api-servers': ({ on, own, others }) =>
@@ -69,7 +78,7 @@ export const POD_BASH: BashTable<PodAction> = {
     ),
 };
 
-function askReady({ address, port }: ApiServer): string {
+export function askReady({ address, port }: ApiServer): string {
   const server = remoteWord(`https://${hostPort(address ?? '127.0.0.1', port)}`);
   const name = address ? '' : ' --tls-server-name kubernetes';
   const kubectl = `kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig} --server ${server}${name}`;
@@ -85,7 +94,7 @@ export function certificateFiles(stem: string): string[] {
 }
 
 /** Prints the id of the pod's process, and not that of a namesake in a workload's pod. */
-export function findProcess(pod: Pod): string {
+export function findProcess(pod: Pod | 'kube-vip'): string {
   return `pgrep -ox --ns 1 --nslist net ${pod.slice(0, PROCESS_NAME_LENGTH)}`;
 }
 

@@ -1,11 +1,14 @@
 import { isFolderName } from '../../../core/paths';
-import { shellWord } from '../../../core/shell';
+import { shellWord, shellWords } from '../../../core/shell';
 import { Host } from '../../../model/host';
+import { HOST_PATH } from '../../../model/host-paths';
+import { asRoot, Login, sshDestination } from '../../../model/login';
 
 /** Where an action runs. */
 export interface Machine {
   /** Its folder under `hosts`. */
   readonly host: string;
+  readonly login: Login;
   /** Absent for a pool: it is then whichever machine the enclosing `for-each-machine` is at. */
   readonly named?: { readonly address: string; readonly node: string };
 }
@@ -18,6 +21,10 @@ export interface Workspace {
   readonly secrets: string;
   /** The control plane on which kubectl runs. Without one, kubectl is the operator's own. */
   readonly kubectlOn?: Machine;
+  /** Nothing is rendered to disk: standard input has a script that writes the files. */
+  readonly inMemory?: boolean;
+  /** More flags for `kubectl drain`, which win over the usual ones. */
+  readonly drainFlags?: string[];
 }
 
 /** For each type of action, its commands for Bash on the operator's machine. */
@@ -30,11 +37,17 @@ export type BashTable<A extends { readonly type: string }> = {
 
 const TRIES = 300;
 
-export function machineOf({ name, role, addresses, node }: Host): Machine {
+export function machineOf({ name, role, addresses, node, record, machine }: Host): Machine {
+  const login = record.ssh ?? {};
   const nodeName = node?.name && isFolderName(node.name) ? node.name : name;
-  return role === 'pool'
-    ? { host: name }
-    : { host: name, named: { address: addresses[0] ?? name, node: nodeName } };
+  const named =
+    role === 'pool' ? machine : { address: login.address ?? addresses[0] ?? name, node: nodeName };
+  return { host: name, login, named };
+}
+
+/** What people call it: the host's name or, in a pool, the node's. */
+export function nameOf({ name, machine }: Host): string {
+  return machine?.node ?? name;
 }
 
 /** The machine's name in the API, as a word for the operator's shell. */
@@ -42,8 +55,8 @@ export function nodeWord({ named }: Machine): string {
   return named?.node ?? '"$node"';
 }
 
-export function loginWord({ named }: Machine): string {
-  return named ? shellWord(`root@${named.address}`) : '"root@$address"';
+export function loginWords({ login, named }: Machine, unknown: string = '"$address"'): string {
+  return shellWords(sshDestination(login, named?.address ?? '')) + (named ? '' : unknown);
 }
 
 /** One word for a host's shell. Double quotes keep it legible inside ssh's single-quoted script. */
@@ -53,15 +66,19 @@ export function remoteWord(text: string): string {
 
 /** Runs lines of sh on a machine, up to the first that fails. */
 export function ssh(on: Machine, ...lines: string[]): string {
-  return `ssh -n ${loginWord(on)} ${remoteScript(lines)}`;
+  return `ssh -n ${asRootOn(on, lines)}`;
 }
 
-export function remoteScript(lines: readonly string[]): string {
-  const [first] = lines;
-  if (lines.length === 1) {
-    return /^[\w@%+=:,./ -]+$/.test(first) ? first : shellWord(first);
-  }
-  return shellWord(`set -e\n${indented(lines)}`);
+/** ssh's last arguments: the machine, and lines that root runs there. */
+export function asRootOn(on: Machine, lines: readonly string[]): string {
+  const script = asRoot(on.login, lines.length === 1 ? lines[0] : `set -e\n${indented(lines)}`);
+  return `${loginWords(on)} ${/^[\w@%+=:,./ -]+$/.test(script) ? script : shellWord(script)}`;
+}
+
+/** A command that runs to its end when the connection breaks, and that the next of its kind waits for. */
+export function uninterrupted(command: string): string {
+  const shielded = `flock -o ${HOST_PATH.busy} ${command} 2>&1 | tee -p /dev/null`;
+  return `bash -o pipefail -c ${remoteWord(shielded)}`;
 }
 
 /** Repeats a command for ten minutes or so, until it succeeds. It works in Bash and in sh. */

@@ -5,12 +5,13 @@ import { HOST_PATH } from '../../../model/host-paths';
 import { forgetUnits } from './files';
 import { dropCheckpoints } from './kubeadm';
 import { findProcess, Pod } from './pods';
-import { BashTable, loginWord, Machine, remoteWord, ssh } from './ssh';
+import { BashTable, loginWords, Machine, remoteWord, ssh } from './ssh';
 
 export type UndoAction = { readonly on: Machine } & (
   | { readonly type: 'save-files'; readonly paths: string[]; readonly revert: Revert }
   /** The host is healthy with its new files, so the next step saves them afresh. */
   | { readonly type: 'accept-files' }
+  | { readonly type: 'restore-files' }
 );
 
 /** What makes the old files take effect, once they are back. */
@@ -20,7 +21,7 @@ export interface Revert {
   readonly units: string[];
 }
 
-const SCRIPT = `${HOST_PATH.undo}/undo.sh`;
+export const UNDO_SCRIPT = `${HOST_PATH.undo}/undo.sh`;
 
 export const UNDO_BASH: BashTable<UndoAction> = {
   'save-files': ({ on, paths, revert }) => {
@@ -38,13 +39,17 @@ export const UNDO_BASH: BashTable<UndoAction> = {
       `echo ${remoteWord(revertLines(revert).join('; '))} >>undo.sh`,
     );
   },
+  'restore-files': ({ on }) => ssh(on, `sh ${UNDO_SCRIPT}`),
   'accept-files': ({ on }) =>
-    ssh(on, `rm -rf ${SCRIPT} ${HOST_PATH.replaced}; mv ${HOST_PATH.undo} ${HOST_PATH.replaced}`),
+    ssh(
+      on,
+      `rm -rf ${UNDO_SCRIPT} ${HOST_PATH.replaced}; mv ${HOST_PATH.undo} ${HOST_PATH.replaced}`,
+    ),
 };
 
 /** The command that gives a host its files back. A pool's machine is named by the operator. */
 export function undoCommand(on: Machine): string {
-  return `ssh ${on.named ? loginWord(on) : 'root@ADDRESS'} sh ${SCRIPT}`;
+  return `ssh ${loginWords(on, 'ADDRESS')} ${on.login.sudo ? 'sudo ' : ''}sh ${UNDO_SCRIPT}`;
 }
 
 function revertLines({ pods, checkpoints, units }: Revert): string[] {

@@ -10,6 +10,7 @@ export interface ObjectChanges {
   readonly syncs: Sync[];
   /** The objects that left git, and that Argo CD will not prune. */
   readonly kept: Document[];
+  readonly pruned: Document[];
   readonly refusals: Refused[];
 }
 
@@ -18,7 +19,7 @@ export function compareObjects(before: Document[], after: Document[]): ObjectCha
   const [oldObjects, newObjects] = [before, after].map(
     (objects) => new Map(objects.map((object) => [`${object.group} ${titleOf(object)}`, object])),
   );
-  const result: ObjectChanges = { changes: [], syncs: [], kept: [], refusals: [] };
+  const result: ObjectChanges = { changes: [], syncs: [], kept: [], pruned: [], refusals: [] };
   for (const key of unique([...newObjects.keys(), ...oldObjects.keys()])) {
     const [old, wanted] = [oldObjects.get(key), newObjects.get(key)];
     const document = (wanted ?? old) as Document;
@@ -36,6 +37,8 @@ export function compareObjects(before: Document[], after: Document[]): ObjectCha
     result.syncs.push({ object, action, rollsPods });
     if (action === 'keep') {
       result.kept.push(document);
+    } else if (action === 'prune') {
+      result.pruned.push(document);
     }
     if (isWorkload && changed('spec.selector')) {
       result.refusals.push({

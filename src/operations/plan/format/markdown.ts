@@ -112,7 +112,13 @@ function changeItem({ subject, hosts, field, kind, before, after, lines = [] }: 
 
 function stepItem(step: PrintedStep, index: number): string {
   const title = `**${index + 1}. ${step.host === null ? '' : `${code(step.host)}: `}${prose(step.action)}**`;
-  const script = markdownBlock('sh', scriptOf(step).split('\n').map(visible).join('\n'));
+  const script = markdownBlock(
+    'sh',
+    scriptOf(step, index + 1)
+      .split('\n')
+      .map(visible)
+      .join('\n'),
+  );
   const facts = factsOf(step).map(prose).join(' ');
   return `${title}\n\n${facts}\n\n<details><summary>Commands</summary>\n\n${script}\n\n</details>`;
 }

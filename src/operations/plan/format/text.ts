@@ -10,9 +10,23 @@ export function asText(plans: readonly ClusterPlan[]): string {
 }
 
 function clusterLines(plan: ClusterPlan): string[] {
-  const section = (title: string, lines: string[]): string[] =>
-    lines.length > 0 ? [title, ...lines.map((line) => line && `  ${line}`), ''] : [];
   const steps = printedSteps(plan).flatMap(stepLines);
+  return [
+    ...reviewLines(plan),
+    ...section('Steps', steps.length > 0 ? [howToRun(plan), ...steps] : []),
+  ];
+}
+
+export function section(title: string, lines: string[]): string[] {
+  return lines.length > 0 ? [title, ...lines.map((line) => line && `  ${line}`), ''] : [];
+}
+
+export function titleOfStep(index: number, host: string | null, title: string): string {
+  return `${index + 1}. ${host === null ? '' : `${host}: `}${title}`;
+}
+
+/** All but the steps. */
+export function reviewLines(plan: ClusterPlan): string[] {
   return [
     `== ${headingOf(plan)} ==`,
     '',
@@ -35,7 +49,6 @@ function clusterLines(plan: ClusterPlan): string[] {
       'Notes',
       plan.notes.map((note) => `- ${note}`),
     ),
-    ...section('Steps', steps.length > 0 ? [howToRun(plan), ...steps] : []),
   ];
 }
 
@@ -54,7 +67,8 @@ function changeLines(changes: readonly Change[]): string[] {
 }
 
 function stepLines(step: PrintedStep, index: number): string[] {
-  const body = [...factsOf(step), ...scriptOf(step).split('\n')];
-  const title = `${index + 1}. ${step.host === null ? '' : `${step.host}: `}${step.action}`;
-  return ['', title, ...body.map((line) => `   ${line}`)];
+  // The prose is in comments, so that all steps can be pasted at once.
+  const facts = factsOf(step).map((fact) => `# ${fact}`);
+  const body = [...facts, ...scriptOf(step, index + 1).split('\n')];
+  return ['', `# ${titleOfStep(index, step.host, step.action)}`, ...body];
 }

@@ -4,7 +4,7 @@ import { ClusterPlan, PrintedStep, Sync } from '../cluster-plan';
 
 export function howToRun({ applyFirst }: ClusterPlan): string {
   const how =
-    'in order: in Bash, in the folder where you ran the plan. Stop at the first that fails.';
+    'in order: in Bash, in the folder where you ran the plan. After one has failed, the later ones refuse to run in that shell.';
   return applyFirst
     ? `Run these ${how} Merge once they are done, or when one waits for Argo CD's sync.`
     : `Merge, let Argo CD sync, and run these ${how}`;
@@ -51,9 +51,12 @@ export function syncText({ action, rollsPods }: Sync): string {
   return `${SYNCS[action]}${rollsPods ? ', and its pods roll' : ''}`;
 }
 
-/** The subshell stops at the first failure, and leaves the operator's own shell as it was. */
-export function scriptOf({ commands }: PrintedStep): string {
-  return `( set -euo pipefail\n${indented(commands)}\n)`;
+/** The subshell stops at the first failure. The operator's shell remembers it, for the steps pasted after. */
+export function scriptOf({ commands }: PrintedStep, number: number = 1): string {
+  const gate = `((${number} <= \${failed_step:-${number}})) || { echo "Step $failed_step failed." >&2; exit 1; }`;
+  const remember = `failed_step=$((\${failed_step:-${number}} < ${number} ? failed_step : ${number}))`;
+  const lines = number === 1 ? commands : [gate, ...commands];
+  return `( set -euo pipefail\n${indented(lines)}\n); if (($?)); then ${remember}; false; else unset failed_step; fi`;
 }
 
 export function factsOf({ restarts, waitsFor, wayBack }: PrintedStep): string[] {

@@ -83,16 +83,20 @@ export function deleteKeptObjects({ kept }: ObjectChanges): PlanStep[] {
   const step: PlanStep = {
     host: null,
     title: `Delete what Argo CD is told never to prune: ${listed(kept.map(titleOf))}`,
-    // Workloads come last in the manifests and must go first, while they still have their rights.
-    actions: [...kept].reverse().map(({ kind, group, name, namespace }) => ({
-      type: 'delete-object',
-      object: `${kind.toLowerCase()}${group && `.${group}`}/${name}`,
-      namespace,
-    })),
+    actions: deleteObjects(kept),
     restarts: [],
     rollback: 'Revert the change. Argo CD creates the objects again.',
   };
   return kept.length > 0 ? [step] : [];
+}
+
+export function deleteObjects(objects: readonly Document[]): Action[] {
+  // Workloads come last in the manifests and must go first, while they still have their rights.
+  return [...objects].reverse().map(({ kind, group, name, namespace }) => ({
+    type: 'delete-object',
+    object: `${kind.toLowerCase()}${group && `.${group}`}/${name}`,
+    namespace,
+  }));
 }
 
 function modeOf({ config }: Program): string {

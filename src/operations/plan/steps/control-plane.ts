@@ -1,6 +1,5 @@
 import { listed } from '../../../core/wording';
 import { Host } from '../../../model/host';
-import { README_FILE } from '../../../model/layout';
 import { PODS } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
@@ -12,17 +11,18 @@ import { checkOtherApiServers, settle, waitForPod } from './pods';
 import { kubeadmUpgrade } from './upgrade';
 
 /** Without this, the next join or upgrade would bring the old settings back. */
-export function uploadConfig(transition: Transition): PlanStep[] {
-  const { primaryControlPlane: host, configFields, changesKubeletConfig, after } = transition;
+export function uploadConfig(transitions: readonly Transition[]): PlanStep[] {
+  const [{ primaryControlPlane: host, after }] = transitions;
   const names = [
-    ...(configFields.length > 0 ? ['kubeadm'] : []),
-    ...(changesKubeletConfig ? ['kubelet'] : []),
+    ...(transitions.some(({ configFields }) => configFields.length > 0) ? ['kubeadm'] : []),
+    ...(transitions.some(({ changesKubeletConfig }) => changesKubeletConfig) ? ['kubelet'] : []),
   ];
   if (!host || names.length === 0) {
     return [];
   }
   const reinstallsDns =
-    transition.changes(/^(dns|imageRepository)/) && !after.config('dns', 'disabled').boolean;
+    transitions.some((each) => each.changes(/^(dns|imageRepository)/)) &&
+    !after.config('dns', 'disabled').boolean;
   const phases = [
     `upload-config ${names.length > 1 ? 'all' : names[0]}`,
     ...(reinstallsDns ? ['addon coredns'] : []),
@@ -30,6 +30,7 @@ export function uploadConfig(transition: Transition): PlanStep[] {
   return [
     {
       host: host.name,
+      subject: { host, effect: 'prepare' },
       title: `Upload ${listed(names.map((name) => `${name}-config`))}`,
       actions: copyAndRunPhases(host, phases),
       restarts: reinstallsDns ? ['coredns'] : [],
@@ -38,10 +39,11 @@ export function uploadConfig(transition: Transition): PlanStep[] {
   ];
 }
 
-export function upgradeControlPlane(transition: Transition, changes: HostChanges): PlanStep {
-  const host = changes.after;
+export function upgradeControlPlane(changes: HostChanges): PlanStep {
+  const { transition, after: host } = changes;
   return {
     host: host.name,
+    subject: { host, effect: 'prepare' },
     title: `Upgrade the control plane to ${transition.upgrade?.to.text}`,
     actions: [
       ...checkOtherApiServers(transition, host),
@@ -60,22 +62,25 @@ export function upgradeControlPlane(transition: Transition, changes: HostChanges
   };
 }
 
-/** Makes the token known and, for new control planes, uploads the certificates that they fetch. */
+/** Makes the secrets file's token known, or uploads the certificates that new control planes fetch. */
 export function admitNodes(
   { primaryControlPlane: host }: Transition,
-  withCertificates: boolean,
+  { token, certificates }: { token: boolean; certificates: boolean },
 ): PlanStep[] {
-  if (!host || !canRunPhases(host)) {
+  const phases = [
+    ...(token ? ['bootstrap-token --skip-token-print'] : []),
+    ...(certificates ? ['upload-certs --upload-certs --skip-certificate-key-print'] : []),
+  ];
+  if (!host || !canRunPhases(host) || phases.length === 0) {
     return [];
   }
-  const phases = [
-    'bootstrap-token --skip-token-print',
-    ...(withCertificates ? ['upload-certs --upload-certs --skip-certificate-key-print'] : []),
-  ];
   return [
     {
       host: host.name,
-      title: `Publish the bootstrap token${withCertificates ? ' and, for two hours, the certificates' : ''}`,
+      subject: { host, effect: 'prepare' },
+      title: token
+        ? `Publish the bootstrap token${certificates ? ' and, for two hours, the certificates' : ''}`
+        : 'Publish the certificates for two hours',
       actions: copyAndRunPhases(host, phases),
       restarts: [],
       rollback: 'None is needed: what it publishes expires.',
@@ -96,13 +101,25 @@ export function reencrypt(resources: readonly string[], why: string): PlanStep[]
   return resources.length > 0 ? [step] : [];
 }
 
-export function snapshot({ newFolder }: Transition, member: Host): PlanStep {
+/** A member that was full refuses writes until its alarm is cleared. */
+export function disarmAlarms(member: Host): PlanStep {
+  return {
+    host: member.name,
+    title: "Clear etcd's alarm, if it was full",
+    actions: [{ type: 'disarm-alarms', on: machineOf(member) }],
+    restarts: [],
+    waitsFor: 'a healthy etcd',
+    rollback: 'None is needed.',
+  };
+}
+
+export function snapshot(member: Host): PlanStep {
   return {
     host: member.name,
     title: 'Take a snapshot of etcd',
     actions: [{ type: 'snapshot-etcd', on: machineOf(member) }],
     restarts: [],
     waitsFor: 'a verified snapshot, whose path it prints',
-    rollback: `None is needed. ${newFolder.show(README_FILE)} says how to restore it.`,
+    rollback: 'None is needed. "cdk8s-kubeadm restore" restores it.',
   };
 }

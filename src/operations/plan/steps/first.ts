@@ -1,5 +1,8 @@
 // The first step renders the files, and checks what it can before any host changes.
+import { getOrAdd, groupBy } from '../../../core/collections';
 import { KUBEADM_FILES } from '../../../model/host-paths';
+import { folderId } from '../../../model/load/folder-id';
+import { secretRefAt } from '../../../model/placeholder';
 import { Action, when } from '../actions/action';
 import { Pod } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
@@ -8,11 +11,13 @@ import { EncryptionChange, encryptionConfigPath } from '../encryption';
 import { HostChanges } from '../host-changes';
 import { kubeadmPods, podsReading } from '../readers';
 import { admitsNodes, Transition } from '../transition';
+import { identityOf } from './membership';
 
 export function renderStep(
   transition: Transition,
   hostChanges: readonly HostChanges[],
   encryption: EncryptionChange,
+  touched: ReadonlySet<string | null>,
 ): PlanStep {
   const edits: Action[] = [
     // With the old token, user data that has leaked since would work again.
@@ -24,13 +29,57 @@ export function renderStep(
     title: `${edits.length > 0 ? 'Update the secrets file, and fill' : 'Fill'} the secrets into the new files`,
     actions: [
       ...edits,
-      { type: 'render' },
+      { type: 'render', folderId: folderId(transition.newFolder) },
+      ...requireIdentities(transition, touched),
+      ...compareAuthorities(transition, hostChanges),
       ...hostChanges.flatMap((each) => requireFilesOfPods(transition, each)),
       ...compareKeys(transition, hostChanges, encryption),
     ],
     restarts: [],
     rollback: `None is needed: no host has changed.${edits.length > 0 ? ' Save the secrets file where you keep it before you go on: this copy alone has what the step added.' : ''}`,
   };
+}
+
+/** A pool's machines are found through their Nodes, at the time of their step. */
+function requireIdentities(transition: Transition, touched: ReadonlySet<string | null>): Action[] {
+  const hosts = transition
+    .retainedAs('control-plane', 'etcd', 'worker')
+    .filter(({ after }) => touched.has(after.name));
+  const alike = groupBy(hosts, ({ after }) =>
+    after.role === 'etcd'
+      ? after.name
+      : JSON.stringify({ ...after.record.ssh, address: undefined }),
+  );
+  return [...alike.values()].map(([{ before, after }, ...others]) => ({
+    type: 'require-same',
+    on: machineOf(after),
+    others: others.map((host) => machineOf(host.after)),
+    identity: identityOf(transition, before),
+  }));
+}
+
+/** Certificates from another cluster's secrets file would shut a host out of this one. */
+function compareAuthorities(
+  { joining }: Transition,
+  hostChanges: readonly HostChanges[],
+): Action[] {
+  const sendsSecrets =
+    joining.length > 0 ||
+    hostChanges.some(({ copy, after }) => copy.some((path) => after.record.files[path].fill));
+  const witnesses = new Map<string, Action>();
+  for (const { before, after } of sendsSecrets ? hostChanges : []) {
+    for (const [path, { text }] of after.role === 'pool' ? [] : after.files) {
+      const ref = secretRefAt(text);
+      if (ref?.kind === 'ca' && ref.part === 'crt' && before.files.get(path)?.text === text) {
+        getOrAdd(witnesses, ref.authority, (): Action => ({
+          type: 'compare-authority',
+          on: machineOf(after),
+          path,
+        }));
+      }
+    }
+  }
+  return [...witnesses.values()];
 }
 
 /** A key that replaced another of its name would leave what that one encrypted unreadable. */

@@ -6,12 +6,13 @@ import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { SingleAction, when } from '../actions/action';
 import { unitsAmong } from '../actions/files';
 import { Pod, PODS } from '../actions/pods';
-import { machineOf } from '../actions/ssh';
+import { machineOf, nameOf } from '../actions/ssh';
 import { Revert, undoCommand } from '../actions/undo';
 import { EVICTED_PODS, PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { EncryptionChange } from '../encryption';
 import { HostChanges } from '../host-changes';
 import { Transition } from '../transition';
+import { kubeconfigsToMove, moveEndpoint } from './endpoint';
 import { removeFiles, undoable, updateFiles } from './files';
 import { changesRunningFlags, reconfigureKubelet, relabel } from './kubelet';
 import {
@@ -21,6 +22,7 @@ import {
   replaceStaticPod,
   restartPod,
   settle,
+  waitForPod,
 } from './pods';
 import { onEachMachine } from './pools';
 import { install, kubeadmUpgrade } from './upgrade';
@@ -29,25 +31,24 @@ const ONE_WAY =
   'There is none, since the old files could not read what the new key has encrypted. Mend the cause, and run the step again.';
 
 /** The one step in which a running host takes on all that changed for it. None if nothing did. */
-export function updateHost(
-  transition: Transition,
-  changes: HostChanges,
-  encryption: EncryptionChange,
-): PlanStep[] {
+export function updateHost(changes: HostChanges): PlanStep[] {
+  const { transition, after: host } = changes;
   const update = new HostUpdate(transition, changes);
   const actions = update.actions();
   if (actions.length === 0) {
     return [];
   }
+  const isOneWay = changes.pods.has('kube-apiserver') && new EncryptionChange(transition).isOneWay;
   return [
     {
-      host: changes.after.name,
+      host: nameOf(host),
+      subject: { host, effect: 'update' },
       title: update.title(),
       actions: onEachMachine(transition, changes.before, actions),
       restarts: update.restarts(),
       waitsFor: update.waitsFor(),
-      rollback:
-        encryption.isOneWay && changes.pods.has('kube-apiserver') ? ONE_WAY : update.rollback(),
+      rollback: isOneWay ? ONE_WAY : update.rollback(),
+      undo: isOneWay || transition.upgrade ? undefined : update.undo(),
     },
   ];
 }
@@ -76,7 +77,10 @@ class HostUpdate {
     const bounced = bouncedByKubelet(transition, after);
     this.pods = PODS.filter((pod) => this.rewritten.includes(pod) || bounced.includes(pod));
     this.restartsKubelet =
-      !!this.version || changes.restartsKubelet || changesRunningFlags(changes);
+      !!this.version ||
+      this.movesEndpoint ||
+      changes.restartsKubelet ||
+      changesRunningFlags(changes);
     this.drains =
       !!after.node && (!!this.version || changes.replacesRuntime || changes.checkpoints.length > 0);
     const restartsNodeService =
@@ -90,25 +94,29 @@ class HostUpdate {
     const { transition, changes, pods, restartsKubelet, version = '' } = this;
     const host = changes.after;
     const on = machineOf(host);
+    const kubelet = reconfigureKubelet(transition.after, changes, {
+      rewritesConfig: changes.rewritesKubeletConfig && !version,
+      restarts: restartsKubelet,
+    });
     const change = [
       ...this.prepare(),
-      ...reconfigureKubelet(transition.after, changes, {
-        rewritesConfig: changes.rewritesKubeletConfig && !version,
-        restarts: restartsKubelet,
-      }),
-      ...pods.flatMap((pod) =>
-        restartPod(transition.after, changes, pod, this.rewritten.includes(pod)),
-      ),
+      ...(this.movesEndpoint ? [] : kubelet),
+      ...pods.flatMap((pod) => restartPod(changes, pod, this.rewritten.includes(pod))),
       ...changes.staticPods.flatMap((path) => replaceStaticPod(host, path)),
+      // The new endpoint works only with the new certificate, and perhaps with kube-vip.
+      ...(this.movesEndpoint ? [...moveEndpoint(transition, host), ...kubelet] : []),
       ...when(this.drains && version, { type: 'wait-for-kubelet-version', on, version }),
       ...when(this.disturbsNode, { type: 'wait-for-node', on }),
-      ...when(host.etcd && restartsKubelet && pods.length === 0, { type: 'wait-for-etcd', on }),
+      ...when(
+        host.etcd && restartsKubelet && pods.length === 0,
+        waitForPod(transition.after, host, 'etcd'),
+      ),
     ];
     return [
       ...(pods.includes('kube-apiserver') ? checkOtherApiServers(transition, host) : []),
       ...undoable(changes, this.rewrittenFiles, this.revert, change),
-      ...when(this.drains, { type: 'uncordon', on }),
       ...this.registration,
+      ...when(this.drains, { type: 'uncordon', on }),
       ...(pods.includes('kube-apiserver') ? settle(transition) : []),
     ];
   }
@@ -119,13 +127,15 @@ class HostUpdate {
       version && `upgrade the kubelet to ${version}`,
       changes.installsPackages && 'install the packages',
       changes.runsBootstrap && 'apply the host settings',
+      this.movesEndpoint && 'move to the new endpoint',
       !version && this.restartsKubelet && 'reconfigure the kubelet',
       ...changes.certificates.map((name) => `reissue the ${name} certificate`),
       staticPods.length > 0 && `restart ${listed(staticPods)}`,
       this.registration.length > 0 && "update the node's labels and taints",
     );
     const text = listed(tasks) || 'update the files';
-    const pace = changes.after.role === 'pool' ? ', one machine at a time' : '';
+    const pace =
+      changes.after.role === 'pool' && !changes.after.machine ? ', one machine at a time' : '';
     return text[0].toUpperCase() + text.slice(1) + pace;
   }
 
@@ -152,6 +162,18 @@ class HostUpdate {
     ).join(' ');
   }
 
+  public undo(): SingleAction[] {
+    const { transition, changes, pods } = this;
+    return [
+      { type: 'restore-files', on: machineOf(changes.after) },
+      ...pods.map((pod) => waitForPod(transition.after, changes.after, pod)),
+    ];
+  }
+
+  private get movesEndpoint(): boolean {
+    return !!this.changes.after.node && !!this.transition.endpointMove;
+  }
+
   /** What changes besides the files that are copied or removed. */
   private get rewrittenFiles(): string[] {
     const { transition, changes } = this;
@@ -161,6 +183,7 @@ class HostUpdate {
         : []),
       ...filesOfPods(transition.after, changes, this.pods),
       ...changes.staticPods,
+      ...(this.movesEndpoint ? kubeconfigsToMove(transition, changes.after) : []),
     ];
   }
 

@@ -1,76 +1,82 @@
+import { groupBy, unique } from '../../../core/collections';
 import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
-import { copiesFiles } from '../actions/action';
-import { machineOf } from '../actions/ssh';
+import { machineOf, nameOf } from '../actions/ssh';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
-import { ObjectChanges } from '../compare/objects';
 import { EncryptionChange } from '../encryption';
 import { HostChanges } from '../host-changes';
-import { admitsNodes, Transition } from '../transition';
-import { deleteKeptObjects, helmStep, kubeProxyStep } from './add-ons';
+import { Transition } from '../transition';
 import {
   admitNodes,
+  disarmAlarms,
   reencrypt,
   snapshot,
   upgradeControlPlane,
   uploadConfig,
 } from './control-plane';
+import { publishEndpoint } from './endpoint';
 import { copyFiles } from './files';
-import { renderStep } from './first';
 import { updateHost } from './host';
 import { addHost, addMember, removeMember, removeNode } from './membership';
 import { awaitPool, onEachMachine } from './pools';
 
-export interface Differences {
-  readonly hostChanges: readonly HostChanges[];
-  readonly encryption: EncryptionChange;
-  readonly objects: ObjectChanges;
+/** The parts in which the printed steps and those of `apply` differ. */
+export interface Route<Step> {
+  /** Whether nodes will join with the token of the secrets file. */
+  readonly publishesToken: boolean;
+  /** No write can succeed until the control planes have their new files. */
+  readonly isApiDown?: boolean;
+  /** They run once every host that stays has changed, before new workers join. */
+  readonly addOns: Step[];
+  readonly last: Step[];
 }
 
-/** Every step of a change that is not refused, in order. */
-export function stepsOf(
-  transition: Transition,
-  { hostChanges, encryption, objects }: Differences,
-): PlanStep[] {
-  const {
-    upgrade,
-    settings: { applyFirst },
-  } = transition;
-  const afterSync = kubeProxyStep(transition, objects);
+/**
+ * Every step of a change that is not refused, in order. The first transition is from the folder
+ * that the cluster is at. Any others are from those of unfinished runs.
+ */
+export function stepsOf<Step>(
+  transitions: readonly Transition[],
+  hostChanges: readonly HostChanges[],
+  route: Route<Step>,
+): (PlanStep | Step)[] {
+  const [transition] = transitions;
+  const encryption = transitions.map((each) => new EncryptionChange(each));
+  const reencryptFirst = unique(encryption.flatMap((each) => each.reencryptFirst));
+  const reencryptLast = unique(encryption.flatMap((each) => each.reencryptLast));
   const changesAs = (...roles: Host['role'][]): HostChanges[] =>
     hostChanges.filter(({ after }) => roles.includes(after.role));
-  const update = (each: HostChanges): PlanStep[] => updateHost(transition, each, encryption);
   const add = (host: Host): PlanStep => addHost(transition, host);
   const remove = (host: Host): PlanStep => removeNode(transition, host);
 
   // Workers leave last, so that their pods have somewhere to go, unless a new host needs their place.
   const workers = transition.leavingAs('worker', 'pool');
   const newWorkers = transition.joiningAs('worker', undefined);
-  const successorOf = (old: Host): Host | undefined =>
+  const predecessors = groupBy(workers, (old) =>
     transition.joining.find(
       ({ name, addresses }) =>
         name === old.name || addresses.some((address) => old.addresses.includes(address)),
-    );
-  const makesRoom = (old: Host): boolean => {
-    const successor = successorOf(old);
-    return successor !== undefined && !newWorkers.includes(successor);
-  };
-  const replace = (host: Host): PlanStep[] => [
-    ...workers.filter((old) => successorOf(old) === host).map(remove),
-    add(host),
-  ];
-  const retiring = workers.filter((old) => !successorOf(old));
-  const newControlPlanes = transition.joiningAs('control-plane');
-  const controlPlanes = changesAs('control-plane');
+    ),
+  );
+  const makingRoom = transition
+    .joiningAs('control-plane', 'etcd', 'pool')
+    .flatMap((host) => predecessors.get(host) ?? []);
+  const retiring = predecessors.get(undefined) ?? [];
   const members = transition.retainedAs('etcd').map(({ after }) => after);
+  const hasNewControlPlanes = transition.joiningAs('control-plane').length > 0;
+  const admit = admitNodes(transition, {
+    token: route.publishesToken,
+    certificates: hasNewControlPlanes,
+  });
+  const isRisky = reencryptFirst.length + reencryptLast.length > 0;
 
-  const steps = [
-    ...snapshotIfNeeded(transition, hostChanges, encryption),
-    ...reencrypt(encryption.reencryptFirst, 'so that nothing needs the key that goes'),
+  return [
+    ...snapshotIfNeeded(transition, hostChanges, isRisky),
+    ...reencrypt(reencryptFirst, 'so that nothing needs the key that goes'),
     // A member leaves before its successor comes: it may be dead, and then etcd admits no other.
     ...transition.leavingAs('etcd').map((member) => removeMember(transition, member)),
-    ...[...transition.leavingAs('control-plane'), ...workers.filter(makesRoom)].map(remove),
-    ...hostChanges.flatMap((each) => reloadFirewall(transition, each)),
+    ...[...transition.leavingAs('control-plane'), ...makingRoom].map(remove),
+    ...hostChanges.flatMap(reloadFirewall),
     ...transition
       .joiningAs('etcd')
       .map((member, index, all) =>
@@ -78,62 +84,90 @@ export function stepsOf(
           ? addMember(member, [...members, ...all.slice(0, index + 1)])
           : add(member),
       ),
-    ...changesAs('etcd').flatMap(update),
-    // Every API server moves before any kubelet does.
-    ...(upgrade
-      ? controlPlanes.map((each) => upgradeControlPlane(transition, each))
-      : uploadConfig(transition)),
-    ...(newControlPlanes.length > 0 ? admitNodes(transition, true) : []),
-    ...newControlPlanes.map(add),
-    ...controlPlanes.flatMap(update),
-    ...reencrypt(encryption.reencryptLast, 'with the key that now writes'),
-    ...changesAs('worker', 'pool', undefined).flatMap(update),
-    ...helmStep(transition),
-    ...(applyFirst ? [] : afterSync),
-    ...(newControlPlanes.length === 0 && admitsNodes(transition)
-      ? admitNodes(transition, false)
-      : []),
-    ...newWorkers.flatMap(replace),
+    ...changesAs('etcd').flatMap(updateHost),
+    ...(transition.memberRole === 'etcd' ? disarmIfFull(transition) : []),
+    ...controlPlaneSteps(transitions, changesAs('control-plane'), route, [
+      ...(hasNewControlPlanes ? admit : []),
+      ...transition.joiningAs('control-plane').map(add),
+    ]),
+    ...reencrypt(reencryptLast, 'with the key that now writes'),
+    ...changesAs('worker', 'pool', undefined).flatMap(updateHost),
+    ...route.addOns,
+    ...(hasNewControlPlanes ? [] : admit),
+    ...newWorkers.flatMap((host) => [...(predecessors.get(host) ?? []).map(remove), add(host)]),
     ...(retiring.length > 0
       ? transition.joiningAs('pool').map((pool) => awaitPool(transition, pool))
       : []),
     ...retiring.map(remove),
-    ...(applyFirst ? afterSync : []),
-    ...deleteKeptObjects(objects),
+    ...route.last,
   ];
-  return steps.some(({ actions }) => actions.some(copiesFiles)) || admitsNodes(transition)
-    ? [renderStep(transition, hostChanges, encryption), ...steps]
-    : steps;
+}
+
+function controlPlaneSteps(
+  transitions: readonly Transition[],
+  controlPlanes: readonly HostChanges[],
+  { isApiDown }: Route<unknown>,
+  joins: PlanStep[],
+): PlanStep[] {
+  const [transition] = transitions;
+  const upgrading = controlPlanes.filter((each) => each.transition.upgrade);
+  // The upgrade of the first control plane uploads the settings itself.
+  const upload = upgrading.some(({ after }) => after === transition.primaryControlPlane)
+    ? []
+    : uploadConfig(transitions);
+  const updates = controlPlanes.flatMap(updateHost);
+  const disarm = transition.memberRole === 'control-plane' ? disarmIfFull(transition) : [];
+  const publish = transitions.flatMap(publishEndpoint).slice(0, 1);
+  // A kubelet's config and an upgrade's settings come from the cluster, so those cannot go ahead of the upload.
+  const needsUpload =
+    upgrading.length > 0 || controlPlanes.some((each) => each.rewritesKubeletConfig);
+  if ((isApiDown || disarm.length > 0) && !needsUpload) {
+    return [...updates, ...disarm, ...upload, ...publish, ...joins];
+  }
+  return [
+    ...upload,
+    // Every API server moves before any kubelet does.
+    ...upgrading.map(upgradeControlPlane),
+    // New control planes carry the load while the others restart, but they join at the new endpoint.
+    ...(publish.length > 0 ? [...updates, ...publish, ...joins] : [...joins, ...updates]),
+    ...disarm,
+  ];
+}
+
+function caretakerOf(transition: Transition): Host | undefined {
+  const [member] = transition.retainedAs(transition.memberRole);
+  return member?.after.files.has(HOST_PATH.etcdCare) ? member.after : undefined;
+}
+
+function disarmIfFull(transition: Transition): PlanStep[] {
+  const member = caretakerOf(transition);
+  return member && transition.changesEtcdQuota ? [disarmAlarms(member)] : [];
 }
 
 function snapshotIfNeeded(
   transition: Transition,
   hostChanges: readonly HostChanges[],
-  encryption: EncryptionChange,
+  reencrypts: boolean,
 ): PlanStep[] {
   const { memberRole, upgrade } = transition;
-  const [member] = transition.retainedAs(memberRole);
+  const member = caretakerOf(transition);
   const isRisky =
     upgrade !== undefined ||
     transition.leavingAs(memberRole).length + transition.joiningAs(memberRole).length > 0 ||
-    encryption.reencryptFirst.length + encryption.reencryptLast.length > 0 ||
+    reencrypts ||
     hostChanges.some(({ pods }) => pods.has('etcd'));
-  return member?.after.files.has(HOST_PATH.etcdCare) && isRisky
-    ? [snapshot(transition, member.after)]
-    : [];
+  return member && isRisky ? [snapshot(member)] : [];
 }
 
-function reloadFirewall(
-  transition: Transition,
-  { after, before, firewall }: HostChanges,
-): PlanStep[] {
+function reloadFirewall({ transition, after, before, firewall }: HostChanges): PlanStep[] {
   const unit = after.record.files[firewall[0]]?.effects?.reloadsFirewall;
   if (unit === undefined) {
     return [];
   }
   return [
     {
-      host: after.name,
+      host: nameOf(after),
+      subject: { host: after, effect: 'prepare' },
       title: 'Load the new firewall rules',
       actions: onEachMachine(transition, before, [
         ...copyFiles(after, firewall),

@@ -4,7 +4,7 @@ import { HOST_PATH } from '../../../model/host-paths';
 import { urlText } from '../../../model/urls';
 import { Action, SingleAction, when } from '../actions/action';
 import { Identity } from '../actions/identity';
-import { Machine, machineOf } from '../actions/ssh';
+import { Machine, machineOf, nameOf } from '../actions/ssh';
 import { EVICTED_PODS, PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { Transition } from '../transition';
 import { leftoversOf } from './files';
@@ -22,9 +22,10 @@ export function addHost(transition: Transition, host: Host): PlanStep {
   const isMember = isControlPlane && after.etcdTopology === 'stacked';
   return {
     host: host.name,
+    subject: { host, effect: 'join' },
     title: node ? `Join the new ${isControlPlane ? 'control plane' : 'worker'}` : 'Copy the files',
     actions: [
-      ...when(node, { type: 'require-vacant', on, identity: nodeIdentity(transition) }),
+      ...when(node, { type: 'require-vacant', on, identity: identityOf(transition, host) }),
       { type: 'copy-all-files', on },
       ...when(files.has(HOST_PATH.bootstrapScript), { type: 'run-bootstrap', on }),
       // Only a Cluster's script runs kubeadm.
@@ -49,9 +50,11 @@ export function removeNode(transition: Transition, host: Host): PlanStep {
   const on = machineOf(host);
   const isMember = host.role === transition.memberRole && host.files.has(HOST_PATH.etcdCare);
   const criSocket = host.node?.registration.get('criSocket').string;
-  const what = host.role === 'pool' ? "the pool's machines, one at a time" : 'the node';
+  const what =
+    host.role === 'pool' && !host.machine ? "the pool's machines, one at a time" : 'the node';
   return {
-    host: host.name,
+    host: nameOf(host),
+    subject: { host, effect: 'leave' },
     title: `Remove ${what}${isMember ? ' and its etcd member' : ''}`,
     actions: onEachMachine(transition, host, [
       ...(isMember ? checkRetainedMembers(transition) : []),
@@ -59,7 +62,7 @@ export function removeNode(transition: Transition, host: Host): PlanStep {
       {
         type: 'reset-node',
         on,
-        identity: nodeIdentity(transition),
+        identity: identityOf(transition, host),
         criSocket,
         leftovers: leftoversOf(host),
       },
@@ -73,16 +76,9 @@ export function removeNode(transition: Transition, host: Host): PlanStep {
 }
 
 export function removeMember(transition: Transition, member: Host): PlanStep {
-  const old = new Member(transition.before, member);
-  const [witness] = retainedMembers(transition);
-  const identity: Identity = {
-    kind: 'member',
-    name: old.name,
-    caFile: old.file('peer-trusted-ca-file'),
-    witness,
-  };
   return {
     host: member.name,
+    subject: { host: member, effect: 'leave' },
     title: 'Remove the etcd member',
     actions: [
       ...checkRetainedMembers(transition),
@@ -90,8 +86,8 @@ export function removeMember(transition: Transition, member: Host): PlanStep {
       {
         type: 'retire-member',
         on: machineOf(member),
-        identity,
-        dataDir: old.dataDir,
+        identity: identityOf(transition, member),
+        dataDir: new Member(transition.before, member).dataDir,
         leftovers: leftoversOf(member),
       },
     ],
@@ -107,16 +103,17 @@ export function addMember(member: Host, members: Host[]): PlanStep {
   const peerUrl = peerUrlOf(member);
   // etcd refuses a first start whose list of members is not the present one.
   const flags = Object.entries({
-    'initial-cluster': members.map((each) => `${nameOf(each)}=${peerUrlOf(each)}`).join(),
+    'initial-cluster': members.map((each) => `${memberNameOf(each)}=${peerUrlOf(each)}`).join(),
     'initial-cluster-state': 'existing',
   }).filter(([flag, value]) => member.etcd?.flags.value(flag) !== value);
   return {
     host: member.name,
+    subject: { host: member, effect: 'join' },
     title: 'Add the etcd member as a learner, and promote it',
     actions: [
       { type: 'copy-all-files', on },
       ...flags.map(([flag, value]): Action => ({ type: 'set-etcd-flag', on, flag, value })),
-      { type: 'add-learner', on: peer, name: nameOf(member), peerUrl },
+      { type: 'add-learner', on: peer, name: memberNameOf(member), peerUrl },
       member.files.has(HOST_PATH.bootstrapScript)
         ? { type: 'run-bootstrap', on }
         : { type: 'restart-unit', on, unit: 'kubelet' },
@@ -128,8 +125,20 @@ export function addMember(member: Host, members: Host[]): PlanStep {
   };
 }
 
-function nodeIdentity({ primaryControlPlane }: Transition): Identity {
-  return { kind: 'node', witness: primaryControlPlane && machineOf(primaryControlPlane) };
+/** How to tell the machine of a host that runs, or is to run, from any other. */
+export function identityOf(transition: Transition, host: Host): Identity {
+  const { primaryControlPlane, before } = transition;
+  if (host.role !== 'etcd') {
+    return { kind: 'node', witness: primaryControlPlane && machineOf(primaryControlPlane) };
+  }
+  const member = new Member(before, host);
+  const [witness] = retainedMembers(transition);
+  return {
+    kind: 'member',
+    name: member.name,
+    caFile: member.file('peer-trusted-ca-file'),
+    witness,
+  };
 }
 
 function retainedMembers(transition: Transition): Machine[] {
@@ -150,7 +159,7 @@ function dropMember(transition: Transition, member: Host): SingleAction {
   return { type: 'remove-member', on, name, peerUrl: url.host ? urlText(url) : undefined };
 }
 
-function nameOf({ etcd, name }: Host): string {
+function memberNameOf({ etcd, name }: Host): string {
   return etcd?.flags.value('name') ?? name;
 }
 

@@ -49,19 +49,26 @@ export function podOfCertificate(certificate: Certificate): Pod {
 }
 
 /** Restarts one of the four known pods, with a new manifest or not, and waits for its new process. */
-export function restartPod(
-  cluster: ClusterModel,
-  changes: HostChanges,
-  pod: Pod,
-  rewrites: boolean,
-): SingleAction[] {
-  const health = waitForPod(cluster, changes.after, pod);
+export function restartPod(changes: HostChanges, pod: Pod, rewrites: boolean): SingleAction[] {
+  const { after: cluster, changesEtcdQuota } = changes.transition;
+  // The quota may be raised because etcd is full, and then no member is healthy.
+  const mayBeFull =
+    pod === 'etcd' && changesEtcdQuota && changes.after.files.has(HOST_PATH.etcdCare);
+  const health: SingleAction = mayBeFull
+    ? { type: 'wait-for-leader', on: machineOf(changes.after) }
+    : waitForPod(cluster, changes.after, pod);
   const change = podChange(cluster, changes, pod, rewrites);
   return [
-    ...when(pod === 'etcd', health),
+    ...(mayBeFull ? waitForLeaders(changes.transition) : when(pod === 'etcd', health)),
     { type: 'restart-pod', on: machineOf(changes.after), pod, ...change },
     health,
   ];
+}
+
+function waitForLeaders(transition: Transition): SingleAction[] {
+  return transition
+    .retainedAs(transition.memberRole)
+    .map(({ after }) => ({ type: 'wait-for-leader', on: machineOf(after) }));
 }
 
 function podChange(
@@ -107,7 +114,7 @@ export function waitForPod(cluster: ClusterModel, host: Host, pod: Pod): SingleA
 export function checkOtherApiServers(transition: Transition, host: Host): SingleAction[] {
   const others = transition
     .retainedAs('control-plane')
-    .filter(({ after }) => after !== host)
+    .filter(({ after }) => after.name !== host.name)
     .map(({ after }) => apiServerOf(after))
     .filter(({ address }) => address);
   return when(others.length > 0, {
@@ -118,7 +125,7 @@ export function checkOtherApiServers(transition: Transition, host: Host): Single
   });
 }
 
-function apiServerOf({ node }: Host): ApiServer {
+export function apiServerOf({ node }: Host): ApiServer {
   return { address: node?.advertised?.ip.text, port: node?.bindPort ?? PORT.apiServer };
 }
 

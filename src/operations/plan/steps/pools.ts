@@ -12,7 +12,7 @@ export function onEachMachine(
   old: Host,
   actions: SingleAction[],
 ): Action[] {
-  return old.role === 'pool'
+  return old.role === 'pool' && !old.machine
     ? [{ type: 'for-each-machine', pool: old.name, nodes: nodesOf(transition, old), actions }]
     : actions;
 }

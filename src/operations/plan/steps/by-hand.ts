@@ -1,0 +1,28 @@
+import { filesSentBy } from '../actions/action';
+import { PlanStep } from '../cluster-plan';
+import { ObjectChanges } from '../compare/objects';
+import { EncryptionChange } from '../encryption';
+import { HostChanges } from '../host-changes';
+import { admitsNodes, Transition } from '../transition';
+import { stepsOf } from '.';
+import { deleteKeptObjects, helmStep, kubeProxyStep } from './add-ons';
+import { renderStep } from './first';
+
+/** The steps that `plan` prints. They take the hosts to be at the old folder, and the keys from disk. */
+export function stepsByHand(
+  transition: Transition,
+  hostChanges: readonly HostChanges[],
+  objects: ObjectChanges,
+): PlanStep[] {
+  const afterSync = kubeProxyStep(transition, objects);
+  const { applyFirst } = transition.settings;
+  const steps = stepsOf([transition], hostChanges, {
+    publishesToken: admitsNodes(transition),
+    addOns: [...helmStep(transition), ...(applyFirst ? [] : afterSync)],
+    last: [...(applyFirst ? afterSync : []), ...deleteKeptObjects(objects)],
+  });
+  const touched = new Set(steps.map(({ host }) => host));
+  return steps.some(({ actions }) => actions.some(filesSentBy)) || admitsNodes(transition)
+    ? [renderStep(transition, hostChanges, new EncryptionChange(transition), touched), ...steps]
+    : steps;
+}

@@ -6,7 +6,9 @@ const { build } = require('esbuild');
 
 const lib = path.join(__dirname, '..', 'lib');
 // Each command has its own, so that none pays for loading another.
-const operations = fs.readdirSync(path.join(lib, 'src/operations'));
+const operations = fs
+  .readdirSync(path.join(lib, 'src/operations'))
+  .filter((name) => fs.existsSync(path.join(lib, `src/operations/${name}/${name}.js`)));
 const entries = [
   'src/index.js',
   'src/cli/bin.js',

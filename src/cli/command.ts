@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import { Io } from '../core/io';
 import { terminalProgress } from './progress';
 
@@ -25,4 +26,11 @@ export function printLines(stream: NodeJS.WriteStream, lines: readonly string[])
 /** The process's standard input, and progress on its terminal. */
 export function terminalIo(): Io {
   return { standardInput: () => process.stdin, progress: terminalProgress() };
+}
+
+export function wholeSeconds(text: string): number {
+  if (!/^\d{1,5}$/.test(text)) {
+    throw new InvalidArgumentError('Use a whole number of seconds, such as 30.');
+  }
+  return Number(text);
 }

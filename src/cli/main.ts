@@ -2,19 +2,25 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { InputError, Refusal } from '../core/errors';
+import { defineApply } from './apply';
 import { defineCheck } from './check';
 import { CommandDefinition, EXIT } from './command';
 import { defineImport } from './import';
 import { defineKubeconfig } from './kubeconfig';
 import { definePlan } from './plan';
 import { defineRender } from './render';
+import { defineRestore } from './restore';
 import { defineSecrets } from './secrets';
+import { defineStatus } from './status';
 
 const COMMANDS: CommandDefinition[] = [
   defineCheck,
   defineSecrets,
   defineRender,
   definePlan,
+  defineApply,
+  defineStatus,
+  defineRestore,
   defineKubeconfig,
   defineImport,
 ];
@@ -23,7 +29,7 @@ const COMMANDS: CommandDefinition[] = [
 export async function main(args: string[]): Promise<number> {
   let exitCode: number = EXIT.fine;
   const program = new Command('cdk8s-kubeadm')
-    .description('Check, fill in, compare and import the files of a kubeadm cluster.')
+    .description('Check, fill in, compare, apply and import the files of a kubeadm cluster.')
     .version(packageVersion())
     .showHelpAfterError('Add --help for the usage.')
     .exitOverride();

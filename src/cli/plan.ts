@@ -1,6 +1,6 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
 import type { PlanOptions } from '../operations/plan/plan';
-import { CommandDefinition, EXIT, repeated } from './command';
+import { CommandDefinition, EXIT, repeated, wholeSeconds } from './command';
 import { terminalProgress } from './progress';
 
 export const definePlan: CommandDefinition = (program, finish) => {
@@ -42,10 +42,3 @@ export const definePlan: CommandDefinition = (program, finish) => {
       finish(isRefused ? EXIT.refused : EXIT.fine);
     });
 };
-
-function wholeSeconds(text: string): number {
-  if (!/^\d{1,5}$/.test(text)) {
-    throw new InvalidArgumentError('Use a whole number of seconds, such as 30.');
-  }
-  return Number(text);
-}

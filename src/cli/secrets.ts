@@ -24,6 +24,7 @@ export const defineSecrets: CommandDefinition = (program) => {
     )
     .option('--renew-certificates', 'make the next render give new keys and certificates')
     .option('--issue-certificates', 'with an ECDSA CA, sign the certificates that the file lacks')
+    .option('--fetch-keys', 'collect the keys that kubeadm made from a control plane, over ssh')
     .action(async (cluster: string, options: SecretsOptions) => {
       const { writeSecrets } =
         // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used

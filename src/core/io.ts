@@ -6,3 +6,10 @@ export interface Io {
   standardInput(): AsyncIterable<Buffer> & { readonly isTTY?: boolean };
   readonly progress: Progress;
 }
+
+/** For an operation that takes long, and asks before it acts. */
+export interface Dialogue extends Io {
+  say(lines: readonly string[]): void;
+  /** Absent when nobody can answer. */
+  readonly confirm?: (question: string) => Promise<boolean>;
+}

@@ -1,5 +1,7 @@
 import { errorAt, Refusal, requireMatch } from '../../core/errors';
-import { ClusterRecord } from '../../model/record';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { fetchSharedKeys } from '../remote/shared-keys';
+import { withFetchedKeys } from './fetched-keys';
 import { newCertificateSeed, newKey, newToken, withSignedCertificates } from './generate';
 import { Outcome, SecretsOptions } from './options';
 import { withValue } from './secret-yaml';
@@ -7,10 +9,11 @@ import { parseSecrets, SecretsFile, secretsOf } from './secrets-file';
 
 /** The text of a secrets file with the changes that were asked for. */
 export async function editSecrets(
-  record: ClusterRecord,
+  cluster: ClusterFolder,
   original: string,
   options: SecretsOptions,
 ): Promise<Outcome> {
+  const { record } = cluster;
   const files = parseSecrets(options.out, original);
   const secrets = secretsOf(record.name, files);
   if (files.length > 1) {
@@ -19,6 +22,11 @@ export async function editSecrets(
   let text = original;
   const report: string[] = [];
 
+  if (options.fetchKeys) {
+    const fetched = withFetchedKeys(text, secrets, await fetchSharedKeys(cluster));
+    text = fetched.text;
+    report.push(...fetched.report);
+  }
   if (options.renewToken) {
     text = withValue(text, ['bootstrapToken'], newToken());
     report.push('Renewed the bootstrap token. Render again, and make it known to the cluster.');

@@ -8,6 +8,7 @@ export interface SecretsOptions {
   readonly addEncryptionKey?: string[];
   readonly renewCertificates?: boolean;
   readonly issueCertificates?: boolean;
+  readonly fetchKeys?: boolean;
 }
 
 /** What the file is to hold, and the lines to print once it does. */

@@ -27,12 +27,13 @@ export async function writeSecrets(folder: string, options: SecretsOptions): Pro
     throw errorAt(options.out, 'this is not a file. Give --out a name such as prod.secrets.yaml.');
   }
 
-  const { renewToken, addEncryptionKey, renewCertificates, issueCertificates } = options;
-  const edits = renewToken || addEncryptionKey || renewCertificates || issueCertificates;
+  const { renewToken, addEncryptionKey, renewCertificates, issueCertificates, fetchKeys } = options;
+  const edits =
+    renewToken || addEncryptionKey || renewCertificates || issueCertificates || fetchKeys;
   const takesCa = options.caCert ?? options.caKey ?? options.etcdCaCert ?? options.etcdCaKey;
   if (existing && (!edits || takesCa !== undefined)) {
     throw new Refusal(
-      `${options.out} exists, and a CA or key is never replaced. To change it, use only --renew-token, --add-encryption-key, --renew-certificates or --issue-certificates.`,
+      `${options.out} exists, and a CA or key is never replaced. To change it, use only --renew-token, --add-encryption-key, --renew-certificates, --issue-certificates or --fetch-keys.`,
     );
   }
   if (!existing && edits) {
@@ -60,7 +61,7 @@ async function edit(
 ): Promise<string[]> {
   const bytes = fs.readFileSync(file);
   const original = decodeSecrets(options.out, bytes);
-  const { text, report } = await editSecrets(cluster.record, original, options);
+  const { text, report } = await editSecrets(cluster, original, options);
   if (!fs.readFileSync(file).equals(bytes)) {
     throw new Refusal(`${options.out} was changed by something else just now. Run this again.`);
   }

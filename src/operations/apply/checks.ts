@@ -1,0 +1,173 @@
+// All that stops a run before its first write, beyond a stranger and the plan's own refusals.
+import { groupBy } from '../../core/collections';
+import { InputError } from '../../core/errors';
+import { someOf } from '../../core/wording';
+import { HOST_PATH } from '../../model/host-paths';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { HostRole } from '../../model/record';
+import { machineOf, nameOf } from '../plan/actions/ssh';
+import { namesOf } from '../plan/cluster-plan';
+import { encryptionConfigPath } from '../plan/encryption';
+import { hasJoinedAtAnotherFolder, LiveChange } from '../remote/change';
+import { placeOf } from '../remote/connections';
+import { encryptionKeysIn, lostEncryptionKeys } from '../remote/keys';
+import { RenderedHosts } from '../remote/rendered';
+import { Found, foundAs, Survey } from '../remote/survey';
+import { ApplyOptions } from './options';
+import { refuseFor, requireAnswers } from './session';
+import { has, pathsChangedBy, Step } from './step';
+
+const RESTORE = 'To rebuild it from a snapshot, run "cdk8s-kubeadm restore".';
+
+export function checkReplaced({ model }: ClusterFolder, names: readonly string[]): void {
+  const allowed = [...model.hosts.values()]
+    .filter(({ role }) => role && role !== 'pool')
+    .map(({ name }) => name);
+  const unknown = names.find((name) => !allowed.includes(name));
+  if (unknown !== undefined) {
+    throw new InputError(
+      `--replace cannot be ${JSON.stringify(unknown)}. Name a control plane, a worker or an etcd member: ${someOf(allowed)}.`,
+    );
+  }
+}
+
+/** Whether there is no cluster yet. It refuses when there is one, and no control plane of it is left. */
+export function isNewCluster(survey: Survey): boolean {
+  const { cluster, machines } = survey;
+  const restoring = machines
+    .filter(({ facts }) => facts?.memory?.restoring)
+    .map(({ host }) => host);
+  refuseFor(
+    restoring.length > 0
+      ? [`A restore of ${namesOf(restoring)} is unfinished. Run "cdk8s-kubeadm restore" again.`]
+      : [],
+  );
+  const init = machines.find(({ host }) => host.node?.isInit);
+  const runs = (found: Found): boolean =>
+    found.standing === 'member' ||
+    hasJoinedAtAnotherFolder(found, cluster) ||
+    (found !== init && !!found.facts?.isNode && found.standing === 'joining');
+  if (foundAs(survey, 'control-plane').some(runs)) {
+    return false;
+  }
+  requireAnswers(
+    machines,
+    `No control plane of this cluster answers. It is created only while every host answers, since a silent one might belong to it. If it exists and its control planes are lost, bring up blank machines for them. ${RESTORE}`,
+  );
+  const remains = machines
+    .filter((found) => runs(found) || found.facts?.memory?.folder)
+    .map(({ host }) => host);
+  if (remains.length > 0) {
+    refuseFor([
+      `No control plane of this cluster is left, and kubeadm init would make a new, empty one. But ${namesOf(remains)} still belong to it. ${RESTORE} To start afresh, run "kubeadm reset" there, and delete ${HOST_PATH.state}.`,
+    ]);
+  }
+  refuseFor(
+    init
+      ? []
+      : [
+          `The description says that the cluster is initialized, and every host is blank. ${RESTORE} For a new, empty cluster, remove initialized.`,
+        ],
+  );
+  return true;
+}
+
+/** The described hosts that are in the cluster, and have no record. */
+export function unrecorded({ machines }: Survey): Found[] {
+  return machines.filter(({ standing, facts }) => standing === 'member' && !facts?.memory);
+}
+
+export function checkHosts(
+  change: LiveChange,
+  steps: readonly Step[],
+  { replace = [], adopt }: ApplyOptions,
+): void {
+  const { survey, current } = change;
+  const isKnown = ({ host }: Found): boolean => current.model.hosts.has(host.name);
+  const targets = new Set(
+    steps.flatMap(({ actions }) =>
+      actions.flatMap((action) => ('on' in action ? action.on.host : [])),
+    ),
+  );
+  const isCore = (role: HostRole | undefined): boolean =>
+    role === 'control-plane' || role === 'etcd';
+  const disturbsCore = steps.some(
+    ({ subject, restarts }) =>
+      isCore(subject?.host.role) && (restarts.length > 0 || subject?.effect === 'join'),
+  );
+  const isNeeded = (found: Found): boolean =>
+    !isKnown(found) ||
+    replace.includes(found.host.name) ||
+    (isCore(found.host.role) && (disturbsCore || targets.has(found.host.name)));
+  requireAnswers(
+    survey.machines.filter((found) => !found.host.machine && isNeeded(found)),
+    'This change needs it. Bring it up, or take it out of the description in a change of its own.',
+  );
+
+  const hasBeenIn = ({ host }: Found): boolean =>
+    host.role === 'etcd'
+      ? current.model.hosts.has(host.name)
+      : !!survey.nodes?.some(({ name }) => name === machineOf(host).named?.node);
+  const blank = survey.machines.filter(
+    (found) =>
+      found.standing === 'blank' &&
+      !found.host.machine &&
+      hasBeenIn(found) &&
+      !change.leaving.some(({ name }) => name === found.host.name),
+  );
+  const unclaimed = adopt ? [] : unrecorded(survey).filter(({ host }) => !host.machine);
+  refuseFor([
+    ...blank.map(
+      ({ host }) =>
+        `${placeOf(machineOf(host))} is blank, and the cluster has a member of that name. If this machine takes its place, add --replace ${host.name}.`,
+    ),
+    ...(unclaimed.length > 0
+      ? [
+          `${namesOf(unclaimed.map(({ host }) => host))} have this cluster's CA and their names, and no record. To take them over, add --adopt.`,
+        ]
+      : []),
+    ...change.skipped.flatMap(({ host, reason }) =>
+      isCore(host.role) && survey.machines.some((found) => found.host === host && found.facts)
+        ? reason
+        : [],
+    ),
+  ]);
+}
+
+export function checkKeys({ survey, staying }: LiveChange, rendered: RenderedHosts): void {
+  const problems = staying
+    .filter(({ found }) => found.host.role === 'control-plane')
+    .flatMap(({ found, start }) => {
+      const described = [start.folder, ...start.unfinished, ...survey.store.started].flatMap(
+        ({ model }) => {
+          const config = model.hosts
+            .get(found.host.name)
+            ?.files.get(encryptionConfigPath(model) ?? '');
+          return [...encryptionKeysIn(config?.text ?? '').keys()];
+        },
+      );
+      return lostEncryptionKeys(found, rendered.encryptionConfigOf(found.host), new Set(described));
+    });
+  refuseFor(problems);
+}
+
+/** The bootstrap script would put an edited file into effect, which is no better than losing the edit. */
+export function checkDrift({ staying }: LiveChange, steps: readonly Step[]): void {
+  const stepsOf = groupBy(steps, ({ subject }) => subject?.host);
+  const problems = staying.flatMap(({ found: { host }, start }) => {
+    const own = stepsOf.get(host) ?? [];
+    const changed = own.flatMap(pathsChangedBy);
+    const runsScript = own.some((step) => has(step, 'run-bootstrap'));
+    return start.drifted
+      .filter(
+        (path) =>
+          changed.includes(path) ||
+          (runsScript && host.record.files[path]?.effects?.rerunsBootstrap),
+      )
+      .map(
+        (path) =>
+          `${path} on ${nameOf(host)} has drifted, and this change needs it. Put the edit into the description if you want to keep it, and add --overwrite-drift.`,
+      );
+  });
+  refuseFor(problems);
+}

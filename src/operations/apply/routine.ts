@@ -1,0 +1,120 @@
+// Work that follows from no change of the description.
+import { mapConcurrently } from '../../core/concurrency';
+import { Host } from '../../model/host';
+import { HOST_PATH } from '../../model/host-paths';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { SingleAction, when } from '../plan/actions/action';
+import { PODS } from '../plan/actions/pods';
+import { Machine, machineOf } from '../plan/actions/ssh';
+import { checkOtherApiServers, settle, waitForPod } from '../plan/steps/pods';
+import { Transition } from '../plan/transition';
+import { LiveChange } from '../remote/change';
+import { LoginError, placeOf } from '../remote/connections';
+import { BOOT_ID } from '../remote/facts';
+import { Found, HOSTS_AT_ONCE } from '../remote/survey';
+import { Recorder } from './recorder';
+import { Session, within } from './session';
+import { Step, stepOn, task, Task } from './step';
+
+const REBOOT_SECONDS = 1200;
+
+/** All files first: once they have expired, no control plane is healthy until the others have theirs. */
+export function renewalSteps({ transitions: [transition] }: LiveChange): Step[] {
+  const { after: cluster } = transition;
+  const hosts = transition.retainedAs('control-plane').map(({ after }) => after);
+  const pods = PODS.filter((pod) => pod !== 'etcd' || cluster.etcdTopology === 'stacked');
+  const renew = (host: Host): Step => {
+    const config = host.files.has(HOST_PATH.sharedConfig)
+      ? HOST_PATH.sharedConfig
+      : HOST_PATH.kubeadmConfig;
+    return stepOn(host, "Renew kubeadm's certificates", [
+      { type: 'renew-certificates', on: machineOf(host), config },
+    ]);
+  };
+  const restart = (host: Host): Step => {
+    const on = machineOf(host);
+    const hasKubeVip = host.files.has(`${DEFAULT_PATH.staticPods}/kube-vip.yaml`);
+    const actions = [
+      ...whileOthersAreUp(transition, host),
+      ...pods.flatMap((pod): SingleAction[] => [
+        { type: 'restart-pod', on, pod },
+        waitForPod(cluster, host, pod),
+      ]),
+      ...when(hasKubeVip, { type: 'restart-kube-vip', on }),
+      ...settle(transition),
+    ];
+    return stepOn(host, 'Restart what uses the certificates', actions, {
+      restarts: [...pods, ...(hasKubeVip ? ['kube-vip'] : [])],
+    });
+  };
+  return [...hosts.map(renew), ...hosts.map(restart)];
+}
+
+/** Each record has the boot that is to end, so a run that was stopped goes on with the machines that are left. */
+export function rebootSteps(
+  session: Session,
+  { transitions: [transition], staying }: LiveChange,
+  recorder: Recorder,
+): Step[] {
+  const all = ['etcd', 'control-plane', 'worker', 'pool'].flatMap((role) =>
+    staying.map(({ found }) => found).filter(({ host }) => host.role === role),
+  );
+  const left = all.filter(({ facts }) => facts?.memory?.reboot);
+  const mark = all.map(({ host, facts }) => recorder.amend(host, { reboot: facts?.bootId }));
+  const reboot = ({ host, facts }: Found): Step => {
+    const on = machineOf(host);
+    const boot = facts?.memory?.reboot ?? facts?.bootId ?? '';
+    const isDue = boot === facts?.bootId;
+    const actions = [
+      ...(isDue
+        ? [
+            ...whileOthersAreUp(transition, host),
+            ...when(host.node, { type: 'drain', on }),
+            rebootTask(session, on, boot),
+          ]
+        : []),
+      ...when(host.role === transition.memberRole, waitForPod(transition.after, host, 'etcd')),
+      ...when(host.role === 'control-plane', waitForPod(transition.after, host, 'kube-apiserver')),
+      ...when(
+        host.node,
+        { type: 'wait-for-new-boot', on, earlier: boot },
+        { type: 'wait-for-node', on },
+      ),
+      recorder.amend(host, { reboot: undefined }),
+      ...when(host.node, { type: 'uncordon', on }),
+      ...(host.role === 'control-plane' ? settle(transition) : []),
+    ];
+    return stepOn(host, isDue ? 'Reboot' : 'Finish the reboot', actions, {
+      restarts: isDue ? ['the machine'] : [],
+      subject: { host, effect: 'restart' },
+    });
+  };
+  const markAll = task('write the records', () =>
+    mapConcurrently(mark, HOSTS_AT_ONCE, (each) => each.run()),
+  );
+  return left.length > 0
+    ? left.map(reboot)
+    : [stepOn(undefined, 'Note which machines are to reboot', [markAll]), ...all.map(reboot)];
+}
+
+function rebootTask({ connections, options }: Session, on: Machine, boot: string): Task {
+  return task('reboot', async () => {
+    // The connection may end before the command has answered.
+    await connections
+      .run(on, 'systemctl reboot')
+      .catch((error) => (error instanceof LoginError ? '' : Promise.reject(error)));
+    const isBack = async (): Promise<boolean> =>
+      (await connections.run(on, `cat ${BOOT_ID}`).catch(() => boot)).trim() !== boot;
+    const seconds = Math.max(options.timeout, REBOOT_SECONDS);
+    if (!(await within(seconds, isBack))) {
+      throw new Error(`${placeOf(on)} was not back within ${seconds} s.`);
+    }
+  });
+}
+
+function whileOthersAreUp(transition: Transition, host: Host): SingleAction[] {
+  return [
+    ...when(host.role === transition.memberRole, waitForPod(transition.after, host, 'etcd')),
+    ...(host.role === 'control-plane' ? checkOtherApiServers(transition, host) : []),
+  ];
+}

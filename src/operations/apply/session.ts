@@ -1,0 +1,140 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { unique } from '../../core/collections';
+import { InputError, Refusal } from '../../core/errors';
+import { Dialogue } from '../../core/io';
+import { visible } from '../../core/text';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { machineOf } from '../plan/actions/ssh';
+import { Connections } from '../remote/connections';
+import { Standing } from '../remote/standing';
+import { Found, foundAs, survey, Survey, SurveyOptions } from '../remote/survey';
+import { openSecrets } from '../render/source';
+import { SecretsFile } from '../secrets/secrets-file';
+import { Locks } from './locks';
+import { Log } from './log';
+
+/** What `apply` and `restore` have in common. */
+export interface SessionOptions {
+  readonly secrets: string;
+  readonly yes?: boolean;
+  readonly dryRun?: boolean;
+  readonly breakLock?: boolean;
+  readonly parallel: number;
+  /** Seconds that something which restarted may take to be healthy. */
+  readonly timeout: number;
+  readonly settle: number;
+  readonly drainTimeout?: number;
+  readonly drainForce?: boolean;
+  readonly drainGracePeriod?: number;
+}
+
+const NOTHING_CHANGED = 'No host has changed.';
+
+/** One run of a command that changes hosts. */
+export class Session {
+  public static async during(
+    cluster: ClusterFolder,
+    options: SessionOptions,
+    dialogue: Dialogue,
+    work: (session: Session) => Promise<void>,
+  ): Promise<void> {
+    if (!options.yes && !options.dryRun && (!dialogue.confirm || options.secrets === '-')) {
+      throw new InputError(
+        'there is no terminal to ask on. Review the plan with --dry-run, and then add --yes.',
+      );
+    }
+    const secrets = (await openSecrets(options.secrets, dialogue, { decrypts: true }))(
+      cluster.record.name,
+    );
+    await Connections.during(async (connections) => {
+      const session = new Session(connections, secrets, options, dialogue);
+      try {
+        await work(session);
+      } finally {
+        await session.locks.release();
+      }
+    });
+  }
+
+  public readonly locks: Locks;
+  public readonly log: Log;
+
+  private constructor(
+    public readonly connections: Connections,
+    public readonly secrets: SecretsFile,
+    public readonly options: SessionOptions,
+    private readonly dialogue: Dialogue,
+  ) {
+    this.locks = new Locks(connections);
+    this.log = new Log(secrets);
+  }
+
+  public say(...lines: string[]): void {
+    this.dialogue.say(lines.flatMap((line) => line.split('\n')).map(visible));
+  }
+
+  /** Looks at the hosts, locks them if they are the right ones, and looks again at what then holds still. */
+  public async survey(cluster: ClusterFolder, options: SurveyOptions): Promise<Survey> {
+    const look = (): Promise<Survey> =>
+      survey(this.connections, cluster, { ...options, secrets: this.secrets });
+    const first = requireOurs(await look());
+    if (this.options.dryRun) {
+      return first;
+    }
+    const lockable = foundAs(first, 'control-plane', 'etcd').filter(({ facts }) => facts);
+    await this.locks.take(
+      lockable.map(({ host }) => machineOf(host)),
+      this.options.breakLock ?? false,
+    );
+    return requireOurs(await look());
+  }
+
+  /** Whether to go on. Being told no is a refusal. */
+  public async confirm(question: string): Promise<boolean> {
+    const { dryRun, yes } = this.options;
+    if (!dryRun && !yes && !(await this.dialogue.confirm?.(question))) {
+      throw new Refusal(`you did not answer yes. ${NOTHING_CHANGED}`);
+    }
+    return !dryRun;
+  }
+}
+
+/** A pool's machines come and go, so one of those that is not ours is only left out. */
+function requireOurs(found: Survey): Survey {
+  const problems = (standing: Standing): string[] =>
+    found.machines.flatMap((each) =>
+      each.standing === standing && !each.host.machine ? (each.problem ?? []) : [],
+    );
+  if (problems('refused').length > 0) {
+    throw new InputError([...problems('refused'), NOTHING_CHANGED].join('\n'));
+  }
+  refuseFor(problems('stranger'));
+  return found;
+}
+
+export function refuseFor(problems: readonly string[]): void {
+  if (problems.length > 0) {
+    throw new Refusal([...unique(problems), NOTHING_CHANGED].join('\n'));
+  }
+}
+
+export function requireAnswers(machines: readonly Found[], why: string): void {
+  const silent = machines.filter(({ standing }) => standing === 'unreachable');
+  if (silent.length > 0) {
+    throw new InputError(
+      [...silent.map(({ problem }) => problem), `${why} ${NOTHING_CHANGED}`].join('\n'),
+    );
+  }
+}
+
+/** Whether the condition came true in time. */
+export async function within(seconds: number, condition: () => Promise<boolean>): Promise<boolean> {
+  const deadline = Date.now() + seconds * 1000;
+  while (!(await condition())) {
+    if (Date.now() > deadline) {
+      return false;
+    }
+    await sleep(2000);
+  }
+  return true;
+}

@@ -1,0 +1,208 @@
+// What it takes to bring the surveyed machines to the wanted folder. Where `plan` pairs the hosts
+// of two folders, this starts each machine from the folder that it is at.
+import { getOrAdd, unique } from '../../core/collections';
+import { compareVersions, Version } from '../../core/version';
+import { Host } from '../../model/host';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { folderId } from '../../model/load/folder-id';
+import { machineOf } from '../plan/actions/ssh';
+import { Refused } from '../plan/cluster-plan';
+import { EncryptionChange } from '../plan/encryption';
+import { HostChanges, hostChangesOf } from '../plan/host-changes';
+import { refusalsOf, settingRefusalsOf } from '../plan/refusals';
+import { isSameMachine, Membership, RetainedHost, Transition } from '../plan/transition';
+import { placeOf } from './connections';
+import { currentFolderOf, hostIn, StartingPoint, startingPointOf } from './starting-point';
+import { Found, Survey } from './survey';
+
+export interface ChangeOptions {
+  readonly from?: ClusterFolder;
+  readonly replace: ReadonlySet<string>;
+  readonly settleSeconds: number;
+  readonly overwriteDrift?: boolean;
+  readonly adopts?: boolean;
+  /** The checksums of a host's files with their secrets. */
+  readonly renderedOf?: (host: Host) => ReadonlyMap<string, string>;
+}
+
+/** A machine that stays in the cluster. */
+export interface Staying {
+  readonly found: Found;
+  readonly start: StartingPoint;
+}
+
+export class LiveChange implements Membership {
+  public readonly leaving: Host[] = [];
+  public readonly joining: Host[] = [];
+  public readonly retained: RetainedHost[] = [];
+  public readonly staying: Staying[] = [];
+  /** The machines that this run leaves as they are, and why. */
+  public readonly skipped: { host: Host; reason: string }[] = [];
+  /** From the cluster's folder, and then from those of unfinished runs. */
+  public readonly transitions: Transition[];
+  public readonly hostChanges: HostChanges[];
+  public readonly current: ClusterFolder;
+  private readonly byFolder = new Map<string, Transition>();
+
+  constructor(
+    public readonly survey: Survey,
+    private readonly options: ChangeOptions,
+  ) {
+    const { cluster, store } = survey;
+    this.current = currentFolderOf(survey, options.from);
+    const earlier = [
+      this.current,
+      ...store.started.filter((each) => folderId(each) !== folderId(cluster)),
+    ];
+    survey.machines.forEach((found) => this.place(found));
+    this.placeUnsurveyed(earlier);
+    // The first control plane runs kubectl, and the first member is asked for a snapshot.
+    const isWell = (host: Host): number =>
+      Number(isHealthy(survey.machines.find((found) => found.host === host)));
+    this.retained.sort((a, b) => isWell(b.after) - isWell(a.after));
+    this.transitions = unique(earlier.map((folder) => this.transitionFrom(folder)));
+    // One that is down is mended first, since the others restart only while all the rest are up.
+    const order = this.transitions[0].upgrade
+      ? this.retained
+      : [...this.retained].sort((a, b) => isWell(a.after) - isWell(b.after));
+    const starts = new Map(this.staying.map(({ found, start }) => [found.host, start]));
+    this.hostChanges = order.flatMap(({ after }) => this.changesOf(after, starts.get(after)));
+  }
+
+  /** The main transition answers for who comes and goes. The others answer for their own settings. */
+  public get refusals(): Refused[] {
+    const [main, ...unfinished] = this.transitions;
+    const behind = [...this.byFolder.values()].filter((each) => !this.transitions.includes(each));
+    const all = [
+      ...refusalsOf(main),
+      ...unfinished.flatMap(settingRefusalsOf),
+      ...behind
+        .flatMap(settingRefusalsOf)
+        .filter(({ id }) => id === 'skipped-minor' || id === 'downgrade'),
+      ...this.transitions.flatMap((each) => new EncryptionChange(each).refusals),
+    ];
+    const distinct = [...new Map(all.map((refusal) => [refusal.reason, refusal])).values()];
+    return distinct.filter(({ id }) => id !== 'downgrade' || this.runsNewerVersion);
+  }
+
+  /** An upgrade that was begun, and moved nothing, can still be called off. */
+  private get runsNewerVersion(): boolean {
+    const wanted = this.survey.cluster.model.version as Version;
+    return this.survey.machines
+      .flatMap(({ facts, standing }) =>
+        facts && standing === 'member'
+          ? [...facts.podVersions, facts.kubeletVersion ?? wanted]
+          : [],
+      )
+      .some((version) => compareVersions(version, wanted) > 0);
+  }
+
+  private place(found: Found): void {
+    const { host, standing, facts, problem = '' } = found;
+    const { cluster } = this.survey;
+    const old = hostIn(this.current, host);
+    const isReplaced = this.options.replace.has(host.name);
+    if (host.machine && standing === 'member' && !facts?.memory && !this.options.adopts) {
+      this.skipped.push({ host, reason: 'It has no record. To take it over, add --adopt.' });
+    } else if (standing === 'member' || hasJoinedAtAnotherFolder(found, cluster)) {
+      this.placeMember(found, isReplaced);
+    } else if (host.machine) {
+      this.skipped.push({
+        host,
+        reason:
+          problem ||
+          `${placeOf(machineOf(host))} is a Node, and its machine is blank. Delete the Node.`,
+      });
+    } else if (facts && standing !== 'stranger') {
+      const earlier = this.current.model.hosts.get(host.name);
+      const isSuperseded = standing === 'blank' && earlier && !isSameMachine(earlier, host);
+      this.leaving.push(...(isSuperseded ? [earlier] : isReplaced ? [old ?? host] : []));
+      this.joining.push(host);
+    } else {
+      this.skipped.push({ host, reason: problem });
+      // The steps must still count it: it has a vote, or the load balancer needs it.
+      this.retained.push(...(old && host.role !== 'worker' ? [{ before: old, after: host }] : []));
+    }
+  }
+
+  private placeMember(found: Found, isReplaced: boolean): void {
+    const { host, facts } = found;
+    const { from, renderedOf } = this.options;
+    const isWanted = this.survey.cluster.model.hosts.has(host.name);
+    const start = startingPointOf(
+      found,
+      this.survey,
+      { current: this.current, from },
+      isWanted ? renderedOf?.(host) : undefined,
+    );
+    if (!isWanted || isReplaced || (start && !host.machine && !isSameMachine(start.before, host))) {
+      this.leaving.push(start?.before ?? host);
+      this.joining.push(...(isWanted ? [host] : []));
+    } else if (start) {
+      this.staying.push({ found, start });
+      this.retained.push({ before: start.before, after: host });
+    } else {
+      const reason = `${placeOf(machineOf(host))} runs ${facts?.kubeletVersion?.text}, and no known folder describes it so. Name the one that it was made from with --from, or replace the machine.`;
+      this.skipped.push({ host, reason });
+    }
+  }
+
+  private placeUnsurveyed(earlier: readonly ClusterFolder[]): void {
+    const { model } = this.survey.cluster;
+    const gone = new Map(
+      earlier
+        .flatMap((folder) => [...folder.model.hosts])
+        .filter(([name]) => !model.hosts.has(name)),
+    );
+    this.leaving.push(...[...gone.values()].filter(({ role }) => role && role !== 'pool'));
+    this.joining.push(
+      ...model.hostsWithRole('pool').filter(({ name }) => !this.current.model.hosts.has(name)),
+    );
+  }
+
+  private transitionFrom(folder: ClusterFolder): Transition {
+    const { replace, settleSeconds } = this.options;
+    const settings = { secrets: '', replace, settleSeconds, applyFirst: true };
+    return getOrAdd(
+      this.byFolder,
+      folderId(folder),
+      () => new Transition(folder, this.survey.cluster, settings, this),
+    );
+  }
+
+  /** Of an unfinished run, any part may have happened. So the host comes from there, and then from its own folder. */
+  private changesOf(after: Host, start: StartingPoint | undefined): HostChanges[] {
+    const stale = [
+      ...(start?.stale ?? []),
+      ...(start && this.options.overwriteDrift ? start.drifted : []),
+    ];
+    return [...(start?.unfinished ?? []), start?.folder ?? this.current].map((folder, index) =>
+      hostChangesOf(this.transitionFrom(folder), {
+        before: hostIn(folder, after) as Host,
+        after,
+        stale: new Set(index === 0 ? stale : []),
+      }),
+    );
+  }
+}
+
+export function isHealthy(found: Found | undefined): boolean {
+  const facts = found?.facts;
+  return (
+    !!facts &&
+    (found.host.role !== 'control-plane' || facts.isApiReady) &&
+    facts.etcd?.hasLeader !== false
+  );
+}
+
+/** Its script would not join again, so the new settings must reach it as a change. */
+export function hasJoinedAtAnotherFolder(
+  { standing, facts }: Found,
+  cluster: ClusterFolder,
+): boolean {
+  return (
+    standing === 'joining' &&
+    !!facts?.isKubeadmDone &&
+    facts.memory?.targets.at(-1) !== folderId(cluster)
+  );
+}

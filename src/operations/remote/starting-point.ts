@@ -1,0 +1,124 @@
+import { Refusal } from '../../core/errors';
+import { Host } from '../../model/host';
+import { KUBEADM_FILES } from '../../model/host-paths';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { folderId } from '../../model/load/folder-id';
+import { differingFiles, FileState, fileStateOf, hasFile, lastingFiles } from './drift';
+import { Facts } from './facts';
+import { EMPTY_RECORD } from './machine-record';
+import { Found, Survey } from './survey';
+
+/** Where one machine of the cluster stands. */
+export interface StartingPoint extends FileState {
+  readonly folder: ClusterFolder;
+  /** The host, as that folder describes it. */
+  readonly before: Host;
+  /** The other folders that unfinished runs were taking it to. */
+  readonly unfinished: ClusterFolder[];
+}
+
+const FROM =
+  'Name the folder or git revision that they were made from with --from. If that is this one, they have drifted.';
+
+/** The folder that the cluster as a whole is at. */
+export function currentFolderOf(survey: Survey, from: ClusterFolder | undefined): ClusterFolder {
+  const { store, cluster } = survey;
+  const recorded = store.current ?? store.started.at(0);
+  const members = survey.machines.filter(
+    ({ standing, host }) => standing === 'member' && !host.machine,
+  );
+  if (recorded) {
+    const fitsBetter =
+      from &&
+      sum(members.map((found) => distance(found, from))) <
+        sum(members.map((found) => distance(found, recorded)));
+    return fitsBetter ? from : recorded;
+  }
+  const elsewhere = from
+    ? []
+    : members.flatMap((found) => signOfAnotherFolder(found, cluster) ?? []);
+  if (elsewhere.length > 0) {
+    throw new Refusal(
+      `no control plane says which folder the hosts are at, and it is not ${cluster.show()}: ${elsewhere[0]}. ${FROM}`,
+    );
+  }
+  return from ?? cluster;
+}
+
+/** Absent when no known folder describes the host with the version that it runs. */
+export function startingPointOf(
+  found: Found,
+  { store, cluster }: Survey,
+  { current, from }: { current: ClusterFolder; from?: ClusterFolder },
+  rendered?: ReadonlyMap<string, string>,
+): StartingPoint | undefined {
+  const facts = found.facts as Facts;
+  const { memory = EMPTY_RECORD, kubeletVersion } = facts;
+  const open = (id: string | undefined): ClusterFolder | undefined =>
+    id === folderId(cluster) ? cluster : store.get(id);
+  const recorded = open(memory.folder ?? memory.targets.at(-1));
+  const candidates = (recorded ? [recorded, from] : [current, from, ...store.all, cluster]).filter(
+    (each): each is ClusterFolder =>
+      each !== undefined &&
+      hostIn(each, found.host) !== undefined &&
+      (each === recorded || !kubeletVersion || each.model.version?.text === kubeletVersion.text),
+  );
+  const [folder] = candidates.sort((a, b) => distance(found, a) - distance(found, b));
+  if (!folder) {
+    return undefined;
+  }
+  const before = hostIn(folder, found.host) as Host;
+  const unfinished = memory.targets
+    .filter((id) => id !== folderId(cluster) && id !== folderId(folder))
+    .flatMap((id) => store.get(id) ?? [])
+    .filter((each) => hostIn(each, found.host));
+  // Without its folder, a record says no more than the script's does.
+  const trusted = facts.memory && {
+    ...memory,
+    folder: folder === recorded ? memory.folder : undefined,
+  };
+  return {
+    folder,
+    before,
+    unfinished,
+    ...fileStateOf(before, found.host, { ...facts, memory: trusted }, rendered),
+  };
+}
+
+/** The same host or machine as another folder describes it. It is still reached as it is now. */
+export function hostIn(
+  { model }: ClusterFolder,
+  { name, machine, record }: Host,
+): Host | undefined {
+  const host = model.hosts.get(name);
+  return host && { ...host, machine, record: { ...host.record, ssh: record.ssh } };
+}
+
+function distance({ host, facts }: Found, folder: ClusterFolder): number {
+  const described = folder.model.hosts.get(host.name);
+  return described && facts ? differingFiles(described, facts).length : host.files.size;
+}
+
+function signOfAnotherFolder({ host, facts }: Found, cluster: ClusterFolder): string | undefined {
+  const { kubeletVersion, memory, checksums } = facts as Facts;
+  if (kubeletVersion && kubeletVersion.text !== cluster.model.version?.text) {
+    return `${host.name} runs ${kubeletVersion.text}`;
+  }
+  // The init node's copy of the manifests tells of a change to those.
+  const paths = [...host.files.keys()].filter(
+    (path) => checksums.has(path) || (memory && lastingFiles(host).includes(path)),
+  );
+  const isAsWritten = (path: string): boolean =>
+    memory ? memory.files.get(path) === checksums.get(path) : KUBEADM_FILES.includes(path);
+  const path = paths.find(
+    (each) =>
+      !host.record.files[each].generatedScript &&
+      isAsWritten(each) &&
+      !hasFile(host, facts as Facts, each),
+  );
+  return path && `${host.name} has another ${path}`;
+}
+
+function sum(numbers: readonly number[]): number {
+  return numbers.reduce((total, each) => total + each, 0);
+}

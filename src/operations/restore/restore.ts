@@ -1,0 +1,189 @@
+import { errorAt, InputError } from '../../core/errors';
+import { Dialogue } from '../../core/io';
+import { listed } from '../../core/wording';
+import { Member } from '../../model/etcd-member';
+import { HOST_PATH } from '../../model/host-paths';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
+import { converge } from '../apply/converge';
+import { reviewOf } from '../apply/review';
+import { Runner } from '../apply/runner';
+import { refuseFor, requireAnswers, Session, SessionOptions } from '../apply/session';
+import { surveyOnceUp } from '../apply/settled-survey';
+import { machineOf } from '../plan/actions/ssh';
+import { emptyPlan, namesOf } from '../plan/cluster-plan';
+import { Api } from '../remote/api';
+import { openCluster } from '../remote/cluster';
+import { encryptionKeysIn, lostEncryptionKeys } from '../remote/keys';
+import { RenderedHosts } from '../remote/rendered';
+import { sharedKeysOn } from '../remote/shared-keys';
+import { foundAs, isInCluster, Survey } from '../remote/survey';
+import { newSharedKeys, SharedKeys, sharedKeysOf } from '../secrets/shared-keys';
+import { aftermathSteps } from './aftermath';
+import { checkedSnapshot, Snapshot } from './snapshot';
+import { rebuildSteps } from './steps';
+
+export interface RestoreOptions extends SessionOptions {
+  readonly snapshot?: string;
+}
+
+const ADVICE = 'Mend the cause, and run restore again.';
+
+/** Rebuilds the control planes and etcd from a snapshot and the secrets file, on whichever machines the folder describes. */
+export async function restore(
+  path: string,
+  options: RestoreOptions,
+  dialogue: Dialogue,
+): Promise<void> {
+  const cluster = openCluster(path);
+  checkTopology(cluster, options.snapshot);
+  await Session.during(cluster, options, dialogue, async (session) => {
+    const rendered = await RenderedHosts.of(cluster, session.secrets);
+    const snapshot =
+      options.snapshot === undefined
+        ? undefined
+        : await checkedSnapshot(options.snapshot, session.secrets);
+    const survey = await session.survey(cluster, {});
+    checkMachines(survey, rendered, snapshot);
+    const { keys, areNew } = await sharedKeysFor(session, survey);
+    const steps = rebuildSteps({ session, survey, keys, snapshot });
+    const notes = notesFor(survey, rendered, snapshot, areNew);
+    session.say(...reviewOf({ ...emptyPlan(cluster.record.name, 'changed'), notes }, steps));
+    if (!(await session.confirm(`Restore the cluster "${cluster.record.name}"?`))) {
+      return;
+    }
+    const [first] = cluster.model.hostsWithRole('control-plane');
+    const runner = new Runner(session, rendered, first, ADVICE);
+    await runner.run(steps);
+
+    // Only now can the Nodes be listed, and with them the pools' machines.
+    const restored = await surveyOnceUp(session, cluster, {});
+    session.say('The control planes are back. Next are the nodes.');
+    await runner.run(
+      aftermathSteps(restored, new Api(session.connections, machineOf(first)), areNew),
+    );
+    const replace = foundAs(restored, 'worker')
+      .filter(({ standing }) => standing === 'blank')
+      .map(({ host }) => host.name);
+    await converge(session, await surveyOnceUp(session, cluster, {}), rendered, {
+      ...options,
+      replace,
+      adopt: true,
+    });
+    session.say(`The cluster "${cluster.record.name}" is restored.`);
+  });
+}
+
+function checkTopology(cluster: ClusterFolder, snapshot: string | undefined): void {
+  const { etcdTopology, members } = cluster.model;
+  if (etcdTopology === 'stacked' && snapshot === undefined) {
+    throw new InputError(
+      'the control planes hold the data of this cluster, so --snapshot must name a snapshot of etcd.',
+    );
+  }
+  if (etcdTopology === 'unmanaged' && snapshot !== undefined) {
+    throw new InputError(
+      "this cluster's etcd is your own. Restore that yourself, and then run restore without --snapshot.",
+    );
+  }
+  const vague = members.filter(
+    (host) => !new Member(cluster.model, host).advertisedPeerUrls[0].host,
+  );
+  if (vague.length > 0 && snapshot !== undefined) {
+    throw errorAt(
+      cluster.show(),
+      `etcd's members must know each other, and ${namesOf(vague)} have no address. Give each its address.`,
+    );
+  }
+}
+
+function checkMachines(
+  survey: Survey,
+  rendered: RenderedHosts,
+  snapshot: Snapshot | undefined,
+): void {
+  const { version } = survey.cluster.model;
+  const machines = foundAs(survey, 'control-plane', 'etcd');
+  requireAnswers(
+    machines,
+    'Every control plane and etcd member of the description must answer. Bring up a blank machine for it, or take it out of the description.',
+  );
+  refuseFor(
+    machines.flatMap((found) => {
+      const { host, facts, standing } = found;
+      const running = facts?.kubeletVersion?.text;
+      const hasOtherVersion =
+        running !== undefined &&
+        running !== version?.text &&
+        (standing === 'member' || !host.files.has(HOST_PATH.installPackages));
+      return [
+        ...(hasOtherVersion
+          ? [
+              `${host.name} has Kubernetes ${running}, and the description says ${version?.text}. Describe that version, or bring up a blank machine.`,
+            ]
+          : []),
+        ...(!snapshot && host.role === 'etcd' && standing !== 'member'
+          ? [`${host.name} has no data. Name a snapshot with --snapshot.`]
+          : []),
+        ...lostEncryptionKeys(
+          found,
+          rendered.encryptionConfigOf(host),
+          new Set(encryptionKeysIn(facts?.encryptionConfig ?? '').keys()),
+        ),
+      ];
+    }),
+  );
+}
+
+/** A control plane that is left has the keys in use. Otherwise the secrets file has, unless they were never fetched. */
+async function sharedKeysFor(
+  { connections, secrets }: Session,
+  survey: Survey,
+): Promise<{ keys: SharedKeys; areNew: boolean }> {
+  const { model } = survey.cluster;
+  const survivor = foundAs(survey, 'control-plane').find(
+    (found) => isInCluster(found) && found.facts?.texts.has(`${model.certificatesDir}/sa.pub`),
+  );
+  const saved = Object.entries(sharedKeysOf(secrets)).filter(([, text]) => text !== undefined);
+  const known = {
+    ...Object.fromEntries(saved),
+    ...(survivor && (await sharedKeysOn(connections, model, survivor.host))),
+  };
+  const all = Object.entries({ ...(await newSharedKeys()), ...known });
+  const keys = Object.fromEntries(
+    all.filter(([name]) => model.etcdTopology === 'stacked' || !name.startsWith('etcd/')),
+  );
+  const needed = ['ca.key', ...(model.etcdTopology === 'stacked' ? ['etcd/ca.key'] : [])].filter(
+    (name) => !keys[name],
+  );
+  refuseFor(
+    needed.map(
+      (name) =>
+        `${secrets.place} lacks the key of the ${name === 'ca.key' ? 'cluster' : 'etcd'} CA, and no control plane is left that has it. Add it from a backup of ${model.certificatesDir}.`,
+    ),
+  );
+  return { keys, areNew: !known['sa.key'] };
+}
+
+function notesFor(
+  survey: Survey,
+  rendered: RenderedHosts,
+  snapshot: Snapshot | undefined,
+  hasNewKeys: boolean,
+): string[] {
+  const [first] = survey.cluster.model.hostsWithRole('control-plane');
+  const configured = encryptionKeysIn(rendered.encryptionConfigOf(first) ?? '');
+  const unknown = snapshot?.keyNames.filter((name) => !configured.has(name)) ?? [];
+  return [
+    snapshot &&
+      `The cluster goes back to ${snapshot.path}, and forgets all that happened since. A member's present data stays in its data folder, as member.before-<time>.`,
+    snapshot &&
+      survey.api &&
+      'The API answers now. If only one machine is lost, "apply --replace" brings it back and loses nothing.',
+    unknown.length > 0 &&
+      `The snapshot holds data that is encrypted with ${listed(unknown)}, which the description lacks. Unless that is only history, add it to security.encryption.keys first: the API servers cannot read it otherwise.`,
+    hasNewKeys &&
+      `The secrets file has no service-account key, so a new one is made and every existing token stops working. The pods of ${SYSTEM_NAMESPACE} are replaced. Restart the others, and run "cdk8s-kubeadm secrets" with --fetch-keys.`,
+    'Afterwards the kubelets of the workers restart, and blank workers join as with apply.',
+  ].flatMap((note) => note || []);
+}

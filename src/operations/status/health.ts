@@ -1,0 +1,222 @@
+// How a machine of the cluster is doing, whatever the description says.
+import { unique } from '../../core/collections';
+import { shellWord, shellWords } from '../../core/shell';
+import { count, listed } from '../../core/wording';
+import { ClusterModel } from '../../model/cluster';
+import { Host } from '../../model/host';
+import { HOST_PATH } from '../../model/host-paths';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { unitsAmong } from '../plan/actions/files';
+import { machineOf, nameOf } from '../plan/actions/ssh';
+import { Connections } from '../remote/connections';
+import { certificateIn, KUBELET_CERTIFICATE, ONLY_CERTIFICATES } from '../remote/facts';
+import { Found, Survey } from '../remote/survey';
+import { expiryOf } from '../secrets/authority';
+import { DAY_MS } from '../secrets/leaf';
+import { HostStatus, problem, Problem, runApply } from './report';
+
+const WARNING_DAYS = 30;
+const ETCD_DEFAULT_QUOTA = 2 * 2 ** 30;
+const NEARLY_FULL = 0.9;
+const KUBECONFIGS = [
+  DEFAULT_PATH.adminKubeconfig,
+  DEFAULT_PATH.superAdminKubeconfig,
+  DEFAULT_PATH.controllerManagerKubeconfig,
+  DEFAULT_PATH.schedulerKubeconfig,
+];
+
+export async function healthOf(
+  connections: Connections,
+  survey: Survey,
+  found: Found,
+): Promise<{ status: HostStatus; problems: Problem[] }> {
+  const { host, standing, facts } = found;
+  const { model } = survey.cluster;
+  const basics = {
+    name: nameOf(host),
+    role: host.role,
+    address: machineOf(host).named?.address,
+    standing,
+  };
+  if (!facts || standing !== 'member') {
+    return { status: { ...basics, certificates: [] }, problems: [] };
+  }
+  const units = unique([
+    'kubelet.service',
+    ...unitsAmong([...facts.checksums.keys()].filter((path) => host.files.has(path))),
+  ]);
+  const described = [...host.files.keys()].filter((path) => path.endsWith('.crt'));
+  const answers = await connections.ask(machineOf(host), {
+    units: `systemctl show -p Id,ActiveState,UnitFileState ${shellWords(units)}`,
+    certificates: [
+      `for path in $(find ${shellWord(model.certificatesDir)} -name '*.crt') ${shellWords(described)}; do echo "path $path"; ${ONLY_CERTIFICATES} "$path"; done`,
+      `for path in ${KUBECONFIGS.join(' ')}; do echo "path $path"; sed -n 's/^ *client-certificate-data: //p' $path | base64 -d; done`,
+      `echo "path ${DEFAULT_PATH.kubeletKubeconfig}"; { ${KUBELET_CERTIFICATE}; } | ${ONLY_CERTIFICATES}`,
+    ].join('\n'),
+    snapshot: `folder=$(sed -n 's/^SNAPSHOTS=//p' ${HOST_PATH.etcdCare}) && newest=$(ls -t "$folder"/*Z.db | head -n 1) && [ -n "$newest" ] && echo "$(($(date +%s) - $(stat -c %Y "$newest"))) $newest"`,
+  });
+  const [, age, snapshotPath] = /^(\d+) (.+)/.exec(answers.snapshot) ?? [];
+  const status: HostStatus = {
+    ...basics,
+    kubeletVersion: (survey.nodes?.find(({ name }) => name === facts.nodeName) ?? facts)
+      .kubeletVersion?.text,
+    controlPlaneVersion: facts.podVersions.at(0)?.text,
+    certificates: certificatesIn(answers.certificates),
+    lastSnapshot: age === undefined ? undefined : { path: snapshotPath, ageSeconds: Number(age) },
+    etcd: facts.etcd && {
+      healthy: facts.etcd.hasLeader && facts.etcd.alarms.length === 0,
+      bytes: facts.etcd.bytes,
+      alarms: facts.etcd.alarms,
+    },
+  };
+  return {
+    status,
+    problems: [
+      ...programProblems(survey, found, status),
+      ...unitProblems(host, answers.units),
+      ...certificateProblems(host, status),
+      ...etcdProblems(model, found),
+    ],
+  };
+}
+
+function certificatesIn(listing: string): HostStatus['certificates'] {
+  const days = listing.split(/^path /m).flatMap((entry): [string, number][] => {
+    const certificate = certificateIn(entry);
+    return certificate
+      ? [
+          [
+            entry.split('\n')[0],
+            Math.floor((expiryOf(certificate).getTime() - Date.now()) / DAY_MS),
+          ],
+        ]
+      : [];
+  });
+  return [...new Map(days)].map(([path, daysLeft]) => ({ path, daysLeft }));
+}
+
+function* programProblems(
+  { cluster, nodes }: Survey,
+  { host, facts }: Found,
+  status: HostStatus,
+): Iterable<Problem> {
+  const wanted = cluster.model.version?.text;
+  const node = nodes?.find(({ name }) => name === facts?.nodeName);
+  const others = unique([status.kubeletVersion, status.controlPlaneVersion]).flatMap((version) =>
+    version && version !== wanted ? version : [],
+  );
+  if (others.length > 0) {
+    yield problem(
+      'version',
+      host,
+      `It runs ${listed(others)}, and the description says ${wanted}.`,
+      `${runApply()} If it was upgraded by hand, describe that version.`,
+    );
+  }
+  if (host.role === 'control-plane' && !facts?.isApiReady) {
+    yield problem(
+      'api-server',
+      host,
+      'Its API server is not ready.',
+      `Its log is under /var/log/pods. After an unfinished run: ${runApply('--rollback')}`,
+    );
+  }
+  if (host.node && nodes && !node?.isReady) {
+    yield problem(
+      'node',
+      host,
+      node ? 'Its node is not Ready.' : 'It has no Node.',
+      node
+        ? 'See "journalctl -u kubelet" there, and that the pod network runs.'
+        : 'Restart its kubelet, which then registers.',
+    );
+  }
+  if (node?.isLeftCordoned) {
+    yield problem('cordoned', host, 'A run drained it, and did not uncordon it.', runApply());
+  }
+}
+
+function* unitProblems(host: Host, listing: string): Iterable<Problem> {
+  for (const entry of listing.trim().split('\n\n')) {
+    const {
+      Id: unit,
+      ActiveState: state,
+      UnitFileState: enabled,
+    } = Object.fromEntries(entry.split('\n').map((line) => line.split('=')));
+    const isMeantToRun =
+      unit === 'kubelet.service' ||
+      host.record.files[`${DEFAULT_PATH.systemdUnits}/${unit}`]?.effects?.restarts?.includes(unit);
+    if (state === 'failed') {
+      yield problem(
+        'unit',
+        host,
+        `${unit} has failed.`,
+        `See "journalctl -u ${unit}" there, mend the cause, and run "systemctl restart ${unit}".`,
+      );
+    } else if (isMeantToRun && (state === 'inactive' || enabled === 'disabled')) {
+      yield problem(
+        'unit',
+        host,
+        `${unit} is ${state === 'inactive' ? 'stopped' : 'disabled'}.`,
+        `Run "systemctl enable --now ${unit}" there.`,
+      );
+    }
+  }
+}
+
+function* certificateProblems(host: Host, { certificates }: HostStatus): Iterable<Problem> {
+  for (const { path, daysLeft } of certificates.filter((each) => each.daysLeft < WARNING_DAYS)) {
+    const when = daysLeft < 0 ? 'has expired' : `expires in ${count(daysLeft, 'day')}`;
+    yield problem('certificate', host, `${path} ${when}.`, remedyFor(host, path));
+  }
+}
+
+function remedyFor(host: Host, path: string): string {
+  if (path.endsWith('ca.crt')) {
+    return 'A CA is not renewed: the cluster needs a new one, and with it a new secrets file.';
+  }
+  if (path === DEFAULT_PATH.kubeletKubeconfig) {
+    return `The kubelet renews this itself while it reaches the API. If it cannot: ${runApply(`--replace ${host.name}`)}`;
+  }
+  return host.files.has(path)
+    ? 'Run "cdk8s-kubeadm secrets" with --renew-certificates, and then apply.'
+    : runApply('--renew-certificates');
+}
+
+function* etcdProblems(cluster: ClusterModel, { host, facts }: Found): Iterable<Problem> {
+  const { hasLeader = true, alarms = [], bytes = 0 } = facts?.etcd ?? {};
+  const quota =
+    Number(cluster.programsNamed('etcd')[0]?.flags.value('quota-backend-bytes')) ||
+    ETCD_DEFAULT_QUOTA;
+  if (!hasLeader) {
+    yield problem(
+      'etcd',
+      host,
+      'Its etcd member is down, or has no quorum.',
+      `Bring the members that are down back. For one that is lost: ${runApply('--replace')} If most are lost, run "cdk8s-kubeadm restore".`,
+    );
+  }
+  if (alarms.includes('NOSPACE')) {
+    yield problem(
+      'etcd-full',
+      host,
+      'etcd is full, and refuses writes.',
+      `${runApply()} It frees what it can. If that is too little, raise etcd.quotaBytes first.`,
+    );
+  } else if (bytes > quota * NEARLY_FULL) {
+    yield problem(
+      'etcd-full',
+      host,
+      'etcd is nearly full.',
+      'Run "etcd-care defragment" there, or raise etcd.quotaBytes.',
+    );
+  }
+  if (alarms.includes('CORRUPT')) {
+    yield problem(
+      'etcd-corrupt',
+      host,
+      'etcd has found that its members differ.',
+      'Run "cdk8s-kubeadm restore" with a snapshot from before the alarm.',
+    );
+  }
+}

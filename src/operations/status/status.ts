@@ -1,0 +1,151 @@
+import { mapConcurrently } from '../../core/concurrency';
+import { Refusal } from '../../core/errors';
+import { Io } from '../../core/io';
+import { listed } from '../../core/wording';
+import { HOST_PATH } from '../../model/host-paths';
+import { ClusterFolder } from '../../model/load/cluster-folder';
+import { openCluster } from '../remote/cluster';
+import { Connections } from '../remote/connections';
+import { lostEncryptionKeys, unsavedKeys } from '../remote/keys';
+import { RenderedHosts } from '../remote/rendered';
+import { foundAs, HOSTS_AT_ONCE, survey, Survey } from '../remote/survey';
+import { openSecrets } from '../render/source';
+import { timeText } from '../secrets/authority';
+import { SecretsFile } from '../secrets/secrets-file';
+import { healthOf } from './health';
+import { PoolStatus, problem, Problem, runApply, StatusReport, statusText } from './report';
+import { syncProblems } from './sync';
+
+export interface StatusOptions {
+  readonly secrets?: string;
+  readonly format: 'text' | 'json';
+}
+
+/** Compares a cluster with its folder, and checks its health. It changes nothing. */
+export async function status(
+  path: string,
+  options: StatusOptions,
+  io: Io,
+): Promise<{ output: string; ok: boolean }> {
+  const cluster = openCluster(path);
+  const secrets =
+    options.secrets === undefined
+      ? undefined
+      : (await openSecrets(options.secrets, io, { decrypts: true }))(cluster.record.name);
+  const report = await Connections.during((connections) => reportOn(connections, cluster, secrets));
+  return {
+    output:
+      options.format === 'json' ? `${JSON.stringify(report, undefined, 2)}\n` : statusText(report),
+    ok: report.ok,
+  };
+}
+
+async function reportOn(
+  connections: Connections,
+  cluster: ClusterFolder,
+  secrets: SecretsFile | undefined,
+): Promise<StatusReport> {
+  const found = await survey(connections, cluster, { secrets });
+  const health = await mapConcurrently(found.machines, HOSTS_AT_ONCE, (machine) =>
+    healthOf(connections, found, machine),
+  );
+  const pools = await poolsOf(found);
+  const { rendered, problems: ofSecrets } = secrets
+    ? await checkSecrets(found, secrets)
+    : { rendered: undefined, problems: [] };
+  const problems = [
+    ...(await syncProblems(found, rendered)),
+    ...health.flatMap((each) => each.problems),
+    ...pools
+      .filter(({ canJoin }) => !canJoin)
+      .map(({ name }) => ({
+        ...problem(
+          'pool-token',
+          undefined,
+          'Its bootstrap token is gone, so no new machine can join.',
+          `Set kubeadm.tokenTtl to '0s'. ${runApply()}`,
+        ),
+        host: name,
+      })),
+    ...ofSecrets,
+  ];
+  return {
+    cluster: cluster.record.name,
+    ok: problems.length === 0,
+    hosts: health.map((each) => each.status),
+    pools,
+    problems,
+  };
+}
+
+/** The pools' token is the one in a control plane's own files. */
+async function poolsOf({ cluster, machines, api }: Survey): Promise<PoolStatus[]> {
+  const pools = cluster.model.hostsWithRole('pool');
+  const configs = machines
+    .filter(({ host, standing }) => host.role === 'control-plane' && standing === 'member')
+    .map(({ facts }) => facts?.texts.get(HOST_PATH.kubeadmConfig));
+  const token = /token: *["']?(\w{6}\.\w{16})/.exec(configs.join('\n'))?.[1];
+  if (!api || !token || pools.length === 0) {
+    return [];
+  }
+  const expiry = await api.tokenExpiry(token);
+  return pools.map(({ name }) => ({
+    name,
+    machines: machines.filter(({ host }) => host.name === name).length,
+    canJoin: expiry !== 'gone',
+    tokenExpires: expiry instanceof Date ? timeText(expiry) : undefined,
+  }));
+}
+
+/** Whether they would do for a restore onto blank machines. */
+async function checkSecrets(
+  found: Survey,
+  secrets: SecretsFile,
+): Promise<{ rendered?: RenderedHosts; problems: Problem[] }> {
+  const lacking = (message: string, remedy: string): Problem =>
+    problem('secrets', undefined, message, remedy);
+  let rendered: RenderedHosts;
+  try {
+    rendered = await RenderedHosts.of(found.cluster, secrets);
+  } catch (error) {
+    if (!(error instanceof Refusal)) {
+      throw error;
+    }
+    return {
+      problems: error.message
+        .split('\n')
+        .map((line) => lacking(line, 'Until then, neither apply nor restore can run.')),
+    };
+  }
+  const [controlPlane] = foundAs(found, 'control-plane').filter(
+    ({ standing }) => standing === 'member',
+  );
+  const unsaved = controlPlane ? unsavedKeys(controlPlane, found.cluster.model, secrets) : [];
+  const lost = controlPlane
+    ? lostEncryptionKeys(controlPlane, rendered.encryptionConfigOf(controlPlane.host), new Set())
+    : [];
+  return {
+    rendered,
+    problems: [
+      ...(unsaved.length > 0
+        ? [
+            lacking(
+              `The secrets file lacks ${listed(unsaved)}, so a restore would invalidate every token.`,
+              'Run "cdk8s-kubeadm secrets" with --fetch-keys.',
+            ),
+          ]
+        : []),
+      ...(secrets.ca.cluster?.key
+        ? []
+        : [
+            lacking(
+              "The secrets file lacks the cluster CA's key.",
+              `Copy ${found.cluster.model.certificatesDir}/ca.key from a control plane into ca.cluster.key.`,
+            ),
+          ]),
+      ...lost.map((message) =>
+        lacking(message, 'Without it, a restored cluster could not read its Secrets.'),
+      ),
+    ],
+  };
+}

@@ -16,6 +16,8 @@ import {
   until,
   untilWebAnswers,
 } from '../support/lab';
+import { apply, APPLY, expectInSync, failing, problems, SECRETS } from './commands';
+import { everyProcess } from './operations';
 
 const CONTROL_PLANE = { name: 'cp-1', address: '10.77.0.11', role: 'control-plane' } as const;
 const WORKER = { name: 'worker-1', address: '10.77.0.31', role: 'worker' } as const;
@@ -104,6 +106,17 @@ step('the app says that the cluster runs, and the rules find nothing', async () 
   expect(Object.keys(deployment.record.hosts)).toEqual(['cp-1', 'worker-1']);
   expect(printed).not.toMatch(/^(error|warning):/m);
   expect(printed).not.toContain(TOKEN);
+});
+
+step('apply takes the cluster over, and restarts nothing', async (lab) => {
+  const before = await everyProcess(lab);
+  expect(await failing(lab, APPLY)).toContain('To take them over, add --adopt');
+  await apply(lab, '--adopt');
+  expect(await problems(lab, SECRETS)).toEqual(['secrets null']);
+  await lab.operator.sh('cdk8s-kubeadm secrets dist/lab --out lab.secrets.yaml --fetch-keys');
+
+  await expectInSync(lab, SECRETS);
+  expect(await everyProcess(lab)).toEqual(before);
 });
 
 step('kubeadm generates the same static pods and kubelet config from the app', async (lab) => {

@@ -5,7 +5,7 @@ import { Cluster, HostFile } from '../../src';
 import { HOST_PATH } from '../../src/model/host-paths';
 import { PrintedStep } from '../../src/operations/plan/cluster-plan';
 import { scriptOf } from '../../src/operations/plan/format/wording';
-import { Deployment, Lab, LabHost, LOAD_BALANCER, onHost, until } from '../support/lab';
+import { Deployment, Lab, LabHost, onHost, until } from '../support/lab';
 
 /** Otherwise each API server that stops waits half a minute for its watches to end. */
 export const QUICK_STOP = { 'shutdown-watch-termination-grace-period': '1s' };
@@ -53,7 +53,7 @@ export interface Traffic {
   readonly failed: string[];
 }
 
-/** Creates one ConfigMap after another through the load balancer, for as long as `work` takes. */
+/** Creates one ConfigMap after another at the kubeconfig's endpoint, for as long as `work` takes. */
 export async function whileWriting(
   lab: Lab,
   prefix: string,
@@ -62,10 +62,11 @@ export async function whileWriting(
   const log = path.join(lab.operator.home, `${prefix}.writes`);
   const writer = lab.operator.start(`
     field() { kubectl config view --raw -o "jsonpath={.users[0].user.client-$1-data}" | base64 -d; }
+    server=$(kubectl config view -o 'jsonpath={.clusters[0].cluster.server}')
     { field certificate; field key; } >admin.pem
     create() {
       curl -sk -m 60 --cert admin.pem -o /dev/null -w '%{http_code}' -H 'Content-Type: application/json' \\
-        -d '{"metadata": {"name": "'"$1"'"}}' https://${LOAD_BALANCER}/api/v1/namespaces/default/configmaps || true
+        -d '{"metadata": {"name": "'"$1"'"}}' $server/api/v1/namespaces/default/configmaps || true
     }
     for ((n = 0; ; n++)); do
       [[ ! -e ${log}.stop ]] || break
@@ -108,4 +109,18 @@ export async function memberNames(member: LabHost): Promise<string[]> {
   const list = await member.sh(`${HOST_PATH.etcdCare} etcdctl member list -w json`);
   const { members } = JSON.parse(list);
   return members.map(({ name, isLearner }: any) => (isLearner ? 'a learner' : name)).sort();
+}
+
+/** Shows a restart of anything that the cluster runs on. */
+export async function everyProcess(lab: Lab): Promise<string[][]> {
+  const programs = [
+    'containerd',
+    'kubelet',
+    'etcd',
+    'kube-apiserver',
+    'kube-controller',
+    'kube-scheduler',
+    'kube-proxy',
+  ];
+  return Promise.all(programs.map((program) => processes(lab, program)));
 }

@@ -133,7 +133,13 @@ describe.each<[string, () => Partial<ClusterProps>, string]>([
 
   test('gets the same steps from new trees with no README, and with renamed functions', async () => {
     const trees = [synthesize('dist'), synthesize('changed', change())];
-    const { steps } = await planOf(trees[0], trees[1], cluster);
+    // The id of a folder follows the text of its scripts.
+    const stepsOf = async () =>
+      JSON.stringify((await planOf(trees[0], trees[1], cluster)).steps, undefined, 1).replace(
+        /--expect \w+/g,
+        '--expect ID',
+      );
+    const steps = await stepsOf();
     for (const tree of trees) {
       for (const [file, text] of Object.entries(treeOf(tree))) {
         if (file.endsWith('README.md')) {
@@ -148,6 +154,6 @@ describe.each<[string, () => Partial<ClusterProps>, string]>([
         }
       }
     }
-    expect((await planOf(trees[0], trees[1], cluster)).steps).toEqual(steps);
+    expect(await stepsOf()).toBe(steps);
   });
 });

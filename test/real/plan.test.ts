@@ -23,9 +23,15 @@ function run(before: Description, change: Description, onHost: string = ''): str
     }
     exec 3>&2`;
   const { steps } = planOf(before, change);
-  const script = [standIns, ...steps.map((step) => `${scriptOf(step)} >/dev/null || exit`)].join(
-    '\n',
-  );
+  // The shell itself opens the CA that a step compares.
+  for (const action of steps[0].actions) {
+    if (action.type === 'compare-authority') {
+      const file = path.join(folder, 'rendered/prod/hosts', action.on.host, action.path);
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.writeFileSync(file, '');
+    }
+  }
+  const script = [standIns, ...steps.map((step, index) => scriptOf(step, index + 1))].join('\n');
   const { status, stderr } = spawnSync('bash', ['--norc', '-c', script], {
     cwd: folder,
     encoding: 'utf8',

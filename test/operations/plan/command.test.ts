@@ -1,3 +1,5 @@
+import { folderId } from '../../../src/model/load/folder-id';
+import { openCluster } from '../../../src/operations/remote/cluster';
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as os from 'node:os';
@@ -68,9 +70,10 @@ test('a fleet has added, removed, changed and refused clusters, and other files'
   ]);
   expect(plan.refusals).toMatchObject([{ cluster: 'c', id: 'dns-domain' }]);
   expect(new Set(plan.steps.map(({ cluster }: any) => cluster))).toEqual(new Set(['b']));
-  expect(plan.steps[0].commands).toEqual([
-    `npx cdk8s-kubeadm render '${after}/b' --secrets 'my secrets/b.yaml' --out rendered/b`,
-  ]);
+  const id = folderId(openCluster(`${after}/b`));
+  expect(plan.steps[0].commands[0]).toBe(
+    `npx cdk8s-kubeadm render '${after}/b' --secrets 'my secrets/b.yaml' --out rendered/b --expect ${id}`,
+  );
   expect(plan.notUnderstood).toMatchObject([{ cluster: null, subject: 'stray.txt' }]);
   expect((await json(before, `${after}/b`)).clusters).toEqual([{ name: 'b', status: 'changed' }]);
 });

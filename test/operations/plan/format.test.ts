@@ -12,12 +12,15 @@ const small = planOf(
 );
 const refused = planOf({}, { dnsDomain: 'example.local' });
 
+// The folder's id changes with every edit of a generated script.
+const withoutId = (text: string) => text.replace(/--expect [\da-f]{16}/, '--expect ID');
+
 test('text', () => {
-  expect(asText([small, refused])).toMatchSnapshot();
+  expect(withoutId(asText([small, refused]))).toMatchSnapshot();
 });
 
 test('markdown', () => {
-  expect(asMarkdown([small, refused])).toMatchSnapshot();
+  expect(withoutId(asMarkdown([small, refused]))).toMatchSnapshot();
 });
 
 test('a huge plan fits a comment, with whole steps from the first on, and counts the rest', () => {

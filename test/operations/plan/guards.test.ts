@@ -21,7 +21,7 @@ describe('a drain comes first', () => {
     [
       'for another containerd',
       { hosts: { containerdPackage: 'containerd.io=2.3.1-1' } },
-      'install-kubernetes.sh\n',
+      'flock -o /run/cdk8s-kubeadm.busy /usr/local/sbin/install-kubernetes.sh 2>&1 | tee -p',
     ],
     [
       "for the CPU manager's policy",
@@ -134,9 +134,11 @@ describe('with --apply-first', () => {
   test('a minor is one change', () => {
     const plan = planOf({}, { kubernetesVersion: '1.34.3' }, { applyFirst: true });
     expect(plan.refusals).toEqual([]);
-    expect(plan.steps).toEqual(
-      planOf({}, { kubernetesVersion: '1.34.3', kubeProxy: { version: '1.33.4' } }).steps,
-    );
+    const held = planOf({}, { kubernetesVersion: '1.34.3', kubeProxy: { version: '1.33.4' } });
+    // The first step names its own folder, and a step's subject is a host of that folder.
+    const rest = ({ steps }: PrintedPlan) =>
+      steps.slice(1).map((step) => ({ ...step, subject: undefined }));
+    expect(rest(plan)).toEqual(rest(held));
     expect(asText([plan])).toContain('Merge once they are done');
   });
 

@@ -84,7 +84,7 @@ test.each<[string, Description, Description, RegExp]>([
     'endpoint-leaves',
     { controlPlaneEndpoint: '10.0.0.11:6443' },
     { controlPlane: [cp(2), cp(3)] },
-    /Keep cp-1/,
+    /keeps cp-1 and moves the endpoint/,
   ],
   ['encryption-key-unknown', keys('key1'), keys('key2', 'key1'), /new key last/],
   ['encryption-key-unknown', {}, keys('key1'), /decryptOnly/],

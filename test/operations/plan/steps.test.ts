@@ -136,7 +136,9 @@ describe('kubelets and hosts', () => {
 
   test('labels and taints go through the API, and restart nothing', () => {
     const node = (labels: Record<string, string>, key: string) => ({
-      workers: [{ ...worker(1), labels, taints: [{ key, value: 'v', effect: 'NoSchedule' }] }],
+      workers: [
+        { ...worker(1), labels, taints: [{ key, value: 'v', effect: 'NoSchedule' as const }] },
+      ],
     });
     const plan = planOf(node({ a: '1', b: '2' }, 'old'), node({ a: '3' }, 'new'));
     expect(commandsOn(plan, 'w-1')).toMatch(
@@ -214,7 +216,7 @@ describe('pools', () => {
       inOrder(
         "-l 'tier=web,!node-role.kubernetes.io/control-plane,gpu!=yes' -o",
         'for node',
-        '"root@$address"',
+        'root@"$address"',
         'done',
       ),
     );
@@ -320,6 +322,70 @@ describe('external etcd', () => {
     expect(commandsOn(plan, 'etcd-2')).toMatch(
       inOrder('etcd-care wait', 'old=', 'tar -C /', '--pid=$old', 'etcd-care wait'),
     );
+  });
+});
+
+describe('moving the endpoint', () => {
+  const move = { controlPlaneEndpoint: 'new.example.com:6443' };
+  const withOldName = { ...move, apiServer: { certSans: ['api.example.com'] } };
+
+  test.each<[string, Description, boolean, RegExp]>([
+    ['after the merge', withOldName, false, /--apply-first/],
+    ['without the old name', move, true, /Add api\.example\.com to apiServer\.certSans/],
+    ['in an upgrade', { ...withOldName, kubernetesVersion: '1.33.5' }, true, /one after the other/],
+  ])('is refused %s', (_, change, applyFirst, safeRoute) => {
+    expect(planOf({}, change, { applyFirst })).toMatchObject({
+      refusals: [{ id: 'endpoint', safeRoute: expect.stringMatching(safeRoute) }],
+      steps: [],
+    });
+  });
+
+  test("needs no SAN for a control plane's own address", () => {
+    const plan = planOf({ controlPlaneEndpoint: '10.0.0.11:6443' }, move, { applyFirst: true });
+    expect(plan.refusals).toEqual([]);
+  });
+
+  test('certificates come before kubeconfigs, and the publication before joins', () => {
+    const grown = { controlPlane: [1, 2, 3, 4].map(cp), workers: [1, 2, 3].map(worker) };
+    const plan = planOf({}, { ...withOldName, ...grown }, { applyFirst: true });
+    const moving = (hosts: string[]) => onEach(hosts, 'Move to the new endpoint');
+    expect(outline(plan).join('\n')).toMatch(
+      inOrder(
+        ...moving(CONTROL_PLANES),
+        'cp-1: Publish the new endpoint',
+        'cp-4: Join',
+        ...moving(['w-1', 'w-2']),
+        'w-3: Join',
+      ),
+    );
+    const kubeconfigs = ['--server https://new.example.com:6443', 'sed -i', 'restart kubelet'];
+    expect(commandsOn(plan, 'cp-2')).toMatch(inOrder('certs apiserver', '/readyz', ...kubeconfigs));
+    expect(commandsOn(plan, 'w-1')).toMatch(inOrder(...kubeconfigs));
+  });
+});
+
+describe("etcd's quota", () => {
+  test('a full etcd takes no write, so it restarts and loses its alarm before the upload', () => {
+    const plan = planOf({}, { etcd: { quotaBytes: 2 ** 32 } });
+    expect(outline(plan)).toEqual([
+      'cp-1: Take a snapshot of etcd',
+      ...onEach(CONTROL_PLANES, 'Restart etcd'),
+      "cp-1: Clear etcd's alarm, if it was full",
+      'cp-1: Upload kubeadm-config',
+    ]);
+    expect(commandsOn(plan, 'cp-1')).toMatch(
+      inOrder('etcd-care snapshot before-change', 'etcd local', 'alarm disarm', 'upload-config'),
+    );
+    // No member is healthy until then.
+    expect(commandsOn(plan, 'cp-2')).not.toMatch(/etcd-care wait|endpoint health/);
+  });
+
+  test('external members lose the alarm once all have restarted', () => {
+    const { etcd } = members(1, 2, 3);
+    expect(outline(planOf({ etcd }, { etcd: { ...etcd, quotaBytes: 2 ** 32 } })).slice(1)).toEqual([
+      ...onEach(['etcd-1', 'etcd-2', 'etcd-3'], 'Restart etcd'),
+      "etcd-1: Clear etcd's alarm, if it was full",
+    ]);
   });
 });
 

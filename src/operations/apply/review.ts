@@ -103,10 +103,9 @@ export function remarksOf(change: LiveChange): string[] {
   );
   const unfinished = hostsWhere(({ found }) => !!found.facts?.memory?.targets.length);
   const adopted = hostsWhere(({ found }) => !found.facts?.memory);
-  const stale = groupBy(
-    staying.filter(({ start }) => start.stale.length > 0),
-    ({ start }) => listed(start.stale),
-  );
+  const surprises = ({ found, start }: Staying): string =>
+    listed(start.stale.filter((path) => !found.facts?.memory?.writing.includes(path)));
+  const stale = groupBy(staying.filter(surprises), surprises);
   return [
     store.hasLeft(cluster) &&
       `The cluster has been at this folder before, and has moved on since. Check that ${cluster.show()} is not out of date.`,

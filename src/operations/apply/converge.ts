@@ -135,6 +135,12 @@ async function changeSteps(
   const steps = stepsOf<Step>(change.transitions, change.hostChanges, {
     publishesToken: await poolsNeedToken(session, change),
     isApiDown: !survey.api,
+    resumes:
+      survey.store.started.length > 0 &&
+      survey.machines.some(
+        ({ facts }) =>
+          facts?.memory?.targets.length || facts?.memory?.folder === folderId(survey.cluster),
+      ),
     addOns,
     last,
   });

@@ -4,38 +4,40 @@ import { Identity, sshIfSame } from './identity';
 import { BashTable, Machine, remoteWord, ssh, until } from './ssh';
 
 /** etcd's members. `on` is a member that stays, unless the action says otherwise. */
-export type EtcdAction = { readonly on: Machine } & (
-  | { readonly type: 'snapshot-etcd' }
-  /** Fails at once unless this one member is healthy. */
-  | { readonly type: 'check-member' }
-  /** Until every member is healthy. */
-  | { readonly type: 'wait-for-etcd' }
-  /** Until it has a leader. A member with a full database counts as unhealthy, but has one. */
-  | { readonly type: 'wait-for-leader' }
-  /** Drops the history of all keys, and gives this member's space back. Neither needs a write. */
-  | { readonly type: 'reclaim-space' }
-  | { readonly type: 'disarm-alarms' }
-  | { readonly type: 'add-learner'; readonly name: string; readonly peerUrl: string }
-  | { readonly type: 'promote-learner'; readonly peerUrl: string }
-  /** A member that never started has no name yet, and is found by its URL. */
-  | { readonly type: 'remove-member'; readonly name: string; readonly peerUrl?: string }
-  /** On a new member: in its manifest, before it first starts. */
-  | { readonly type: 'set-etcd-flag'; readonly flag: string; readonly value: string }
-  /** On a removed member, which may be dead: stops it and sets its data aside. */
-  | {
-      readonly type: 'retire-member';
-      readonly identity: Identity;
-      readonly dataDir: string;
-      readonly leftovers: Leftovers;
-    }
-);
+export type EtcdAction = { readonly on: Machine } &
+  /** Only snapshots of the same name rotate each other away. */
+  (
+    | { readonly type: 'snapshot-etcd'; readonly name: string }
+    /** Fails at once unless this one member is healthy. */
+    | { readonly type: 'check-member' }
+    /** Until every member is healthy. */
+    | { readonly type: 'wait-for-etcd' }
+    /** Until it has a leader. A member with a full database counts as unhealthy, but has one. */
+    | { readonly type: 'wait-for-leader' }
+    /** Drops the history of all keys, and gives this member's space back. Neither needs a write. */
+    | { readonly type: 'reclaim-space' }
+    | { readonly type: 'disarm-alarms' }
+    | { readonly type: 'add-learner'; readonly name: string; readonly peerUrl: string }
+    | { readonly type: 'promote-learner'; readonly peerUrl: string }
+    /** A member that never started has no name yet, and is found by its URL. */
+    | { readonly type: 'remove-member'; readonly name: string; readonly peerUrl?: string }
+    /** On a new member: in its manifest, before it first starts. */
+    | { readonly type: 'set-etcd-flag'; readonly flag: string; readonly value: string }
+    /** On a removed member, which may be dead: stops it and sets its data aside. */
+    | {
+        readonly type: 'retire-member';
+        readonly identity: Identity;
+        readonly dataDir: string;
+        readonly leftovers: Leftovers;
+      }
+  );
 
 export const ETCDCTL = `${HOST_PATH.etcdCare} etcdctl`;
 const LIST_MEMBERS = `${ETCDCTL} member list`;
 const WAIT = `${HOST_PATH.etcdCare} wait`;
 
 export const ETCD_BASH: BashTable<EtcdAction> = {
-  'snapshot-etcd': ({ on }) => ssh(on, `${HOST_PATH.etcdCare} snapshot before-change`),
+  'snapshot-etcd': ({ on, name }) => ssh(on, `${HOST_PATH.etcdCare} snapshot ${name}`),
   'check-member': ({ on }) => ssh(on, `${ETCDCTL} endpoint health`),
   'wait-for-etcd': ({ on }) => ssh(on, WAIT),
   'wait-for-leader': ({ on }) => ssh(on, until(`${ETCDCTL} get health`)),

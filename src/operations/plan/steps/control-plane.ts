@@ -113,11 +113,11 @@ export function disarmAlarms(member: Host): PlanStep {
   };
 }
 
-export function snapshot(member: Host): PlanStep {
+export function snapshot(member: Host, name: string): PlanStep {
   return {
     host: member.name,
     title: 'Take a snapshot of etcd',
-    actions: [{ type: 'snapshot-etcd', on: machineOf(member) }],
+    actions: [{ type: 'snapshot-etcd', on: machineOf(member), name }],
     restarts: [],
     waitsFor: 'a verified snapshot, whose path it prints',
     rollback: 'None is needed. "cdk8s-kubeadm restore" restores it.',

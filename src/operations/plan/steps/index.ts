@@ -26,6 +26,8 @@ export interface Route<Step> {
   readonly publishesToken: boolean;
   /** No write can succeed until the control planes have their new files. */
   readonly isApiDown?: boolean;
+  /** An earlier run has changed hosts, and its snapshot is the one to keep. */
+  readonly resumes?: boolean;
   /** They run once every host that stays has changed, before new workers join. */
   readonly addOns: Step[];
   readonly last: Step[];
@@ -68,10 +70,13 @@ export function stepsOf<Step>(
     token: route.publishesToken,
     certificates: hasNewControlPlanes,
   });
-  const isRisky = reencryptFirst.length + reencryptLast.length > 0;
+  const caretaker = caretakerOf(transition);
+  const reencrypts = reencryptFirst.length + reencryptLast.length > 0;
 
   return [
-    ...snapshotIfNeeded(transition, hostChanges, isRisky),
+    ...(caretaker && (reencrypts || putsDataAtRisk(transition, hostChanges))
+      ? [snapshot(caretaker, route.resumes ? 'during-change' : 'before-change')]
+      : []),
     ...reencrypt(reencryptFirst, 'so that nothing needs the key that goes'),
     // A member leaves before its successor comes: it may be dead, and then etcd admits no other.
     ...transition.leavingAs('etcd').map((member) => removeMember(transition, member)),
@@ -144,19 +149,13 @@ function disarmIfFull(transition: Transition): PlanStep[] {
   return member && transition.changesEtcdQuota ? [disarmAlarms(member)] : [];
 }
 
-function snapshotIfNeeded(
-  transition: Transition,
-  hostChanges: readonly HostChanges[],
-  reencrypts: boolean,
-): PlanStep[] {
+function putsDataAtRisk(transition: Transition, hostChanges: readonly HostChanges[]): boolean {
   const { memberRole, upgrade } = transition;
-  const member = caretakerOf(transition);
-  const isRisky =
+  return (
     upgrade !== undefined ||
     transition.leavingAs(memberRole).length + transition.joiningAs(memberRole).length > 0 ||
-    reencrypts ||
-    hostChanges.some(({ pods }) => pods.has('etcd'));
-  return member && isRisky ? [snapshot(member)] : [];
+    hostChanges.some(({ pods }) => pods.has('etcd'))
+  );
 }
 
 function reloadFirewall({ transition, after, before, firewall }: HostChanges): PlanStep[] {

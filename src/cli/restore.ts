@@ -12,7 +12,8 @@ export const defineRestore: CommandDefinition = (program) => {
     .option(
       '--snapshot <file>',
       'a snapshot of etcd; leave it out to keep the data of an external etcd',
-    );
+    )
+    .option('--adopt', "take over hosts that have this cluster's CA and no record");
   withSessionOptions(command).action(async (cluster: string, options: RestoreOptions) => {
     const { restore } =
       // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used

@@ -67,7 +67,7 @@ step('a cluster is created from a SOPS file, through a jump host', async (lab) =
     lab.operator.sshConfig,
     `Host ${FIRST.address}\n  ProxyJump ${WORKER.address}\n`,
   );
-  const onlyFromWorker = `table ip jump { chain in { type filter hook input priority 0; tcp dport 22 ip saddr != ${WORKER.address} reject; }; }`;
+  const onlyFromWorker = `table ip bastion { chain input { type filter hook input priority 0; tcp dport 22 ip saddr != ${WORKER.address} reject; }; }`;
   await lab.host('cp-1').sh('nft -f -', { input: onlyFromWorker });
   await failing(lab, `ssh -o ProxyJump=none ${FIRST.address} true`, 255);
   await apply(lab);
@@ -76,7 +76,7 @@ step('a cluster is created from a SOPS file, through a jump host', async (lab) =
   await lab.untilNodesReady();
   await expectInSync(lab, SECRETS);
   expect((await lab.operator.run('grep -rl "PRIVATE KEY" . --exclude-dir .ssh')).stdout).toBe('');
-  await lab.host('cp-1').sh('nft delete table ip jump');
+  await lab.host('cp-1').sh('nft delete table ip bastion');
   await lab.operator.sh(`sed -i /ProxyJump/d ${lab.operator.sshConfig}`);
 });
 

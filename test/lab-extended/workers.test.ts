@@ -106,12 +106,10 @@ step(
 );
 
 step('a worker that does not answer is left out, and caught up later', async (lab) => {
-  await lab
-    .host('w-2')
-    .sh('nft -f -', {
-      input:
-        'table ip away { chain in { type filter hook input priority 0; tcp dport 22 reject; }; }',
-    });
+  await lab.host('w-2').sh('nft -f -', {
+    input:
+      'table ip away { chain input { type filter hook input priority 0; tcp dport 22 reject; }; }',
+  });
   describe({ kubelet: { config: { maxPods: 70 } } });
   expect(await apply(lab, '--parallel 3')).toContain('warning: w-2 is left out');
   expect(await problems(lab)).toEqual(['unreachable w-2']);

@@ -22,11 +22,25 @@ export function encryptionAtRest(place: ErrorContext, options: EncryptionOptions
   });
   // The first provider writes. `identity` keeps what was stored in the clear readable.
   const providers = [{ [provider]: { keys } }, { identity: {} }];
+  const { decryptOnly, decryptOnlyResources: passing = [] } = options;
+  const twice = passing.find((resource) => resources.includes(resource));
+  if (twice !== undefined) {
+    throw invalid(
+      place,
+      `${field}.decryptOnlyResources`,
+      twice,
+      'It is in resources too. Keep it in one of the two.',
+    );
+  }
+  const inTheClear = [...providers].reverse();
   return fileFeature('encryption-provider-config', '/etc/kubernetes/encryption/config.yaml', [
     {
       apiVersion: 'apiserver.config.k8s.io/v1',
       kind: 'EncryptionConfiguration',
-      resources: [{ resources, providers: options.decryptOnly ? providers.reverse() : providers }],
+      resources: [
+        ...(passing.length > 0 ? [{ resources: passing, providers: inTheClear }] : []),
+        { resources, providers: decryptOnly ? inTheClear : providers },
+      ],
     },
   ]);
 }

@@ -60,6 +60,13 @@ export interface EncryptionOptions {
    * @default false
    */
   readonly decryptOnly?: boolean;
+  /**
+   * Resources for which the keys only decrypt. One passes through this list on its way into or out
+   * of `resources`, while the others stay encrypted.
+   *
+   * @default - none
+   */
+  readonly decryptOnlyResources?: string[];
 }
 
 /** Signing in with tokens of an OpenID Connect provider. */

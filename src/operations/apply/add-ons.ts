@@ -23,6 +23,8 @@ import { runInBash } from './shell';
 import { Step, stepOn, task, Task } from './step';
 
 export interface AddOnSteps {
+  /** For a creation that stopped: no node becomes Ready without these. */
+  readonly first: Step[];
   readonly addOns: Step[];
   readonly last: Step[];
   readonly objects: ObjectChanges;
@@ -48,8 +50,10 @@ export async function addOnSteps(
     compareObjects(manifestObjects(oldFolder), manifestObjects(cluster)),
   );
   const [objects] = compared;
-  const differs = compared.some(({ syncs }) => syncs.length > 0);
-  const upgradesHelm = change.transitions.some((each) => helmStep(each).length > 0);
+  const hasManifests = await api.hasManifests(cluster);
+  const differs = !hasManifests || compared.some(({ syncs }) => syncs.length > 0);
+  const upgradesHelm =
+    store.isCreating || change.transitions.some((each) => helmStep(each).length > 0);
   const isTracked = (differs || upgradesHelm) && (await api.isSyncedByArgoCd(change.current));
   const releases = upgradesHelm ? await releasesOfOurs(cluster, api, isTracked) : [];
   const helm = helmSteps(session, cluster, releases);
@@ -58,8 +62,10 @@ export async function addOnSteps(
   if (!isTracked) {
     const pruned = compared.flatMap((each) => each.pruned);
     const prune = stepOn(undefined, `Delete ${listed(pruned.map(titleOf))}`, deleteObjects(pruned));
+    const installs = [...helm, ...(differs ? [applyManifests(cluster, api, objects)] : [])];
     return {
-      addOns: [...helm, ...(differs ? [applyManifests(cluster, api, objects)] : []), ...afterSync],
+      first: store.isCreating ? installs : [],
+      addOns: [...(store.isCreating ? [] : installs), ...afterSync],
       last: [...(pruned.length > 0 ? [prune] : []), ...deletions],
       objects,
       isTracked,
@@ -68,13 +74,20 @@ export async function addOnSteps(
   const dependent = [...afterSync, ...deletions];
   // That an object has left git does not show in the cluster, so only a second run may delete it.
   const isSecondRun = store.started.some((each) => folderId(each) === folderId(cluster));
-  const isSynced = (await api.hasManifests(cluster)) && (isSecondRun || deletions.length === 0);
+  const isSynced = hasManifests && (isSecondRun || deletions.length === 0);
   const awaitsSync = isSynced ? undefined : dependent.length > 0 ? 'blocks' : 'alone';
-  return { addOns: helm, last: isSynced ? dependent : [], objects, isTracked, awaitsSync };
+  return {
+    first: [],
+    addOns: helm,
+    last: isSynced ? dependent : [],
+    objects,
+    isTracked,
+    awaitsSync,
+  };
 }
 
 /** As the bootstrap script does, under Argo CD's field manager, so that it can take over later. */
-export function applyManifestsTask(cluster: ClusterFolder, api: Api): Task {
+function applyManifestsTask(cluster: ClusterFolder, api: Api): Task {
   const text = manifestText(cluster);
   return task(
     'apply the manifests',

@@ -15,7 +15,7 @@ import { RenderedHosts } from '../remote/rendered';
 import { Found, foundAs, Survey } from '../remote/survey';
 import { ApplyOptions } from './options';
 import { refuseFor, requireAnswers } from './session';
-import { has, pathsChangedBy, Step } from './step';
+import { has, pathsChangedBy, pathsGeneratedBy, Step } from './step';
 
 const RESTORE = 'To rebuild it from a snapshot, run "cdk8s-kubeadm restore".';
 
@@ -72,9 +72,16 @@ export function isNewCluster(survey: Survey): boolean {
   return true;
 }
 
-/** The described hosts that are in the cluster, and have no record. */
-export function unrecorded({ machines }: Survey): Found[] {
-  return machines.filter(({ standing, facts }) => standing === 'member' && !facts?.memory);
+/** Says so if described hosts are in the cluster, and have no record. */
+export function adoptionNeeded({ machines }: Survey): string[] {
+  const hosts = machines
+    .filter(({ standing, facts, host }) => standing === 'member' && !facts?.memory && !host.machine)
+    .map(({ host }) => host);
+  return hosts.length > 0
+    ? [
+        `There is no record on ${namesOf(hosts)}, though the CA and the names match. To take them over, add --adopt.`,
+      ]
+    : [];
 }
 
 export function checkHosts(
@@ -115,17 +122,13 @@ export function checkHosts(
       hasBeenIn(found) &&
       !change.leaving.some(({ name }) => name === found.host.name),
   );
-  const unclaimed = adopt ? [] : unrecorded(survey).filter(({ host }) => !host.machine);
+
   refuseFor([
     ...blank.map(
       ({ host }) =>
         `${placeOf(machineOf(host))} is blank, and the cluster has a member of that name. If this machine takes its place, add --replace ${host.name}.`,
     ),
-    ...(unclaimed.length > 0
-      ? [
-          `${namesOf(unclaimed.map(({ host }) => host))} have this cluster's CA and their names, and no record. To take them over, add --adopt.`,
-        ]
-      : []),
+    ...(adopt ? [] : adoptionNeeded(survey)),
     ...change.skipped.flatMap(({ host, reason }) =>
       isCore(host.role) && survey.machines.some((found) => found.host === host && found.facts)
         ? reason
@@ -156,7 +159,7 @@ export function checkDrift({ staying }: LiveChange, steps: readonly Step[]): voi
   const stepsOf = groupBy(steps, ({ subject }) => subject?.host);
   const problems = staying.flatMap(({ found: { host }, start }) => {
     const own = stepsOf.get(host) ?? [];
-    const changed = own.flatMap(pathsChangedBy);
+    const changed = own.flatMap((step) => [...pathsChangedBy(step), ...pathsGeneratedBy(step)]);
     const runsScript = own.some((step) => has(step, 'run-bootstrap'));
     return start.drifted
       .filter(

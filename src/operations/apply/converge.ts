@@ -18,7 +18,7 @@ import { awaitingReady, canBeReady } from './create';
 import { JoinToken } from './join-token';
 import { ApplyOptions } from './options';
 import { Recorder } from './recorder';
-import { etcdRepairs, uncordons } from './repairs';
+import { despiteMembersDown, etcdRepairs, reconnections, uncordons } from './repairs';
 import { planOf, remarksOf, reviewOf, warningsOf } from './review';
 import { rebootSteps, renewalSteps } from './routine';
 import { Runner } from './runner';
@@ -28,6 +28,7 @@ import { has, Step } from './step';
 const ADVICE =
   'Mend the cause and run apply again: it goes on from here. To go back instead, add --rollback.';
 const NO_ADD_ONS: AddOnSteps = {
+  first: [],
   addOns: [],
   last: [],
   isTracked: false,
@@ -42,7 +43,7 @@ export async function converge(
   options: ApplyOptions,
   from?: ClusterFolder,
 ): Promise<void> {
-  const { cluster, api } = survey;
+  const { cluster, store } = survey;
   const change = new LiveChange(survey, {
     from,
     replace: new Set(options.replace),
@@ -51,7 +52,14 @@ export async function converge(
     adopts: options.adopt,
     renderedOf: (host) => rendered.checksumsOf(host),
   });
-  const addOns = api ? await addOnSteps(session, change, api) : NO_ADD_ONS;
+  // The control plane that answered the survey may be the one that leaves.
+  const primary =
+    change.transitions[0].primaryControlPlane ?? cluster.model.hostsWithRole('control-plane')[0];
+  const api = new Api(session.connections, machineOf(primary));
+  const addOns =
+    survey.api && change.refusals.length === 0
+      ? await addOnSteps(session, change, api)
+      : NO_ADD_ONS;
   const warnings = [
     ...warningsOf(change, session.secrets, !!options.overwriteDrift),
     ...rendered.warnings,
@@ -71,22 +79,20 @@ export async function converge(
   );
   const changing = await changeSteps(session, change, addOns);
   const routine = {
-    first: options.renewCertificates ? renewalSteps(change) : [],
+    first: [
+      ...renewalSteps(change, recorder, !!options.renewCertificates),
+      ...reconnections(change, !!options.followsRestore),
+    ],
     last: options.reboot ? rebootSteps(session, change, recorder) : [],
   };
   const planned = [...routine.first, ...changing, ...routine.last];
-  const isRecorded = recorder.behind.length === 0 && survey.store.isAt(cluster);
+  const isRecorded = recorder.behind.length === 0 && store.isAt(cluster);
   if (planned.length + uncordons(change, planned).length === 0 && isRecorded) {
     checkHosts(change, [], options);
     requireApi(survey, []);
     return session.say(...warnings.map((warning) => `warning: ${warning}`), 'No changes.');
   }
-  const primary = change.transitions[0].primaryControlPlane as Host;
-  const token = new JoinToken(
-    session,
-    cluster,
-    api ?? new Api(session.connections, machineOf(primary)),
-  );
+  const token = new JoinToken(session, cluster, api);
   const steps = [
     ...routine.first,
     ...token.around(recorder.around(changing)),
@@ -106,14 +112,14 @@ export async function converge(
   const keepers = (hosts: readonly Host[]): Machine[] =>
     hosts.filter(({ role }) => role === 'control-plane').map(machineOf);
   const staying = change.staying.map(({ found }) => found.host);
-  change.staying.forEach(({ start }) => survey.store.add(start.folder));
+  change.staying.forEach(({ start }) => store.add(start.folder));
   await session.locks.renew();
-  await survey.store.begin(keepers(staying), cluster, change.current);
+  await store.begin(keepers(staying), cluster, store.isCreating ? undefined : change.current);
   await new Runner(session, rendered, primary, ADVICE).run(steps);
   await mapConcurrently(recorder.behind, HOSTS_AT_ONCE, (host) => recorder.finish(host).run());
   // Without the API, the pools and the manifests were out of sight.
-  if (api && addOns.awaitsSync !== 'blocks') {
-    await survey.store.finish(
+  if (survey.api && addOns.awaitsSync !== 'blocks') {
+    await store.finish(
       keepers([...staying, ...change.joining]),
       cluster,
       change.skipped.length === 0,
@@ -129,7 +135,7 @@ export async function converge(
 async function changeSteps(
   session: Session,
   change: LiveChange,
-  { addOns, last }: AddOnSteps,
+  { first, addOns, last }: AddOnSteps,
 ): Promise<Step[]> {
   const { survey } = change;
   const steps = stepsOf<Step>(change.transitions, change.hostChanges, {
@@ -145,7 +151,7 @@ async function changeSteps(
     last,
   });
   const hasWork = steps.some(({ subject }) => subject && subject.effect !== 'prepare');
-  return [...etcdRepairs(change), ...steps]
+  return [...etcdRepairs(change), ...first, ...despiteMembersDown(steps, survey)]
     .filter((step) => !isUpgradedAlready(step, survey) && (hasWork || !has(step, 'snapshot-etcd')))
     .map((step) => awaitingReady(step, canBeReady(survey)));
 }

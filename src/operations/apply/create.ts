@@ -67,10 +67,10 @@ export async function createCluster(
     stepOn(init.host, 'Create the cluster', [
       ...bootstrap(
         init.host,
+        task('store the folder', () => store.begin([on], cluster, undefined)),
         writeSharedKeys(connections, model, init.host, Object.fromEntries(keys)),
       ),
       waitForPod(model, init.host, 'kube-apiserver'),
-      task('store the folder', () => store.begin([on], cluster, undefined)),
     ]),
     ...helmSteps(session, cluster, model.record?.helmReleases ?? []),
     // From here on, a second run finds a cluster that some nodes have yet to join.

@@ -8,4 +8,6 @@ export interface ApplyOptions extends SessionOptions {
   readonly reboot?: boolean;
   readonly adopt?: boolean;
   readonly overwriteDrift?: boolean;
+  /** What the Nodes say is then as old as the snapshot. */
+  readonly followsRestore?: boolean;
 }

@@ -8,7 +8,7 @@ import { folderId } from '../../model/load/folder-id';
 import { machineOf, nameOf } from '../plan/actions/ssh';
 import { Staying } from '../remote/change';
 import { Connections } from '../remote/connections';
-import { lastingFiles } from '../remote/drift';
+import { recordedFiles } from '../remote/drift';
 import { Facts } from '../remote/facts';
 import {
   EMPTY_RECORD,
@@ -17,7 +17,7 @@ import {
   parseChecksums,
   storeInput,
 } from '../remote/machine-record';
-import { has, pathsChangedBy, Step, task, Task } from './step';
+import { has, pathsChangedBy, pathsGeneratedBy, Step, task, Task } from './step';
 
 /** Keeps each machine's record true through a run, so that the next can start from it wherever this one stops. */
 export class Recorder {
@@ -41,7 +41,7 @@ export class Recorder {
         ...memory,
         folder: folderId(start.folder),
         writing: unique([...memory.writing, ...start.stale]),
-        files: picked(lastingFiles(start.before), source),
+        files: picked(recordedFiles(start.folder.model, start.before), source),
       });
     }
   }
@@ -99,7 +99,7 @@ export class Recorder {
       actions.splice(
         actions[0].type === 'require-vacant' ? 1 : 0,
         0,
-        effect === 'join' ? this.beginAfresh(host) : this.begin(host, pathsChangedBy(step)),
+        effect === 'join' ? this.beginAfresh(host) : this.begin(host, step),
       );
       return { ...step, actions };
     });
@@ -118,16 +118,17 @@ export class Recorder {
 
   public finish(host: Host): Task {
     return task('write the record', async () => {
-      const paths = lastingFiles(host);
+      const paths = recordedFiles(this.cluster.model, host);
       const { sums } = await this.connections.ask(machineOf(host), {
         sums: `sha256sum /dev/null ${shellWords(paths)}`,
       });
-      const [{ files, reboot }, actual] = [this.recordOf(host), parseChecksums(sums)];
+      const [{ files, reboot, renewing }, actual] = [this.recordOf(host), parseChecksums(sums)];
       const left = this.overwritesDrift ? [] : (this.drifted.get(nameOf(host)) ?? []);
       await this.write(host, {
         ...EMPTY_RECORD,
         folder: this.target,
         reboot,
+        renewing,
         files: picked(paths, (path) => (left.includes(path) ? files : actual)),
       });
       this.finished.add(nameOf(host));
@@ -140,11 +141,13 @@ export class Recorder {
       .some(({ subject }) => subject?.host === step.subject?.host && subject?.effect === 'update');
   }
 
-  private begin(host: Host, paths: string[]): Task {
+  private begin(host: Host, step: Step): Task {
+    const paths = pathsChangedBy(step);
+    const replaced = [...paths, ...pathsGeneratedBy(step)];
     return task('write the record', async () => {
       const record = this.recordOf(host);
       const overwritten = (this.drifted.get(nameOf(host)) ?? []).filter(
-        (path) => paths.includes(path) && !record.writing.includes(path),
+        (path) => replaced.includes(path) && !record.writing.includes(path),
       );
       const lines = [
         // Copies that no unfinished run made are of an older state than the present one.

@@ -1,15 +1,21 @@
 // What is wrong in the cluster although the hosts have the right files.
+import { apiUrlOf } from '../../model/endpoint';
 import { Member } from '../../model/etcd-member';
 import { Host } from '../../model/host';
 import { urlText } from '../../model/urls';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { Action, SingleAction, when } from '../plan/actions/action';
 import { machineOf, nameOf } from '../plan/actions/ssh';
 import { disarmAlarms } from '../plan/steps/control-plane';
 import { LiveChange } from '../remote/change';
 import { Found, isInCluster, Survey } from '../remote/survey';
-import { has, Step, stepOn } from './step';
+import { has, Step, stepOn, Task } from './step';
 
 /** etcd admits one learner at a time, so one whose machine is gone blocks every join. */
-export function stuckLearners({ cluster, machines }: Survey): { on: Host; peerUrl: string }[] {
+export function stuckLearners({
+  cluster,
+  machines,
+}: Survey): { on: Host; name: string; peerUrl: string }[] {
   const witness = machines.find(({ facts }) => facts?.etcd?.members.length);
   const isUnderway = (peerUrl: string): boolean =>
     machines.some(
@@ -24,7 +30,7 @@ export function stuckLearners({ cluster, machines }: Survey): { on: Host; peerUr
       ({ isLearner, name, peerUrl }) =>
         isLearner && (name === '' || isBlank(name)) && !isUnderway(peerUrl),
     )
-    .map(({ peerUrl }) => ({ on: (witness as Found).host, peerUrl }));
+    .map(({ name, peerUrl }) => ({ on: (witness as Found).host, name, peerUrl }));
 }
 
 export function isEtcdFull({ machines }: Survey): boolean {
@@ -44,9 +50,9 @@ export function etcdRepairs({ survey, transitions: [transition] }: LiveChange): 
     ...(isEtcdFull(survey) && !transition.changesEtcdQuota
       ? [...reclaim, disarmAlarms(members[0])]
       : []),
-    ...stuckLearners(survey).map(({ on, peerUrl }) =>
+    ...stuckLearners(survey).map(({ on, name, peerUrl }) =>
       stepOn(on, `Remove the etcd learner at ${peerUrl}, which is stuck`, [
-        { type: 'remove-member', on: machineOf(on), name: peerUrl, peerUrl },
+        { type: 'remove-member', on: machineOf(on), name, peerUrl },
       ]),
     ),
   ];
@@ -67,4 +73,58 @@ export function uncordons({ survey, retained }: LiveChange, steps: readonly Step
         { type: 'uncordon', on: machineOf(host) },
       ]),
     );
+}
+
+/** After a restore, a worker may be younger than the snapshot, or look for the API where that no longer is. */
+export function reconnections({ survey, staying }: LiveChange, followsRestore: boolean): Step[] {
+  const to = apiUrlOf(survey.cluster.model) ?? '';
+  const workers = staying.filter(
+    ({ found }) => survey.nodes && (found.host.role === 'worker' || found.host.role === 'pool'),
+  );
+  return workers.flatMap(({ found: { host, facts }, start }) => {
+    const [on, from = to] = [machineOf(host), facts?.nodeServer];
+    const node = survey.nodes?.find(({ name }) => name === on.named?.node);
+    // A kubelet that works may use another address on purpose, and a planned move has steps of its own.
+    const moves =
+      from !== to && (followsRestore || (!node?.isReady && apiUrlOf(start.folder.model) === to));
+    const actions: SingleAction[] = [
+      ...when(moves, {
+        type: 'move-kubeconfigs',
+        on,
+        from,
+        to,
+        paths: [DEFAULT_PATH.kubeletKubeconfig],
+      }),
+      { type: 'restart-unit', on, unit: 'kubelet' },
+    ];
+    return moves || !node
+      ? stepOn(host, 'Connect the kubelet to the API again', actions, {
+          restarts: ['kubelet'],
+          subject: { host, effect: 'restart' },
+        })
+      : [];
+  });
+}
+
+/** A member that is down cannot wait for a healthy etcd before its restart. Several need each other to come back. */
+export function despiteMembersDown(steps: readonly Step[], { machines }: Survey): Step[] {
+  const down = machines.filter(({ facts }) => facts?.etcd?.hasLeader === false);
+  const isSilent = (name: string | null): boolean =>
+    down.some(({ host, facts }) => host.name === name && facts?.etcd?.bytes === undefined);
+  return steps
+    .filter((step) => !has(step, 'snapshot-etcd') || !isSilent(step.host))
+    .map((step) => {
+      const restart = step.actions.findIndex(
+        (action) => action.type === 'restart-pod' && action.pod === 'etcd',
+      );
+      const isGate = ({ type }: Action | Task, index: number): boolean =>
+        index < restart && (type === 'wait-for-etcd' || type === 'wait-for-leader');
+      return restart >= 0 && isSilent(step.host)
+        ? {
+            ...step,
+            actions: step.actions.filter((action, index) => !isGate(action, index)),
+            isConcurrent: true,
+          }
+        : step;
+    });
 }

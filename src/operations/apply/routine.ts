@@ -19,15 +19,25 @@ import { Step, stepOn, task, Task } from './step';
 const REBOOT_SECONDS = 1200;
 
 /** All files first: once they have expired, no control plane is healthy until the others have theirs. */
-export function renewalSteps({ transitions: [transition] }: LiveChange): Step[] {
+export function renewalSteps(
+  { transitions: [transition], staying }: LiveChange,
+  recorder: Recorder,
+  isAsked: boolean,
+): Step[] {
   const { after: cluster } = transition;
-  const hosts = transition.retainedAs('control-plane').map(({ after }) => after);
+  const unfinished = staying
+    .filter(({ found }) => found.facts?.memory?.renewing)
+    .map(({ found }) => found.host);
+  const hosts = isAsked
+    ? transition.retainedAs('control-plane').map(({ after }) => after)
+    : unfinished;
   const pods = PODS.filter((pod) => pod !== 'etcd' || cluster.etcdTopology === 'stacked');
   const renew = (host: Host): Step => {
     const config = host.files.has(HOST_PATH.sharedConfig)
       ? HOST_PATH.sharedConfig
       : HOST_PATH.kubeadmConfig;
     return stepOn(host, "Renew kubeadm's certificates", [
+      recorder.amend(host, { renewing: 'yes' }),
       { type: 'renew-certificates', on: machineOf(host), config },
     ]);
   };
@@ -41,6 +51,7 @@ export function renewalSteps({ transitions: [transition] }: LiveChange): Step[] 
         waitForPod(cluster, host, pod),
       ]),
       ...when(hasKubeVip, { type: 'restart-kube-vip', on }),
+      recorder.amend(host, { renewing: undefined }),
       ...settle(transition),
     ];
     return stepOn(host, 'Restart what uses the certificates', actions, {

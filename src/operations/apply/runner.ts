@@ -6,6 +6,7 @@ import { Host } from '../../model/host';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { Action, filesSentBy } from '../plan/actions/action';
 import { toBash, usesKubectl } from '../plan/actions/bash';
+import { STAYS_OFF } from '../plan/actions/identity';
 import { indented, machineOf, Workspace } from '../plan/actions/ssh';
 import { RenderedHosts, scriptThatWrites } from '../remote/rendered';
 import { Session } from './session';
@@ -113,6 +114,9 @@ export class Runner {
     const onLine = (line: string): void => {
       session.log.write(label, line);
       last = line.trim() || last;
+      if (line.includes(STAYS_OFF)) {
+        session.say(`${label} warning: ${line}`);
+      }
     };
     session.log.write(label, `> ${name}`);
     const reminder = setInterval(
@@ -193,9 +197,10 @@ export class Runner {
     if (action.type === 'drain') {
       const hint =
         'A disruption budget or a pod without a controller can block a drain: see --drain-timeout and --drain-force.';
-      return action.mayBeGone
-        ? [hint]
-        : attempt([{ type: 'uncordon', on: action.on }], `${step.host} takes pods again. ${hint}`);
+      return attempt(
+        [{ type: 'uncordon', on: action.on }],
+        `${step.host} takes pods again. ${hint}`,
+      );
     }
     const hasRestarted =
       begun.some(({ type }) => RESTARTS.includes(type)) &&

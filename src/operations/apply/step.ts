@@ -1,5 +1,7 @@
 import { Host } from '../../model/host';
+import { DEFAULT_PATH } from '../../upstream/defaults';
 import { Action, filesSentBy } from '../plan/actions/action';
+import { manifestOf, PODS } from '../plan/actions/pods';
 import { nameOf } from '../plan/actions/ssh';
 import { PlanStep } from '../plan/cluster-plan';
 
@@ -39,6 +41,21 @@ export function pathsChangedBy({ actions }: Step): string[] {
       : Array.isArray(sent)
         ? sent.map(({ path }) => path)
         : [];
+  });
+}
+
+/** Those that it has kubeadm generate again. */
+export function pathsGeneratedBy({ actions }: Step): string[] {
+  return actions.flatMap((action) => {
+    if (action.type === 'kubeadm-upgrade') {
+      return [...PODS.map(manifestOf), DEFAULT_PATH.kubeletConfig];
+    }
+    if (action.type === 'restart-pod' && action.rewrite) {
+      return [manifestOf(action.pod)];
+    }
+    return action.type === 'reconfigure-kubelet' && action.rewritesConfig
+      ? [DEFAULT_PATH.kubeletConfig]
+      : [];
   });
 }
 

@@ -100,7 +100,7 @@ function unreadableData(resource: string, writer: string): Refused {
     id: 'encryption-key-dropped',
     reason: `The cluster stores ${resource} ${stored}, which the new configuration cannot read.`,
     safeRoute:
-      'To rotate, merge and carry out three changes of security.encryption.keys in turn: [old, new], then [new, old], then [new]. To change the provider or to stop encrypting, set decryptOnly: true first.',
+      'To rotate, merge and carry out three changes of security.encryption.keys in turn: [old, new], then [new, old], then [new]. To change the provider or to stop encrypting, set decryptOnly: true first, or list the one resource in decryptOnlyResources.',
   };
 }
 
@@ -110,7 +110,7 @@ function unknownKey(resource: string, writer: string, oldWriter: string): Refuse
     reason: `The first API server to restart would store ${resource} with ${writer}, which the others cannot read yet.`,
     safeRoute:
       oldWriter === CLEAR
-        ? 'Make this change with security.encryption.decryptOnly: true, carry it out, and then remove decryptOnly. In between, all that is written is in the clear, also of resources that are encrypted now.'
+        ? `If nothing is encrypted yet, make this change with security.encryption.decryptOnly: true, carry it out, and then remove decryptOnly. Otherwise first list ${resource} in decryptOnlyResources, carry that out, and then move it to resources.`
         : 'Put the new key last in security.encryption.keys, carry that out, and then move it to the front.',
   };
 }

@@ -13,7 +13,7 @@ import { secretRefAt } from '../../model/placeholder';
 import { Program } from '../../model/program';
 import { documentsOf } from '../../model/read/file';
 import { DEFAULT_PATH } from '../../upstream/defaults';
-import { Pod } from './actions/pods';
+import { manifestOf, Pod } from './actions/pods';
 import { staleCheckpoints } from './checkpoints';
 import { Unknown } from './cluster-plan';
 import { fieldChanges } from './compare/fields';
@@ -106,7 +106,7 @@ export function hostChangesOf(
   changes.checkpoints.push(...staleCheckpoints(transition, { before, after }));
 
   for (const { name } of programs) {
-    if (transition.changes(POD_FIELDS[name as Pod])) {
+    if (transition.changes(POD_FIELDS[name as Pod]) || stale.has(manifestOf(name as Pod))) {
       changes.pods.add(name as Pod);
     }
   }
@@ -121,6 +121,7 @@ export function hostChangesOf(
       ...(changes.certificates.includes('apiserver') ? [] : ['apiserver' as const]),
     );
   }
+  changes.rewritesKubeletConfig ||= stale.has(DEFAULT_PATH.kubeletConfig);
   compareNodes(changes);
   return changes;
 }

@@ -2,6 +2,7 @@
 // of two folders, this starts each machine from the folder that it is at.
 import { getOrAdd, unique } from '../../core/collections';
 import { compareVersions, Version } from '../../core/version';
+import { Member } from '../../model/etcd-member';
 import { Host } from '../../model/host';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { folderId } from '../../model/load/folder-id';
@@ -71,18 +72,57 @@ export class LiveChange implements Membership {
 
   /** The main transition answers for who comes and goes. The others answer for their own settings. */
   public get refusals(): Refused[] {
-    const [main, ...unfinished] = this.transitions;
-    const behind = [...this.byFolder.values()].filter((each) => !this.transitions.includes(each));
+    const [main, ...others] = this.transitions;
+    const reached = new Set(
+      this.survey.machines.flatMap(({ facts }) => [
+        facts?.memory?.folder,
+        ...(facts?.memory?.targets ?? []),
+      ]),
+    );
+    const unfinished = others.filter(({ oldFolder }) => reached.has(folderId(oldFolder)));
+    const { retained, joining } = this;
+    const leaving = this.leaving.filter(
+      (host) => host.role !== main.memberRole || this.mayVote(host),
+    );
     const all = [
-      ...refusalsOf(main),
+      ...refusalsOf(
+        new Transition(main.oldFolder, main.newFolder, main.settings, {
+          retained,
+          joining,
+          leaving,
+        }),
+      ),
       ...unfinished.flatMap(settingRefusalsOf),
-      ...behind
-        .flatMap(settingRefusalsOf)
-        .filter(({ id }) => id === 'skipped-minor' || id === 'downgrade'),
-      ...this.transitions.flatMap((each) => new EncryptionChange(each).refusals),
+      ...[main, ...unfinished].flatMap((each) => new EncryptionChange(each).refusals),
     ];
     const distinct = [...new Map(all.map((refusal) => [refusal.reason, refusal])).values()];
     return distinct.filter(({ id }) => id !== 'downgrade' || this.runsNewerVersion);
+  }
+
+  /** A member that an unfinished run never got as far as promoting costs no quorum when it goes. */
+  private mayVote(host: Host): boolean {
+    const members = this.survey.machines.find(({ facts }) => facts?.etcd?.members.length)?.facts
+      ?.etcd?.members;
+    const { name } = new Member(this.current.model, host);
+    return (
+      this.current.model.hosts.has(host.name) ||
+      (members?.some((each) => each.name === name && !each.isLearner) ?? true)
+    );
+  }
+
+  /** A worker that has missed two minors cannot be caught up, and must not hold the others back. */
+  private isOutOfReach({ role }: Host, { folder }: StartingPoint): boolean {
+    const [own, wanted] = [folder, this.survey.cluster].map(
+      ({ model }) => model.version as Version,
+    );
+    const isTheClusters = [this.current, ...this.survey.store.started].some(
+      (each) => folderId(each) === folderId(folder),
+    );
+    return (
+      (role === 'worker' || role === 'pool') &&
+      !isTheClusters &&
+      (wanted.minor > own.minor + 1 || compareVersions(own, wanted) > 0)
+    );
   }
 
   /** An upgrade that was begun, and moved nothing, can still be called off. */
@@ -138,6 +178,14 @@ export class LiveChange implements Membership {
     if (!isWanted || isReplaced || (start && !host.machine && !isSameMachine(start.before, host))) {
       this.leaving.push(start?.before ?? host);
       this.joining.push(...(isWanted ? [host] : []));
+    } else if (start && this.isOutOfReach(host, start)) {
+      const how = host.machine
+        ? 'Drain it, and delete the machine and its Node.'
+        : `Add --replace ${host.name}.`;
+      this.skipped.push({
+        host,
+        reason: `It runs ${start.folder.model.version?.text}, from which no upgrade leads here. ${how}`,
+      });
     } else if (start) {
       this.staying.push({ found, start });
       this.retained.push({ before: start.before, after: host });

@@ -1,11 +1,12 @@
 import { groupBy } from '../../core/collections';
 import { Data } from '../../core/data';
+import { ClusterModel } from '../../model/cluster';
 import { Host } from '../../model/host';
 import { ETCD_MANIFEST, HOST_PATH, KUBEADM_FILES } from '../../model/host-paths';
 import { isInFolder } from '../../model/layout';
 import { placeholderName, secretRefAt } from '../../model/placeholder';
 import { parseText } from '../../model/read/parse';
-import { Facts } from './facts';
+import { Facts, filesByKubeadm } from './facts';
 import { checksumOf } from './machine-record';
 
 /** The files that a running host is meant to have. */
@@ -62,6 +63,11 @@ function fits(template: unknown, actual: unknown): boolean {
     entries.length === Object.keys(actual).length &&
     entries.every(([key, value]) => fits(value, (actual as Data)[key]))
   );
+}
+
+/** The files whose checksums a machine's record has. */
+export function recordedFiles(cluster: ClusterModel, host: Host): string[] {
+  return [...lastingFiles(host), ...filesByKubeadm(cluster, host)];
 }
 
 export interface FileState {

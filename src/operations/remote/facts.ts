@@ -71,9 +71,10 @@ export async function factsAbout(
   descriptions: readonly HostRecord[],
 ): Promise<Facts> {
   const records = descriptions.flatMap(({ files }) => Object.entries(files));
-  const paths = unique(records.map(([path]) => path));
+  const paths = unique([...records.map(([path]) => path), ...filesByKubeadm(cluster, host)]);
   const readable = unique([
     HOST_PATH.kubeadmConfig,
+    DEFAULT_PATH.kubeletConfig,
     ETCD_MANIFEST,
     ...records
       .filter(([path, { fill }]) => fill === 'yaml' || (fill && path.endsWith('.crt')))
@@ -136,6 +137,15 @@ export async function factsAbout(
     checksums: parseChecksums(answers.checksums),
     texts,
   };
+}
+
+/** What kubeadm generates on a node from the description, and would generate again over an edit. */
+export function filesByKubeadm({ etcdTopology }: ClusterModel, { role, node }: Host): string[] {
+  const pods =
+    role === 'control-plane'
+      ? PODS.filter((pod) => pod !== 'etcd' || etcdTopology === 'stacked')
+      : [];
+  return [...pods.map(manifestOf), ...(node ? [DEFAULT_PATH.kubeletConfig] : [])];
 }
 
 export const BOOT_ID = '/proc/sys/kernel/random/boot_id';

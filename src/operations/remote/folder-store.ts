@@ -60,6 +60,11 @@ export class FolderStore {
     );
   }
 
+  /** Whether the run that creates the cluster has yet to finish. */
+  public get isCreating(): boolean {
+    return this.index.finished.length === 0 && this.index.started.length > 0;
+  }
+
   /** With no run unfinished. */
   public isAt(folder: ClusterFolder): boolean {
     return this.index.started.length === 0 && this.index.finished.at(-1) === folderId(folder);
@@ -75,7 +80,7 @@ export class FolderStore {
     return archive ? getOrAdd(this.opened, id, () => unpacked(id, archive)) : undefined;
   }
 
-  /** `current` is absent while a cluster is created or restored. */
+  /** `current` is absent while a cluster is created. */
   public async begin(
     on: readonly Machine[],
     target: ClusterFolder,

@@ -17,7 +17,9 @@ export interface MachineRecord {
   readonly upgraded?: string;
   /** The id of the boot that an unfinished `--reboot` is to end. */
   readonly reboot?: string;
-  /** The target of an unfinished `restore`. */
+  /** Set from the renewal of its certificates until its pods have restarted with them. */
+  readonly renewing?: string;
+  /** Set during a `restore`: `new-keys` if that had to make the shared keys, and else `old-keys`. */
   readonly restoring?: string;
   /** The SHA-256 of each file, as it was left. */
   readonly files: ReadonlyMap<string, string>;
@@ -28,12 +30,13 @@ export const EMPTY_RECORD: MachineRecord = { targets: [], writing: [], files: ne
 export function parseMachineRecord(text: string): MachineRecord | undefined {
   const values = (word: string): string[] =>
     [...text.matchAll(new RegExp(`^${word} (.+)$`, 'gm'))].map(([, value]) => value);
-  const [cluster, host, folder, upgraded, reboot, restoring] = [
+  const [cluster, host, folder, upgraded, reboot, renewing, restoring] = [
     'cluster',
     'host',
     'folder',
     'upgraded',
     'reboot',
+    'renewing',
     'restoring',
   ].map((word) => values(word)[0]);
   return text === ''
@@ -44,6 +47,7 @@ export function parseMachineRecord(text: string): MachineRecord | undefined {
         folder,
         upgraded,
         reboot,
+        renewing,
         restoring,
         targets: values('target'),
         writing: values('writing'),

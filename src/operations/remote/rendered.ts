@@ -47,10 +47,10 @@ export class RenderedHosts {
     return new Map(this.filesOf(name).map(({ path, text }) => [path, checksumOf(text)]));
   }
 
-  /** Absent when the description provides none. */
+  /** Empty without encryption. Absent when the API server reads a file that is not the library's. */
   public encryptionConfigOf({ name }: Host): string | undefined {
     const wanted = encryptionConfigPath(this.cluster.model);
-    return this.filesOf(name).find(({ path }) => path === wanted)?.text;
+    return wanted === undefined ? '' : this.filesOf(name).find(({ path }) => path === wanted)?.text;
   }
 }
 

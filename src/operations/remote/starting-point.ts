@@ -3,8 +3,11 @@ import { Host } from '../../model/host';
 import { KUBEADM_FILES } from '../../model/host-paths';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { folderId } from '../../model/load/folder-id';
+import { documentsOf } from '../../model/read/file';
+import { DEFAULT_PATH } from '../../upstream/defaults';
+import { fieldChanges } from '../plan/compare/fields';
 import { differingFiles, FileState, fileStateOf, hasFile, lastingFiles } from './drift';
-import { Facts } from './facts';
+import { Facts, filesByKubeadm } from './facts';
 import { EMPTY_RECORD } from './machine-record';
 import { Found, Survey } from './survey';
 
@@ -23,7 +26,7 @@ const FROM =
 /** The folder that the cluster as a whole is at. */
 export function currentFolderOf(survey: Survey, from: ClusterFolder | undefined): ClusterFolder {
   const { store, cluster } = survey;
-  const recorded = store.current ?? store.started.at(0);
+  const recorded = store.current ?? store.started.at(-1);
   const members = survey.machines.filter(
     ({ standing, host }) => standing === 'member' && !host.machine,
   );
@@ -77,11 +80,25 @@ export function startingPointOf(
     ...memory,
     folder: folder === recorded ? memory.folder : undefined,
   };
+  const { drifted, stale } = fileStateOf(
+    before,
+    found.host,
+    { ...facts, memory: trusted },
+    rendered,
+  );
+  const isSettled = folder === recorded && memory.targets.length === 0;
+  const edited = filesByKubeadm(folder.model, before).filter(
+    (path) =>
+      isSettled && memory.files.has(path) && memory.files.get(path) !== facts.checksums.get(path),
+  );
+  // The folder that it was at went with the control planes, so nothing says which settings its kubelet has.
+  const isInDoubt = before.node && memory.folder && !recorded;
   return {
     folder,
     before,
     unfinished,
-    ...fileStateOf(before, found.host, { ...facts, memory: trusted }, rendered),
+    drifted: [...drifted, ...edited],
+    stale: [...stale, ...(isInDoubt ? [DEFAULT_PATH.kubeletConfig] : [])],
   };
 }
 
@@ -96,7 +113,16 @@ export function hostIn(
 
 function distance({ host, facts }: Found, folder: ClusterFolder): number {
   const described = folder.model.hosts.get(host.name);
-  return described && facts ? differingFiles(described, facts).length : host.files.size;
+  if (!described || !facts) {
+    return host.files.size;
+  }
+  // The cluster's kubelet settings are in no file of a worker's, so those that it runs with break a tie.
+  const [running] = documentsOf({
+    path: DEFAULT_PATH.kubeletConfig,
+    text: facts.texts.get(DEFAULT_PATH.kubeletConfig) ?? '',
+  });
+  const settings = running ? fieldChanges(described.kubelet?.config?.raw, running.raw).length : 0;
+  return differingFiles(described, facts).length + settings / (settings + 1);
 }
 
 function signOfAnotherFolder({ host, facts }: Found, cluster: ClusterFolder): string | undefined {

@@ -5,26 +5,25 @@ import { Member } from '../../model/etcd-member';
 import { HOST_PATH } from '../../model/host-paths';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
+import { adoptionNeeded } from '../apply/checks';
 import { converge } from '../apply/converge';
 import { reviewOf } from '../apply/review';
 import { Runner } from '../apply/runner';
 import { refuseFor, requireAnswers, Session, SessionOptions } from '../apply/session';
 import { surveyOnceUp } from '../apply/settled-survey';
-import { machineOf } from '../plan/actions/ssh';
 import { emptyPlan, namesOf } from '../plan/cluster-plan';
-import { Api } from '../remote/api';
 import { openCluster } from '../remote/cluster';
-import { encryptionKeysIn, lostEncryptionKeys } from '../remote/keys';
+import { encryptionKeysIn, lostEncryptionKeys, unsavedKeys } from '../remote/keys';
 import { RenderedHosts } from '../remote/rendered';
 import { sharedKeysOn } from '../remote/shared-keys';
 import { foundAs, isInCluster, Survey } from '../remote/survey';
 import { newSharedKeys, SharedKeys, sharedKeysOf } from '../secrets/shared-keys';
-import { aftermathSteps } from './aftermath';
 import { checkedSnapshot, Snapshot } from './snapshot';
 import { rebuildSteps } from './steps';
 
 export interface RestoreOptions extends SessionOptions {
   readonly snapshot?: string;
+  readonly adopt?: boolean;
 }
 
 const ADVICE = 'Mend the cause, and run restore again.';
@@ -45,32 +44,26 @@ export async function restore(
         : await checkedSnapshot(options.snapshot, session.secrets);
     const survey = await session.survey(cluster, {});
     checkMachines(survey, rendered, snapshot);
+    refuseFor(options.adopt ? [] : adoptionNeeded(survey));
     const { keys, areNew } = await sharedKeysFor(session, survey);
-    const steps = rebuildSteps({ session, survey, keys, snapshot });
+    const steps = rebuildSteps({ session, survey, keys, hasNewKeys: areNew, snapshot });
     const notes = notesFor(survey, rendered, snapshot, areNew);
     session.say(...reviewOf({ ...emptyPlan(cluster.record.name, 'changed'), notes }, steps));
     if (!(await session.confirm(`Restore the cluster "${cluster.record.name}"?`))) {
       return;
     }
     const [first] = cluster.model.hostsWithRole('control-plane');
-    const runner = new Runner(session, rendered, first, ADVICE);
-    await runner.run(steps);
+    await new Runner(session, rendered, first, ADVICE).run(steps);
 
     // Only now can the Nodes be listed, and with them the pools' machines.
-    const restored = await surveyOnceUp(session, cluster, {});
-    session.say('The control planes are back. Next are the nodes.');
-    await runner.run(
-      aftermathSteps(restored, new Api(session.connections, machineOf(first)), areNew),
+    session.say(
+      'The data and the control planes are back. If the rest stops, go on with apply: another restore would lose what is written from now on.',
     );
+    const restored = await surveyOnceUp(session, cluster, {});
     const replace = foundAs(restored, 'worker')
       .filter(({ standing }) => standing === 'blank')
       .map(({ host }) => host.name);
-    await converge(session, await surveyOnceUp(session, cluster, {}), rendered, {
-      ...options,
-      replace,
-      adopt: true,
-    });
-    session.say(`The cluster "${cluster.record.name}" is restored.`);
+    await converge(session, restored, rendered, { ...options, replace, followsRestore: true });
   });
 }
 
@@ -128,22 +121,33 @@ function checkMachines(
         ...lostEncryptionKeys(
           found,
           rendered.encryptionConfigOf(host),
-          new Set(encryptionKeysIn(facts?.encryptionConfig ?? '').keys()),
+          new Set(
+            [...encryptionKeysIn(facts?.encryptionConfig ?? '').keys()].filter(
+              (name) => snapshot && !snapshot.keyNames.includes(name),
+            ),
+          ),
         ),
       ];
     }),
   );
 }
 
-/** A control plane that is left has the keys in use. Otherwise the secrets file has, unless they were never fetched. */
+/** The secrets file has the keys in use, unless they were never fetched. Then a control plane that is left has. */
 async function sharedKeysFor(
   { connections, secrets }: Session,
   survey: Survey,
 ): Promise<{ keys: SharedKeys; areNew: boolean }> {
   const { model } = survey.cluster;
-  const survivor = foundAs(survey, 'control-plane').find(
+  const holders = foundAs(survey, 'control-plane').filter(
     (found) => isInCluster(found) && found.facts?.texts.has(`${model.certificatesDir}/sa.pub`),
   );
+  const wereInvented = survey.machines.some(({ facts }) => facts?.memory?.restoring === 'new-keys');
+  const survivor = wereInvented && secrets.serviceAccountKey ? undefined : holders[0];
+  if (survivor && secrets.serviceAccountKey && unsavedKeys(survivor, model, secrets).length > 0) {
+    refuseFor([
+      `${survivor.host.name} has another service-account key or front-proxy CA than ${secrets.place}. If it was in the cluster when the snapshot was taken, its keys are right: run "cdk8s-kubeadm secrets" with --fetch-keys. If it has founded a cluster of its own since, bring up a blank machine, without user data.`,
+    ]);
+  }
   const saved = Object.entries(sharedKeysOf(secrets)).filter(([, text]) => text !== undefined);
   const known = {
     ...Object.fromEntries(saved),
@@ -162,7 +166,7 @@ async function sharedKeysFor(
         `${secrets.place} lacks the key of the ${name === 'ca.key' ? 'cluster' : 'etcd'} CA, and no control plane is left that has it. Add it from a backup of ${model.certificatesDir}.`,
     ),
   );
-  return { keys, areNew: !known['sa.key'] };
+  return { keys, areNew: !secrets.serviceAccountKey && (!survivor || wereInvented) };
 }
 
 function notesFor(
@@ -184,6 +188,6 @@ function notesFor(
       `The snapshot holds data that is encrypted with ${listed(unknown)}, which the description lacks. Unless that is only history, add it to security.encryption.keys first: the API servers cannot read it otherwise.`,
     hasNewKeys &&
       `The secrets file has no service-account key, so a new one is made and every existing token stops working. The pods of ${SYSTEM_NAMESPACE} are replaced. Restart the others, and run "cdk8s-kubeadm secrets" with --fetch-keys.`,
-    'Afterwards the kubelets of the workers restart, and blank workers join as with apply.',
+    'Afterwards the workers and the manifests are brought up to date, as by apply.',
   ].flatMap((note) => note || []);
 }

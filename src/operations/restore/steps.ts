@@ -8,9 +8,8 @@ import { apiUrlOf } from '../../model/endpoint';
 import { Member } from '../../model/etcd-member';
 import { Host } from '../../model/host';
 import { ETCD_MANIFEST, HOST_PATH, STOPPED_ETCD_MANIFEST } from '../../model/host-paths';
-import { folderId } from '../../model/load/folder-id';
 import { urlText } from '../../model/urls';
-import { DEFAULT_PATH } from '../../upstream/defaults';
+import { DEFAULT_PATH, SYSTEM_NAMESPACE, TAINT_KEY } from '../../upstream/defaults';
 import { writeSharedKeys } from '../apply/create';
 import { Recorder } from '../apply/recorder';
 import { Session } from '../apply/session';
@@ -21,6 +20,7 @@ import { machineOf } from '../plan/actions/ssh';
 import { hasKubeadmProxy } from '../plan/steps/endpoint';
 import { runPhase } from '../plan/steps/phases';
 import { waitForPod } from '../plan/steps/pods';
+import { Api } from '../remote/api';
 import { lastingFiles } from '../remote/drift';
 import { Found, foundAs, Survey } from '../remote/survey';
 import { SharedKeys } from '../secrets/shared-keys';
@@ -30,6 +30,7 @@ export interface Rebuild {
   readonly session: Session;
   readonly survey: Survey;
   readonly keys: SharedKeys;
+  readonly hasNewKeys: boolean;
   /** Absent when an external etcd keeps its data. */
   readonly snapshot?: Snapshot;
 }
@@ -53,7 +54,8 @@ export function rebuildSteps(rebuild: Rebuild): Step[] {
   const all = [...controlPlanes, ...external];
   const members = snapshot ? model.members : [];
   const recorder = new Recorder(session.connections, cluster);
-  const mark = (host: Host): Task => recorder.beginAfresh(host, { restoring: folderId(cluster) });
+  const mark = (host: Host): Task =>
+    recorder.beginAfresh(host, { restoring: rebuild.hasNewKeys ? 'new-keys' : 'old-keys' });
   const isBlank = ({ standing }: Found): boolean => standing === 'blank';
   const token = `restore-${Date.now()}`;
   const [first] = controlPlanes.map(({ host }) => host);
@@ -116,7 +118,8 @@ export function rebuildSteps(rebuild: Rebuild): Step[] {
         register(rebuild, found),
       ),
     ),
-    stepOn(undefined, 'Record the restored cluster', [
+    stepOn(undefined, 'Forget the control planes that are gone, and record the restored cluster', [
+      ...tidyUp(rebuild, new Api(session.connections, machineOf(first))),
       {
         type: 'publish-endpoint',
         on: machineOf(first),
@@ -133,6 +136,20 @@ export function rebuildSteps(rebuild: Rebuild): Step[] {
       ...all.map(({ host }) => recorder.finish(host)),
     ]),
   ];
+}
+
+function tidyUp({ survey, hasNewKeys }: Rebuild, api: Api): Task[] {
+  const described = foundAs(survey, 'control-plane').map(
+    ({ host }) => `metadata.name!=${machineOf(host).named?.node}`,
+  );
+  const commands = [
+    `delete nodes --selector ${TAINT_KEY.controlPlane} --field-selector ${shellWord(described.join())}`,
+    // Their tokens no longer work, and without them no other pod has a network.
+    ...(hasNewKeys
+      ? [`-n ${SYSTEM_NAMESPACE} delete pods --selector 'tier!=control-plane' --wait=false`]
+      : []),
+  ];
+  return commands.map((command) => task('run kubectl', () => api.kubectl(command)));
 }
 
 function script({ session }: Rebuild, host: Host, name: string, lines: string[]): Task {

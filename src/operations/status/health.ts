@@ -126,9 +126,7 @@ function* programProblems(
       'node',
       host,
       node ? 'Its node is not Ready.' : 'It has no Node.',
-      node
-        ? 'See "journalctl -u kubelet" there, and that the pod network runs.'
-        : 'Restart its kubelet, which then registers.',
+      node ? 'See "journalctl -u kubelet" there, and that the pod network runs.' : runApply(),
     );
   }
   if (node?.isLeftCordoned) {
@@ -176,7 +174,7 @@ function remedyFor(host: Host, path: string): string {
     return 'A CA is not renewed: the cluster needs a new one, and with it a new secrets file.';
   }
   if (path === DEFAULT_PATH.kubeletKubeconfig) {
-    return `The kubelet renews this itself while it reaches the API. If it cannot: ${runApply(`--replace ${host.name}`)}`;
+    return `The kubelet renews this itself while it reaches the API. If it cannot: ${host.machine ? 'Replace the machine.' : runApply(`--replace ${host.name}`)}`;
   }
   return host.files.has(path)
     ? 'Run "cdk8s-kubeadm secrets" with --renew-certificates, and then apply.'

@@ -3,8 +3,8 @@ import { groupBy } from '../../core/collections';
 import { Refusal } from '../../core/errors';
 import { listed } from '../../core/wording';
 import { stuckLearners } from '../apply/repairs';
+import { helmStep } from '../plan/steps/add-ons';
 import { updateHost } from '../plan/steps/host';
-import { manifestText } from '../remote/api';
 import { LiveChange } from '../remote/change';
 import { RenderedHosts } from '../remote/rendered';
 import { Found, foundAs, isInCluster, Survey } from '../remote/survey';
@@ -116,6 +116,14 @@ function* hostProblems(change: LiveChange): Iterable<Problem> {
         runApply(),
       );
     }
+    if (facts?.memory?.renewing) {
+      yield problem(
+        'unfinished',
+        host,
+        'Its pods have yet to restart with the renewed certificates.',
+        runApply(),
+      );
+    }
     if (facts?.memory?.reboot) {
       yield problem(
         'unfinished',
@@ -128,7 +136,7 @@ function* hostProblems(change: LiveChange): Iterable<Problem> {
   for (const { host, reason } of change.skipped.filter((each) =>
     change.survey.machines.some((found) => found.host === each.host && found.standing === 'member'),
   )) {
-    yield problem('behind', host, reason, runApply('--from'));
+    yield problem('behind', host, reason, 'Until then, apply leaves it out.');
   }
   for (const host of change.leaving) {
     yield problem(
@@ -140,7 +148,7 @@ function* hostProblems(change: LiveChange): Iterable<Problem> {
   }
 }
 
-async function clusterProblems({ survey, current }: LiveChange): Promise<Problem[]> {
+async function clusterProblems({ survey, transitions }: LiveChange): Promise<Problem[]> {
   const { cluster, store, api } = survey;
   const problems = stuckLearners(survey).map(({ peerUrl }) =>
     problem(
@@ -170,18 +178,18 @@ async function clusterProblems({ survey, current }: LiveChange): Promise<Problem
       ),
     );
   }
-  // Argo CD brings a change of the manifests with no run of ours.
-  if (
-    api &&
-    manifestText(current) !== manifestText(cluster) &&
-    !(await api.hasManifests(cluster))
-  ) {
+  if (helmStep(transitions[0]).length > 0) {
+    problems.push(
+      problem('behind', undefined, 'A change of a Helm release has not been applied.', runApply()),
+    );
+  }
+  if (api && !(await api.hasManifests(cluster))) {
     problems.push(
       problem(
         'behind',
         undefined,
-        'A change of the manifests has not reached the cluster.',
-        `Let Argo CD sync. Without one: ${runApply()}`,
+        'The objects in the cluster differ from the manifests.',
+        `Merge, and let Argo CD sync. Without one: ${runApply()}`,
       ),
     );
   }

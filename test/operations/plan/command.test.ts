@@ -1,10 +1,10 @@
-import { folderId } from '../../../src/model/load/folder-id';
-import { openCluster } from '../../../src/operations/remote/cluster';
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
 import { App } from 'cdk8s';
+import { folderId } from '../../../src/model/load/folder-id';
+import { openCluster } from '../../../src/operations/remote/cluster';
 import { cli } from '../../support/project';
 import { addCluster, Description } from './support';
 

@@ -66,7 +66,9 @@ export const API_BASH: BashTable<ApiAction> = {
       `cordoned=$(kubectl get node ${nodeWord(on)} -o 'jsonpath={.spec.unschedulable}')`,
       `[ -n "$cordoned" ] || kubectl annotate node ${nodeWord(on)} --overwrite ${CORDONED}=true`,
     ];
-    return mayBeGone ? [find, `[ -z "$found" ] || ${drain}`] : [...mark, drain];
+    return mayBeGone
+      ? [find, `if [ -n "$found" ]; then\n${indented([...mark, drain])}\nfi`]
+      : [...mark, drain];
   },
   uncordon: ({ on }) => [
     `ours=$(kubectl get node ${nodeWord(on)} -o 'jsonpath={.metadata.annotations.${CORDONED}}')`,

@@ -64,7 +64,11 @@ export const ETCD_BASH: BashTable<EtcdAction> = {
       WAIT,
     ),
   'remove-member': ({ on, name, peerUrl }) => {
-    const marks = peerUrl === undefined ? [name] : [name, peerUrl];
+    // A successor may have the same URL, but has a name of its own.
+    const marks = [
+      ...(name === '' ? [] : [name]),
+      ...(peerUrl === undefined ? [] : [`, ${peerUrl}`]),
+    ];
     const find = `grep -F ${marks.map((mark) => `-e ${remoteWord(`, ${mark}, `)}`).join(' ')}`;
     return ssh(
       on,

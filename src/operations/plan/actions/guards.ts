@@ -52,7 +52,7 @@ export const GUARD_BASH: BashTable<GuardAction> = {
     const rendered = shellWord(`${renderedFolder(workspace)}/${hostFilePath(on.host, path)}`);
     const complaint = `${path} on ${on.host} is not the CA of the secrets file. Give this cluster its own file. No host has changed.`;
     const fingerprint = 'openssl x509 -noout -fingerprint';
-    const compare = `[ "$(${fingerprint})" = "$(${fingerprint} -in ${path})" ] || { echo ${remoteWord(complaint)} >&2; exit 1; }`;
+    const compare = `wanted=$(${fingerprint}) && [ "$wanted" = "$(${fingerprint} -in ${path})" ] || { echo ${remoteWord(complaint)} >&2; exit 1; }`;
     return `ssh ${asRootOn(on, [compare])} <${rendered}`;
   },
 };

@@ -29,14 +29,17 @@ const IS_NODE = [
   '}',
 ];
 
+/** Ends the warning about a machine that could not be reset. */
+export const STAYS_OFF = 'stays off';
+
 /** Runs lines on a machine, unless it is dead or another one has its address now. */
 export function sshIfSame(on: Machine, identity: Identity, ...lines: string[]): string[] {
   const stranger = 'another machine has the address of $name, and is left alone';
   const [ask, command] = asking(on, identity, [
-    `is_it || { echo "${stranger}: make sure that $name stays off"; exit; }`,
+    `is_it || { echo "${stranger}: make sure that $name ${STAYS_OFF}"; exit; }`,
     ...lines,
   ]);
-  const unreachable = `echo ${nodeWord(on)} does not answer: make sure that it stays off`;
+  const unreachable = `echo ${nodeWord(on)} cannot be reached and was not reset: make sure that it ${STAYS_OFF}`;
   return [ask, `${command} || { [ $? = 255 ] && ${unreachable}; }`];
 }
 

@@ -56,7 +56,7 @@ export function scriptOf({ commands }: PrintedStep, number: number = 1): string 
   const gate = `((${number} <= \${failed_step:-${number}})) || { echo "Step $failed_step failed." >&2; exit 1; }`;
   const remember = `failed_step=$((\${failed_step:-${number}} < ${number} ? failed_step : ${number}))`;
   const lines = number === 1 ? commands : [gate, ...commands];
-  return `( set -euo pipefail\n${indented(lines)}\n); if (($?)); then ${remember}; false; else unset failed_step; fi`;
+  return `( set -euo pipefail\n${indented(lines)}\n); if (($?)); then ${remember}; false; elif [[ \${failed_step-} == ${number} ]]; then unset failed_step; fi`;
 }
 
 export function factsOf({ restarts, waitsFor, wayBack }: PrintedStep): string[] {

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { App } from 'cdk8s';
 import { Cluster } from '../../src';
+import { HOST_PATH } from '../../src/model/host-paths';
 import {
   apply,
   APPLY,
@@ -16,7 +17,7 @@ import {
   userOfToken,
 } from '../lab/commands';
 import { configMapNames, everyProcess, memberNames, processes } from '../lab/operations';
-import { Deployment, Lab, labSuite, startWeb, untilWebAnswers } from '../support/lab';
+import { Deployment, Lab, labSuite, startWeb, until, untilWebAnswers } from '../support/lab';
 
 const FIXTURE = path.join(__dirname, '../fixtures/format-1');
 const PROPS = JSON.parse(fs.readFileSync(path.join(FIXTURE, 'lab/props.json'), 'utf8'));
@@ -88,6 +89,47 @@ step('a change to the secrets file alone reaches the members, one at a time', as
   expect(`${await lab.host('etcd-2').sh(`cat ${certificate}`)}\n`).toBe(
     fs.readFileSync(deployment.tree('etcd-2') + certificate, 'utf8'),
   );
+  await expectInSync(lab);
+});
+
+step('a ServiceCIDR gives more addresses where the Service range cannot change', async (lab) => {
+  describe({ serviceCidrs: ['10.112.0.0/16'] });
+  expect(await failing(lab, APPLY)).toContain('add a ServiceCIDR object');
+  describe();
+  await lab.apply({
+    apiVersion: 'networking.k8s.io/v1',
+    kind: 'ServiceCIDR',
+    metadata: { name: 'more' },
+    spec: { cidrs: ['10.112.0.0/16'] },
+  });
+  await until('it gives addresses', () =>
+    lab.operator.sh('kubectl create service clusterip more --tcp 80 --clusterip 10.112.0.9'),
+  );
+});
+
+step('members whose certificates have expired get new ones', async (lab) => {
+  const ca = deployment.secrets().ca.etcd;
+  for (const { name } of MEMBERS) {
+    await lab.host(name).sh(
+      `cd /etc/kubernetes/pki/etcd; cat >/root/ca.key
+      for stem in server peer; do openssl x509 -in $stem.crt -CA ca.crt -CAkey /root/ca.key -days -1 -out old; mv old $stem.crt; done
+      sed -i '/pki.etcd.\\(server\\|peer\\).crt/d' ${HOST_PATH.record}; pkill -x etcd`,
+      { input: ca.key },
+    );
+  }
+  expect(await problems(lab)).toEqual(
+    expect.arrayContaining(['certificate etcd-1', 'etcd etcd-3']),
+  );
+  await deployment.cli(
+    'secrets',
+    deployment.dist,
+    '--out',
+    deployment.secretsFile,
+    '--renew-certificates',
+  );
+  await apply(lab);
+  await apply(lab);
+  await lab.untilNodesReady();
   await expectInSync(lab);
 });
 

@@ -49,7 +49,10 @@ export async function addOnSteps(
   const compared = change.transitions.map(({ oldFolder }) =>
     compareObjects(manifestObjects(oldFolder), manifestObjects(cluster)),
   );
-  const [objects] = compared;
+  // An object that was deleted, or made anew already, is free to have another selector.
+  const isInTheWay =
+    compared[0].immutable.length > 0 && !(await api.accepts(compared[0].immutable));
+  const objects = isInTheWay ? compared[0] : { ...compared[0], refusals: [] };
   const hasManifests = await api.hasManifests(cluster);
   const differs = !hasManifests || compared.some(({ syncs }) => syncs.length > 0);
   const upgradesHelm =

@@ -1,7 +1,9 @@
 import { shellWord } from '../../core/shell';
 import { parseVersion, Version } from '../../core/version';
+import { toYaml } from '../../core/yaml';
 import { FOLDER, isInFolder } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
+import { Document } from '../../model/read/value';
 import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { CORDONED } from '../plan/actions/api';
 import { Machine } from '../plan/actions/ssh';
@@ -76,6 +78,12 @@ export class Api {
     const diff =
       'diff --server-side --force-conflicts --field-manager cdk8s-kubeadm -f - >/dev/null; echo $?';
     return manifests === '' || (await this.kubectl(diff, manifests)).trim() === '0';
+  }
+
+  public async accepts(objects: readonly Document[]): Promise<boolean> {
+    const dryRun =
+      'apply --server-side --force-conflicts --field-manager argocd-controller --dry-run=server -f - >/dev/null; echo $?';
+    return (await this.kubectl(dryRun, toYaml(...objects.map(({ raw }) => raw)))).trim() === '0';
   }
 
   /** Whether an Application of Argo CD tracks any of the folder's objects, by annotation or by label. */

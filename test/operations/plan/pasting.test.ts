@@ -92,6 +92,11 @@ describe('all steps pasted at once', () => {
     expect(take('logins')).toEqual([]);
   });
 
+  test('stay closed when an earlier step is pasted again', () => {
+    project.write('down-10.0.1.2', '');
+    expect(paste(...steps, steps[0], steps[3]).status).toBe(1);
+  });
+
   test('go on when the failed step is pasted again', () => {
     project.write('down-10.0.1.2', '');
     expect(paste(...steps, 'rm down-10.0.1.2', FORGET, ...steps.slice(2))).toMatchObject({
@@ -153,6 +158,11 @@ describe('the CA of the secrets file is compared with that of a host', () => {
     const { status, stderr } = compare(onHost);
     expect(status).toBe(expected);
     expect(stderr.includes('is not the CA of the secrets file')).toBe(expected === 1);
+  });
+
+  test('another, on a host without openssl', () => {
+    project.remove('bin/openssl');
+    expect(compare((ca) => ca.etcd.crt).status).toBe(1);
   });
 
   test('once for each CA, and only when secrets are sent', () => {

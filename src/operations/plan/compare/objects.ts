@@ -11,6 +11,8 @@ export interface ObjectChanges {
   /** The objects that left git, and that Argo CD will not prune. */
   readonly kept: Document[];
   readonly pruned: Document[];
+  /** The objects that are refused, since a field that cannot change does. */
+  readonly immutable: Document[];
   readonly refusals: Refused[];
 }
 
@@ -19,7 +21,14 @@ export function compareObjects(before: Document[], after: Document[]): ObjectCha
   const [oldObjects, newObjects] = [before, after].map(
     (objects) => new Map(objects.map((object) => [`${object.group} ${titleOf(object)}`, object])),
   );
-  const result: ObjectChanges = { changes: [], syncs: [], kept: [], pruned: [], refusals: [] };
+  const result: ObjectChanges = {
+    changes: [],
+    syncs: [],
+    kept: [],
+    pruned: [],
+    immutable: [],
+    refusals: [],
+  };
   for (const key of unique([...newObjects.keys(), ...oldObjects.keys()])) {
     const [old, wanted] = [oldObjects.get(key), newObjects.get(key)];
     const document = (wanted ?? old) as Document;
@@ -41,14 +50,16 @@ export function compareObjects(before: Document[], after: Document[]): ObjectCha
       result.pruned.push(document);
     }
     if (isWorkload && changed('spec.selector')) {
+      result.immutable.push(document);
       result.refusals.push({
         id: 'selector',
         reason: `The selector of ${object} changes. It is immutable, so the sync would fail.`,
         safeRoute:
-          'Keep the selector, and put new labels on the pods only. To change it all the same, delete the object with "kubectl delete --cascade=orphan", let Argo CD create it again, and delete the old pods one at a time.',
+          'Keep the selector, and put new labels on the pods only. To change it all the same, delete the object with "kubectl delete --cascade=orphan", let Argo CD or apply create it again, and delete the old pods one at a time.',
       });
     }
     if (/RoleBinding$/.test(document.kind) && changed('roleRef')) {
+      result.immutable.push(document);
       result.refusals.push({
         id: 'role-ref',
         reason: `The roleRef of ${object} changes. It is immutable, so the sync would fail.`,

@@ -61,3 +61,8 @@ export const KUBEADM_FILES = [
   HOST_PATH.phaseSettings,
   HOST_PATH.kubeadmPhase,
 ];
+
+/** Where a host remembers the files with which something last ran. */
+export function stampPath(name: string): string {
+  return `${STATE}/${name}.sha256`;
+}

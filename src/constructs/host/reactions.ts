@@ -4,7 +4,7 @@ import { nonEmpty } from '../../core/data';
 import { ErrorContext, invalid } from '../../core/errors';
 import { isUnitName } from '../../core/names';
 import { FileEffects, stepChecksum } from '../../model/effects';
-import { HOST_PATH } from '../../model/host-paths';
+import { HOST_PATH, stampPath } from '../../model/host-paths';
 import { HostDraft } from '../../synth/host/draft';
 import { hostScript } from '../../synth/host/script';
 import { unitPath } from '../../synth/host/systemd';
@@ -49,7 +49,7 @@ export function reactionsOf(
 /** A stamp that outlived the file would keep it from taking effect when it comes back. */
 export function removalEffects({ path, units, commands }: Reactions): FileEffects | undefined {
   const steps = [...(commands.length > 0 ? [commandStep(path)] : []), ...units.map(restartStep)];
-  const stamps = steps.map((name) => `${HOST_PATH.state}/${name}.sha256`);
+  const stamps = steps.map(stampPath);
   return steps.length > 0
     ? { onRemove: [`rm -f ${stamps.join(' ')}`], restartsOnRemove: nonEmpty(units) }
     : undefined;

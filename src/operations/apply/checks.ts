@@ -3,8 +3,10 @@ import { groupBy } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import { someOf } from '../../core/wording';
 import { HOST_PATH } from '../../model/host-paths';
+import { isInFolder } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { HostRole } from '../../model/record';
+import { DEFAULT_PATH } from '../../upstream/defaults';
 import { machineOf, nameOf } from '../plan/actions/ssh';
 import { namesOf } from '../plan/cluster-plan';
 import { encryptionConfigPath } from '../plan/encryption';
@@ -35,7 +37,7 @@ export function checkReplaced({ model }: ClusterFolder, names: readonly string[]
 export function isNewCluster(survey: Survey): boolean {
   const { cluster, machines } = survey;
   const restoring = machines
-    .filter(({ facts }) => facts?.memory?.restoring)
+    .filter(({ facts }) => facts?.record?.restoring)
     .map(({ host }) => host);
   refuseFor(
     restoring.length > 0
@@ -55,7 +57,7 @@ export function isNewCluster(survey: Survey): boolean {
     `No control plane of this cluster answers. It is created only while every host answers, since a silent one might belong to it. If it exists and its control planes are lost, bring up blank machines for them. ${RESTORE}`,
   );
   const remains = machines
-    .filter((found) => runs(found) || found.facts?.memory?.folder)
+    .filter((found) => runs(found) || found.facts?.record?.folder)
     .map(({ host }) => host);
   if (remains.length > 0) {
     refuseFor([
@@ -75,7 +77,7 @@ export function isNewCluster(survey: Survey): boolean {
 /** Says so if described hosts are in the cluster, and have no record. */
 export function adoptionNeeded({ machines }: Survey): string[] {
   const hosts = machines
-    .filter(({ standing, facts, host }) => standing === 'member' && !facts?.memory && !host.machine)
+    .filter(({ standing, facts, host }) => standing === 'member' && !facts?.record && !host.machine)
     .map(({ host }) => host);
   return hosts.length > 0
     ? [
@@ -154,23 +156,36 @@ export function checkKeys({ survey, staying }: LiveChange, rendered: RenderedHos
   refuseFor(problems);
 }
 
-/** The bootstrap script would put an edited file into effect, which is no better than losing the edit. */
+/** The bootstrap script or a pod's restart would put an edit into effect, which is no better than losing it. */
 export function checkDrift({ staying }: LiveChange, steps: readonly Step[]): void {
   const stepsOf = groupBy(steps, ({ subject }) => subject?.host);
   const problems = staying.flatMap(({ found: { host }, start }) => {
     const own = stepsOf.get(host) ?? [];
     const changed = own.flatMap((step) => [...pathsChangedBy(step), ...pathsGeneratedBy(step)]);
     const runsScript = own.some((step) => has(step, 'run-bootstrap'));
+    const restartsPods = own.some((step) => has(step, 'restart-pod'));
+    const isRead = (path: string): boolean =>
+      (runsScript && !!host.record.files[path]?.effects?.rerunsBootstrap) ||
+      (restartsPods && host.files.has(path) && isInFolder(path, DEFAULT_PATH.kubernetes));
     return start.drifted
-      .filter(
-        (path) =>
-          changed.includes(path) ||
-          (runsScript && host.record.files[path]?.effects?.rerunsBootstrap),
-      )
+      .filter((path) => changed.includes(path) || isRead(path))
       .map(
         (path) =>
           `${path} on ${nameOf(host)} has drifted, and this change needs it. Put the edit into the description if you want to keep it, and add --overwrite-drift.`,
       );
   });
   refuseFor(problems);
+}
+
+/** Without the API, a run can only mend what the API runs on. */
+export function requireApi({ api }: Survey, steps: readonly Step[]): void {
+  const mends = steps.some(
+    (step) =>
+      has(step, 'restart-pod') || has(step, 'replace-static-pod') || has(step, 'reclaim-space'),
+  );
+  if (!api && !mends) {
+    refuseFor([
+      'The API does not answer, and nothing in this change would bring it back. "cdk8s-kubeadm status" says what is wrong. If etcd has lost its quorum, run "cdk8s-kubeadm restore".',
+    ]);
+  }
 }

@@ -2,28 +2,23 @@ import { mapConcurrently } from '../../core/concurrency';
 import { count } from '../../core/wording';
 import { Host } from '../../model/host';
 import { ClusterFolder } from '../../model/load/cluster-folder';
-import { folderId } from '../../model/load/folder-id';
-import { parseDuration } from '../../upstream/go';
 import { Machine, machineOf } from '../plan/actions/ssh';
 import { compareObjects } from '../plan/compare/objects';
-import { stepsOf } from '../plan/steps';
-import { tokenTtlOf } from '../plan/transition';
 import { Api } from '../remote/api';
 import { LiveChange } from '../remote/change';
 import { RenderedHosts } from '../remote/rendered';
 import { HOSTS_AT_ONCE, Survey } from '../remote/survey';
 import { addOnSteps, AddOnSteps } from './add-ons';
-import { checkDrift, checkHosts, checkKeys } from './checks';
-import { awaitingReady, canBeReady } from './create';
+import { changeSteps } from './change-steps';
+import { checkDrift, checkHosts, checkKeys, requireApi } from './checks';
 import { JoinToken } from './join-token';
 import { ApplyOptions } from './options';
 import { Recorder } from './recorder';
-import { despiteMembersDown, etcdRepairs, reconnections, uncordons } from './repairs';
+import { reconnections, uncordons } from './repairs';
 import { planOf, remarksOf, reviewOf, warningsOf } from './review';
 import { rebootSteps, renewalSteps } from './routine';
 import { Runner } from './runner';
 import { refuseFor, Session } from './session';
-import { has, Step } from './step';
 
 const ADVICE =
   'Mend the cause and run apply again: it goes on from here. To go back instead, add --rollback.';
@@ -130,72 +125,6 @@ export async function converge(
     outcomeOf(survey, addOns),
     ...(steps.length > 0 ? [`The log is ${session.log.path}`] : []),
   );
-}
-
-async function changeSteps(
-  session: Session,
-  change: LiveChange,
-  { first, addOns, last }: AddOnSteps,
-): Promise<Step[]> {
-  const { survey } = change;
-  const steps = stepsOf<Step>(change.transitions, change.hostChanges, {
-    publishesToken: await poolsNeedToken(session, change),
-    isApiDown: !survey.api,
-    resumes:
-      survey.store.started.length > 0 &&
-      survey.machines.some(
-        ({ facts }) =>
-          facts?.memory?.targets.length || facts?.memory?.folder === folderId(survey.cluster),
-      ),
-    addOns,
-    last,
-  });
-  const hasWork = steps.some(({ subject }) => subject && subject.effect !== 'prepare');
-  return [...etcdRepairs(change), ...first, ...despiteMembersDown(steps, survey)]
-    .filter((step) => !isUpgradedAlready(step, survey) && (hasWork || !has(step, 'snapshot-etcd')))
-    .map((step) => awaitingReady(step, canBeReady(survey)));
-}
-
-/** The secrets file's token is in the pools' user data. It is published again only if it is meant to last. */
-async function poolsNeedToken(
-  { secrets: { bootstrapToken } }: Session,
-  change: LiveChange,
-): Promise<boolean> {
-  const { api, cluster } = change.survey;
-  const [oldTtl, ttl] = [change.current, cluster].map(({ model }) => tokenTtlOf(model));
-  if (!api || !bootstrapToken || cluster.model.hostsWithRole('pool').length === 0) {
-    return false;
-  }
-  const isLasting = parseDuration(ttl ?? '24h') === 0;
-  return (
-    change.joining.some(({ role }) => role === 'pool') ||
-    oldTtl !== ttl ||
-    (isLasting && (await api.tokenExpiry(bootstrapToken)) !== 'never')
-  );
-}
-
-/** kubeadm does more after it has moved the pods, so they alone do not show that it finished. */
-function isUpgradedAlready(step: Step, { machines, cluster }: Survey): boolean {
-  const facts = machines.find(({ host }) => host === step.subject?.host)?.facts;
-  return (
-    step.subject?.effect === 'prepare' &&
-    has(step, 'kubeadm-upgrade') &&
-    facts?.memory?.upgraded === folderId(cluster) &&
-    facts.podVersions.every(({ text }) => text === cluster.model.version?.text)
-  );
-}
-
-/** Without the API, a run can only mend what the API runs on. */
-function requireApi({ api }: Survey, steps: readonly Step[]): void {
-  const mends = steps.some(
-    (step) =>
-      has(step, 'restart-pod') || has(step, 'replace-static-pod') || has(step, 'reclaim-space'),
-  );
-  if (!api && !mends) {
-    refuseFor([
-      'The API does not answer, and nothing in this change would bring it back. "cdk8s-kubeadm status" says what is wrong. If etcd has lost its quorum, run "cdk8s-kubeadm restore".',
-    ]);
-  }
 }
 
 function outcomeOf({ api }: Survey, { awaitsSync }: AddOnSteps): string {

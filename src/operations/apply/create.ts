@@ -12,7 +12,8 @@ import { Connections } from '../remote/connections';
 import { RenderedHosts, scriptThatWrites } from '../remote/rendered';
 import { Found, Survey } from '../remote/survey';
 import { SharedKeys, sharedKeysOf } from '../secrets/shared-keys';
-import { helmSteps } from './add-ons';
+import { awaitingReady, canBeReady } from './change-steps';
+import { helmSteps } from './helm';
 import { JoinToken } from './join-token';
 import { Recorder } from './recorder';
 import { reviewOf } from './review';
@@ -106,22 +107,6 @@ export async function createCluster(
       `The log is ${session.log.path}`,
     );
   }
-}
-
-/** Without a pod network, no node ever is. */
-export function canBeReady({ cluster, machines, nodes }: Survey): boolean {
-  return (
-    !!cluster.record.cni ||
-    !!nodes?.some(({ isReady }) => isReady) ||
-    machines.some(({ facts }) => facts?.hasCni)
-  );
-}
-
-export function awaitingReady(step: Step, hasNetwork: boolean): Step {
-  return {
-    ...step,
-    actions: step.actions.filter(({ type }) => hasNetwork || type !== 'wait-for-node'),
-  };
 }
 
 export function writeSharedKeys(

@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../core/collections';
 import { shellWord, shellWords } from '../../core/shell';
 import { Host } from '../../model/host';
@@ -23,84 +23,79 @@ import { has, pathsChangedBy, pathsGeneratedBy, Step, task, Task } from './step'
 export class Recorder {
   private readonly records = new Map<string, MachineRecord>();
   private readonly drifted = new Map<string, string[]>();
+  private readonly outdated = new Set<Host>();
   private readonly target: string;
 
   constructor(
     private readonly connections: Connections,
     private readonly cluster: ClusterFolder,
-    private readonly staying: readonly Staying[] = [],
+    staying: readonly Staying[] = [],
     private readonly overwritesDrift: boolean = false,
   ) {
     this.target = folderId(cluster);
     for (const { found, start } of staying) {
-      const { memory = EMPTY_RECORD, checksums } = found.facts as Facts;
+      const { record = EMPTY_RECORD, checksums } = found.facts as Facts;
       const source = (path: string): ReadonlyMap<string, string> =>
-        start.drifted.includes(path) ? memory.files : checksums;
+        start.drifted.includes(path) ? record.files : checksums;
       this.drifted.set(nameOf(found.host), start.drifted);
-      this.records.set(nameOf(found.host), {
-        ...memory,
+      const completed = {
+        ...record,
         folder: folderId(start.folder),
-        writing: unique([...memory.writing, ...start.stale]),
+        writing: unique([...record.writing, ...start.stale]),
         files: picked(recordedFiles(start.folder.model, start.before), source),
-      });
+      };
+      this.records.set(nameOf(found.host), completed);
+      const atRest = {
+        ...completed,
+        cluster: cluster.record.name,
+        folder: this.target,
+        targets: [],
+        writing: [],
+      };
+      if (start.stale.length > 0 || !isDeepStrictEqual(record, atRest)) {
+        this.outdated.add(found.host);
+      }
     }
   }
 
   /** The machines whose record does not yet say that they are at the wanted folder. */
   public get behind(): Host[] {
-    return this.staying
-      .filter(({ found: { host, facts } }) => {
-        const [stored, kept] = [facts?.memory, this.records.get(nameOf(host)) as MachineRecord];
-        const isAtTarget = (record?: MachineRecord): boolean =>
-          record?.folder === this.target && record.targets.length + record.writing.length === 0;
-        const isCurrent =
-          isAtTarget(stored) &&
-          stored?.cluster === this.cluster.record.name &&
-          [...kept.files].every(([path, sum]) => stored.files.get(path) === sum);
-        return !this.finished.has(nameOf(host)) && !(isCurrent && isAtTarget(kept));
-      })
-      .map(({ found }) => found.host);
+    return [...this.outdated];
   }
-
-  private readonly finished = new Set<string>();
 
   /** The steps, each marking its host first. A host's last also records that it has arrived. */
   public around(steps: readonly Step[]): Step[] {
-    const lastOf = new Map(
-      steps.flatMap((step) => (step.subject ? [[step.subject.host, step]] : [])),
-    );
-    const arrivals = new Map(
+    const lastChange = new Map(
       steps.flatMap((step) =>
-        step.subject && ['join', 'update'].includes(step.subject.effect)
+        step.subject?.effect === 'join' || step.subject?.effect === 'update'
           ? [[step.subject.host, step]]
           : [],
       ),
     );
+    const arrived = new Set<Host>();
     return steps.map((step) => {
       const { host, effect } = step.subject ?? {};
       if (!host || effect === 'leave') {
         return step;
       }
-      const actions = [...step.actions];
-      // The record comes before the uncordon, so that a node which takes pods again is not drained again.
-      const end = actions.findIndex(({ type }) => type === 'uncordon' || type === 'sleep');
-      const hasArrived =
-        arrivals.get(host) === step ||
-        (effect === 'prepare' && lastOf.get(host) === step && this.hasArrivedBefore(steps, step));
-      actions.splice(
-        end === -1 ? actions.length : end,
-        0,
-        ...(hasArrived
-          ? [this.finish(host)]
-          : has(step, 'kubeadm-upgrade')
-            ? [this.amend(host, { upgraded: this.target })]
-            : []),
-      );
-      actions.splice(
-        actions[0].type === 'require-vacant' ? 1 : 0,
-        0,
+      if (lastChange.get(host) === step) {
+        arrived.add(host);
+      }
+      const upgraded = has(step, 'kubeadm-upgrade')
+        ? [this.amend(host, { upgraded: this.target })]
+        : [];
+      // A stranger gets no record. And it comes before the uncordon, so that no node is drained twice.
+      const checks = step.actions.filter(({ type }) => type === 'require-vacant');
+      const afterwards = step.actions.filter(({ type }) => type === 'uncordon' || type === 'sleep');
+      const actions = [
+        ...checks,
         effect === 'join' ? this.beginAfresh(host) : this.begin(host, step),
-      );
+        ...step.actions.filter(
+          (action) => !checks.includes(action) && !afterwards.includes(action),
+        ),
+        ...(arrived.has(host) ? [this.finish(host)] : upgraded),
+        ...afterwards,
+      ];
       return { ...step, actions };
     });
   }
@@ -131,14 +126,8 @@ export class Recorder {
         renewing,
         files: picked(paths, (path) => (left.includes(path) ? files : actual)),
       });
-      this.finished.add(nameOf(host));
+      this.outdated.delete(host);
     });
-  }
-
-  private hasArrivedBefore(steps: readonly Step[], step: Step): boolean {
-    return steps
-      .slice(0, steps.indexOf(step))
-      .some(({ subject }) => subject?.host === step.subject?.host && subject?.effect === 'update');
   }
 
   private begin(host: Host, step: Step): Task {
@@ -152,17 +141,14 @@ export class Recorder {
       const lines = [
         // Copies that no unfinished run made are of an older state than the present one.
         ...(record.targets.length === 0 ? [`rm -rf ${HOST_PATH.undo}`] : []),
-        ...overwritten.map(
-          (path) =>
-            `if [ -e ${shellWord(path)} ]; then (umask 077; mkdir -p ${shellWord(posix.dirname(HOST_PATH.overwritten + path))}); cp -a --backup=numbered ${shellWords([path, HOST_PATH.overwritten + path])}; fi`,
-        ),
+        ...overwritten.map(keepCopy),
       ];
       await this.connections.run(machineOf(host), ['set -e', ...lines].join('\n'));
-      this.finished.delete(nameOf(host));
+      this.outdated.add(host);
       await this.write(host, {
         ...record,
         targets: unique([...record.targets, this.target]),
-        writing: unique([...record.writing, ...paths]),
+        writing: unique([...record.writing, ...paths, ...overwritten]),
       });
     });
   }
@@ -184,6 +170,11 @@ export class Recorder {
     );
     this.records.set(nameOf(host), record);
   }
+}
+
+function keepCopy(path: string): string {
+  const [file, copy] = [path, HOST_PATH.overwritten + path].map(shellWord);
+  return `[ ! -e ${file} ] || { (umask 077; mkdir -p "$(dirname ${copy})") && cp -a --backup=numbered ${file} ${copy}; }`;
 }
 
 function picked(

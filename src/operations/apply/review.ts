@@ -101,10 +101,10 @@ export function remarksOf(change: LiveChange): string[] {
   const behind = hostsWhere(
     ({ start }) => ![current, cluster].some((each) => folderId(each) === folderId(start.folder)),
   );
-  const unfinished = hostsWhere(({ found }) => !!found.facts?.memory?.targets.length);
-  const adopted = hostsWhere(({ found }) => !found.facts?.memory);
+  const unfinished = hostsWhere(({ found }) => !!found.facts?.record?.targets.length);
+  const adopted = hostsWhere(({ found }) => !found.facts?.record);
   const surprises = ({ found, start }: Staying): string =>
-    listed(start.stale.filter((path) => !found.facts?.memory?.writing.includes(path)));
+    listed(start.stale.filter((path) => !found.facts?.record?.writing.includes(path)));
   const stale = groupBy(staying.filter(surprises), surprises);
   return [
     store.hasLeft(cluster) &&

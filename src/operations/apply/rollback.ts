@@ -27,7 +27,7 @@ export async function rollBack(
   const { store } = survey;
   const earlier = store.current;
   const isUnfinished =
-    store.started.length > 0 || survey.machines.some(({ facts }) => facts?.memory?.targets.length);
+    store.started.length > 0 || survey.machines.some(({ facts }) => facts?.record?.targets.length);
   if (!earlier || !isUnfinished) {
     throw new Refusal(
       'there is no unfinished change to roll back. To undo one that finished, revert it, synthesize, and run apply.',
@@ -40,7 +40,7 @@ export async function rollBack(
     return transition.upgrade || new EncryptionChange(transition).isOneWay;
   });
   const down = survey.machines
-    .filter(({ facts }) => facts?.hasUndo && facts.memory?.targets.length)
+    .filter(({ facts }) => facts?.hasUndo && facts.record?.targets.length)
     .filter((found) => !isHealthy(found));
   const steps = (isOneWay ? [] : down).map(({ host }) => {
     const pod = host.role === 'etcd' ? 'etcd' : 'kube-apiserver';

@@ -26,7 +26,7 @@ export function renewalSteps(
 ): Step[] {
   const { after: cluster } = transition;
   const unfinished = staying
-    .filter(({ found }) => found.facts?.memory?.renewing)
+    .filter(({ found }) => found.facts?.record?.renewing)
     .map(({ found }) => found.host);
   const hosts = isAsked
     ? transition.retainedAs('control-plane').map(({ after }) => after)
@@ -70,11 +70,11 @@ export function rebootSteps(
   const all = ['etcd', 'control-plane', 'worker', 'pool'].flatMap((role) =>
     staying.map(({ found }) => found).filter(({ host }) => host.role === role),
   );
-  const left = all.filter(({ facts }) => facts?.memory?.reboot);
+  const left = all.filter(({ facts }) => facts?.record?.reboot);
   const mark = all.map(({ host, facts }) => recorder.amend(host, { reboot: facts?.bootId }));
   const reboot = ({ host, facts }: Found): Step => {
     const on = machineOf(host);
-    const boot = facts?.memory?.reboot ?? facts?.bootId ?? '';
+    const boot = facts?.record?.reboot ?? facts?.bootId ?? '';
     const isDue = boot === facts?.bootId;
     const actions = [
       ...(isDue

@@ -11,7 +11,7 @@ import { indented, machineOf, Workspace } from '../plan/actions/ssh';
 import { RenderedHosts, scriptThatWrites } from '../remote/rendered';
 import { Session } from './session';
 import { runInBash } from './shell';
-import { has, Step, Task } from './step';
+import { batchesOf, has, Step, Task } from './step';
 
 /** These end only when something is healthy, so that `--timeout` is what makes them fail. */
 const WAITS: Action['type'][] = [
@@ -35,6 +35,8 @@ const PASSING_TROUBLE =
 const RETRIES = 6;
 const RETRY_MS = 5000;
 const QUIET_MS = 30_000;
+/** A short `--timeout` must not cut a rollback short too. */
+const UNDO_SECONDS = 300;
 
 /** Runs steps in order, and says how far it is. */
 export class Runner {
@@ -219,8 +221,6 @@ export class Runner {
   }
 }
 
-const UNDO_SECONDS = 300;
-
 function needsApi(action: Action | Task): boolean {
   if (action.type === 'task') {
     return true;
@@ -230,29 +230,4 @@ function needsApi(action: Action | Task): boolean {
     (usesKubectl(action) ||
       ['run-init-phase', 'kubeadm-upgrade', 'publish-endpoint'].includes(action.type))
   );
-}
-
-/** Neighbours that do the same to different workers may overlap. All else goes one at a time. */
-function batchesOf(steps: readonly Step[]): Step[][] {
-  const kindOf = ({ subject, isConcurrent }: Step): string | undefined =>
-    isConcurrent
-      ? 'concurrent'
-      : subject?.host.role === 'worker' || subject?.host.role === 'pool'
-        ? subject.effect
-        : undefined;
-  const batches: Step[][] = [];
-  for (const step of steps) {
-    const batch = batches.at(-1);
-    if (
-      batch &&
-      kindOf(step) &&
-      kindOf(step) === kindOf(batch[0]) &&
-      batch.every(({ host }) => host !== step.host)
-    ) {
-      batch.push(step);
-    } else {
-      batches.push([step]);
-    }
-  }
-  return batches;
 }

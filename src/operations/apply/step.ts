@@ -62,3 +62,28 @@ export function pathsGeneratedBy({ actions }: Step): string[] {
 export function has({ actions }: Step, type: Action['type']): boolean {
   return actions.some((action) => action.type === type);
 }
+
+/** Neighbours that do the same to different workers may overlap. All else goes one at a time. */
+export function batchesOf(steps: readonly Step[]): Step[][] {
+  const kindOf = ({ subject, isConcurrent }: Step): string | undefined =>
+    isConcurrent
+      ? 'concurrent'
+      : subject?.host.role === 'worker' || subject?.host.role === 'pool'
+        ? subject.effect
+        : undefined;
+  const batches: Step[][] = [];
+  for (const step of steps) {
+    const batch = batches.at(-1);
+    if (
+      batch &&
+      kindOf(step) &&
+      kindOf(step) === kindOf(batch[0]) &&
+      batch.every(({ host }) => host !== step.host)
+    ) {
+      batch.push(step);
+    } else {
+      batches.push([step]);
+    }
+  }
+  return batches;
+}

@@ -29,7 +29,9 @@ interface NodeObject {
   };
 }
 
-export const KUBECTL = `kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig}`;
+export const APPLY_AS_ARGO_CD =
+  'apply --server-side --force-conflicts --field-manager argocd-controller';
+const KUBECTL = `kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig}`;
 
 /** The cluster's API, through kubectl on a control plane, so that it cannot be another cluster's. */
 export class Api {
@@ -81,8 +83,7 @@ export class Api {
   }
 
   public async accepts(objects: readonly Document[]): Promise<boolean> {
-    const dryRun =
-      'apply --server-side --force-conflicts --field-manager argocd-controller --dry-run=server -f - >/dev/null; echo $?';
+    const dryRun = `${APPLY_AS_ARGO_CD} --dry-run=server -f - >/dev/null; echo $?`;
     return (await this.kubectl(dryRun, toYaml(...objects.map(({ raw }) => raw)))).trim() === '0';
   }
 

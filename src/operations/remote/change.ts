@@ -75,8 +75,8 @@ export class LiveChange implements Membership {
     const [main, ...others] = this.transitions;
     const reached = new Set(
       this.survey.machines.flatMap(({ facts }) => [
-        facts?.memory?.folder,
-        ...(facts?.memory?.targets ?? []),
+        facts?.record?.folder,
+        ...(facts?.record?.targets ?? []),
       ]),
     );
     const unfinished = others.filter(({ oldFolder }) => reached.has(folderId(oldFolder)));
@@ -142,7 +142,7 @@ export class LiveChange implements Membership {
     const { cluster } = this.survey;
     const old = hostIn(this.current, host);
     const isReplaced = this.options.replace.has(host.name);
-    if (host.machine && standing === 'member' && !facts?.memory && !this.options.adopts) {
+    if (host.machine && standing === 'member' && !facts?.record && !this.options.adopts) {
       this.skipped.push({ host, reason: 'It has no record. To take it over, add --adopt.' });
     } else if (standing === 'member' || hasJoinedAtAnotherFolder(found, cluster)) {
       this.placeMember(found, isReplaced);
@@ -251,6 +251,6 @@ export function hasJoinedAtAnotherFolder(
   return (
     standing === 'joining' &&
     !!facts?.isKubeadmDone &&
-    facts.memory?.targets.at(-1) !== folderId(cluster)
+    facts.record?.targets.at(-1) !== folderId(cluster)
   );
 }

@@ -87,12 +87,12 @@ export function fileStateOf(
   facts: Facts,
   rendered?: ReadonlyMap<string, string>,
 ): FileState {
-  const { memory, checksums } = facts;
+  const { record, checksums } = facts;
   const state = (path: string): keyof FileState | undefined => {
-    const [recorded, actual] = [memory?.files.get(path), checksums.get(path)];
+    const [recorded, actual] = [record?.files.get(path), checksums.get(path)];
     const { fill, generatedScript } = before.record.files[path];
     const ref = secretRefAt(before.files.get(path)?.text);
-    if (memory?.writing.includes(path)) {
+    if (record?.writing.includes(path)) {
       return 'stale';
     }
     if (recorded !== undefined && recorded !== actual) {
@@ -103,10 +103,10 @@ export function fileStateOf(
       return isWanted ? undefined : 'drifted';
     }
     // A record of apply's vouches for the file. The script's says only that nobody has edited it.
-    if ((recorded === undefined || !memory?.folder) && !hasFile(before, facts, path)) {
+    if ((recorded === undefined || !record?.folder) && !hasFile(before, facts, path)) {
       const isHarmless = generatedScript || (actual === undefined && KUBEADM_FILES.includes(path));
       const isFromOlderTemplate =
-        memory && !memory.folder && (recorded !== undefined || actual === undefined);
+        record && !record.folder && (recorded !== undefined || actual === undefined);
       return isHarmless || isFromOlderTemplate
         ? 'stale'
         : hasFile(after, facts, path)

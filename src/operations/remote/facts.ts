@@ -24,7 +24,7 @@ import { MachineRecord, parseChecksums, parseMachineRecord } from './machine-rec
 export interface Facts {
   readonly hostname: string;
   readonly bootId: string;
-  readonly memory?: MachineRecord;
+  readonly record?: MachineRecord;
   /** Whether it has a kubelet's kubeconfig. */
   readonly isNode: boolean;
   /** From that kubeconfig: the name in its certificate, the CA that it trusts, and the API's URL. */
@@ -86,7 +86,7 @@ export async function factsAbout(
   const answers = await connections.ask<string>(machineOf(host), {
     hostname: 'uname -n',
     bootId: `cat ${BOOT_ID}`,
-    memory: `cat ${HOST_PATH.record}`,
+    record: `cat ${HOST_PATH.record}`,
     isNode: exists(DEFAULT_PATH.kubeletKubeconfig),
     certificate: `{ ${KUBELET_CERTIFICATE}; } | ${ONLY_CERTIFICATES}`,
     nodeCa: `cat /dev/null $(${kubeconfigField('certificate-authority')}); ${kubeconfigField('certificate-authority-data')} | base64 -d`,
@@ -116,7 +116,7 @@ export async function factsAbout(
   return {
     hostname: answers.hostname.trim(),
     bootId: answers.bootId.trim(),
-    memory: parseMachineRecord(answers.memory),
+    record: parseMachineRecord(answers.record),
     isNode: answers.isNode !== '',
     nodeName: /^CN=system:node:(.+)$/m.exec(certificateIn(answers.certificate)?.subject ?? '')?.[1],
     nodeCa: answers.nodeCa || undefined,

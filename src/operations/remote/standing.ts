@@ -40,7 +40,7 @@ export function standingOf(
     standing: 'stranger',
     problem: `${placeOf(machineOf(host))} ${what}. ${remedy}`,
   });
-  const { memory, hostname } = facts;
+  const { record, hostname } = facts;
   const { cluster } = expected;
   if (trustsAnotherCa(host, facts, expected)) {
     return stranger(
@@ -48,9 +48,9 @@ export function standingOf(
       "Check its address, and that these are this cluster's secrets.",
     );
   }
-  if (memory?.cluster && memory.cluster !== cluster.record?.name && !expected.adopts) {
+  if (record?.cluster && record.cluster !== cluster.record?.name && !expected.adopts) {
     return stranger(
-      `belongs to the cluster "${memory.cluster}"`,
+      `belongs to the cluster "${record.cluster}"`,
       'Check its address. If you renamed the cluster, add --adopt.',
     );
   }
@@ -60,11 +60,11 @@ export function standingOf(
       ? { standing: 'blank' }
       : stranger(`is the machine of ${occupant}`);
   }
-  if (memory && !memory.folder && memory.targets.length > 0) {
+  if (record && !record.folder && record.targets.length > 0) {
     return { standing: 'joining' };
   }
   if (
-    host.role === 'etcd' ? facts.memberName && (facts.hasEtcdData || memory?.folder) : facts.isNode
+    host.role === 'etcd' ? facts.memberName && (facts.hasEtcdData || record?.folder) : facts.isNode
   ) {
     return { standing: 'member' };
   }
@@ -86,7 +86,7 @@ function occupantOf(host: Host, facts: Facts, cluster: ClusterModel): string | u
   const claims = [
     [facts.nodeName ?? facts.configuredName, host.role === 'etcd' ? undefined : node],
     [facts.memberName, new Member(cluster, host).name],
-    [host.machine ? undefined : facts.memory?.host, host.name],
+    [host.machine ? undefined : facts.record?.host, host.name],
   ];
   return claims.find(([claimed, wanted]) => claimed !== undefined && claimed !== wanted)?.[0];
 }

@@ -56,10 +56,10 @@ export function startingPointOf(
   rendered?: ReadonlyMap<string, string>,
 ): StartingPoint | undefined {
   const facts = found.facts as Facts;
-  const { memory = EMPTY_RECORD, kubeletVersion } = facts;
+  const { record = EMPTY_RECORD, kubeletVersion } = facts;
   const open = (id: string | undefined): ClusterFolder | undefined =>
     id === folderId(cluster) ? cluster : store.get(id);
-  const recorded = open(memory.folder ?? memory.targets.at(-1));
+  const recorded = open(record.folder ?? record.targets.at(-1));
   const candidates = (recorded ? [recorded, from] : [current, from, ...store.all, cluster]).filter(
     (each): each is ClusterFolder =>
       each !== undefined &&
@@ -71,34 +71,38 @@ export function startingPointOf(
     return undefined;
   }
   const before = hostIn(folder, found.host) as Host;
-  const unfinished = memory.targets
+  const unfinished = record.targets
     .filter((id) => id !== folderId(cluster) && id !== folderId(folder))
     .flatMap((id) => store.get(id) ?? [])
     .filter((each) => hostIn(each, found.host));
   // Without its folder, a record says no more than the script's does.
-  const trusted = facts.memory && {
-    ...memory,
-    folder: folder === recorded ? memory.folder : undefined,
+  const trusted = facts.record && {
+    ...record,
+    folder: folder === recorded ? record.folder : undefined,
   };
   const { drifted, stale } = fileStateOf(
     before,
     found.host,
-    { ...facts, memory: trusted },
+    { ...facts, record: trusted },
     rendered,
   );
-  const isSettled = folder === recorded && memory.targets.length === 0;
+  const isSettled = folder === recorded && record.targets.length === 0;
   const edited = filesByKubeadm(folder.model, before).filter(
     (path) =>
-      isSettled && memory.files.has(path) && memory.files.get(path) !== facts.checksums.get(path),
+      isSettled && record.files.has(path) && record.files.get(path) !== facts.checksums.get(path),
   );
   // The folder that it was at went with the control planes, so nothing says which settings its kubelet has.
-  const isInDoubt = before.node && memory.folder && !recorded;
+  const isInDoubt = before.node && record.folder && !recorded;
   return {
     folder,
     before,
     unfinished,
     drifted: [...drifted, ...edited],
-    stale: [...stale, ...(isInDoubt ? [DEFAULT_PATH.kubeletConfig] : [])],
+    stale: [
+      ...stale,
+      ...filesByKubeadm(folder.model, before).filter((path) => record.writing.includes(path)),
+      ...(isInDoubt ? [DEFAULT_PATH.kubeletConfig] : []),
+    ],
   };
 }
 
@@ -126,16 +130,16 @@ function distance({ host, facts }: Found, folder: ClusterFolder): number {
 }
 
 function signOfAnotherFolder({ host, facts }: Found, cluster: ClusterFolder): string | undefined {
-  const { kubeletVersion, memory, checksums } = facts as Facts;
+  const { kubeletVersion, record, checksums } = facts as Facts;
   if (kubeletVersion && kubeletVersion.text !== cluster.model.version?.text) {
     return `${host.name} runs ${kubeletVersion.text}`;
   }
   // The init node's copy of the manifests tells of a change to those.
   const paths = [...host.files.keys()].filter(
-    (path) => checksums.has(path) || (memory && lastingFiles(host).includes(path)),
+    (path) => checksums.has(path) || (record && lastingFiles(host).includes(path)),
   );
   const isAsWritten = (path: string): boolean =>
-    memory ? memory.files.get(path) === checksums.get(path) : KUBEADM_FILES.includes(path);
+    record ? record.files.get(path) === checksums.get(path) : KUBEADM_FILES.includes(path);
   const path = paths.find(
     (each) =>
       !host.record.files[each].generatedScript &&

@@ -195,7 +195,7 @@ function poolsOf({ name, address, labels }: ApiNode, folders: readonly ClusterFo
 function inItsPool(sighting: Sighting, pools: readonly Host[]): Sighting {
   const { facts } = sighting;
   const host =
-    pools.find(({ name }) => name === facts?.memory?.host) ??
+    pools.find(({ name }) => name === facts?.record?.host) ??
     pools.find((pool) => facts && differingFiles(pool, facts).length === 0);
   return { ...sighting, host: host ?? sighting.host };
 }

@@ -141,7 +141,7 @@ async function sharedKeysFor(
   const holders = foundAs(survey, 'control-plane').filter(
     (found) => isInCluster(found) && found.facts?.texts.has(`${model.certificatesDir}/sa.pub`),
   );
-  const wereInvented = survey.machines.some(({ facts }) => facts?.memory?.restoring === 'new-keys');
+  const wereInvented = survey.machines.some(({ facts }) => facts?.record?.restoring === 'new-keys');
   const survivor = wereInvented && secrets.serviceAccountKey ? undefined : holders[0];
   if (survivor && secrets.serviceAccountKey && unsavedKeys(survivor, model, secrets).length > 0) {
     refuseFor([

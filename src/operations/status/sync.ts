@@ -50,7 +50,7 @@ function standingProblems({ host, standing, facts, problem: message }: Found): P
       ),
     ];
   }
-  if (facts?.memory?.restoring) {
+  if (facts?.record?.restoring) {
     return [
       problem(
         'unfinished',
@@ -70,7 +70,7 @@ function standingProblems({ host, standing, facts, problem: message }: Found): P
       ),
     ];
   }
-  return facts?.memory
+  return facts?.record
     ? []
     : [
         problem(
@@ -101,7 +101,7 @@ function* hostProblems(change: LiveChange): Iterable<Problem> {
       ...updateHost(each).map(({ title }) => title),
       ...(each.firewall.length > 0 ? ['Load the new firewall rules'] : []),
     ]);
-    if (facts?.memory?.targets.length) {
+    if (facts?.record?.targets.length) {
       yield problem(
         'unfinished',
         host,
@@ -116,7 +116,7 @@ function* hostProblems(change: LiveChange): Iterable<Problem> {
         runApply(),
       );
     }
-    if (facts?.memory?.renewing) {
+    if (facts?.record?.renewing) {
       yield problem(
         'unfinished',
         host,
@@ -124,7 +124,7 @@ function* hostProblems(change: LiveChange): Iterable<Problem> {
         runApply(),
       );
     }
-    if (facts?.memory?.reboot) {
+    if (facts?.record?.reboot) {
       yield problem(
         'unfinished',
         host,

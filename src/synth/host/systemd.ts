@@ -1,5 +1,5 @@
 import { MARKER } from '../../core/marker';
-import { HOST_PATH } from '../../model/host-paths';
+import { HOST_PATH, stampPath } from '../../model/host-paths';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { HostDraft } from './draft';
 import { BootstrapStep, scriptFile } from './script';
@@ -66,7 +66,7 @@ export function watcherFiles(
     script: `${HOST_PATH.scripts}/restart-${subject}-on-change.sh`,
     service: unitPath(`${subject}-files.service`),
     path: unitPath(`${subject}-files.path`),
-    stamp: `${HOST_PATH.state}/${subject}-files.sha256`,
+    stamp: stampPath(`${subject}-files`),
   };
 }
 

@@ -20,8 +20,8 @@ describe('standingOf', () => {
   const [cluster, etcd] = [SECRETS.ca.cluster!.crt, SECRETS.ca.etcd!.crt];
   const node = { isNode: true, nodeName: 'w-1', nodeCa: cluster };
   const member = { memberName: 'etcd-1', hasEtcdData: true };
-  const remembers = (memory: Partial<MachineRecord>) => ({
-    memory: { ...EMPTY_RECORD, ...memory },
+  const remembers = (record: Partial<MachineRecord>) => ({
+    record: { ...EMPTY_RECORD, ...record },
   });
   const judge = (name: string, facts: Partial<Facts>, expected?: Partial<Expectations>) =>
     standingOf(
@@ -144,11 +144,11 @@ describe('fileStateOf', () => {
   const [before, after] = [folder, next].map((each) => hostOf(each, 'cp-1'));
   const wanted = after.files.get(CONTAINERD)!.text;
   const applied = factsAt(folder, 'cp-1');
-  const unrecorded = { ...applied, memory: undefined };
+  const unrecorded = { ...applied, record: undefined };
   const booted = factsAt(folder, 'cp-1', { folder: undefined });
   const writing = factsAt(folder, 'cp-1', { writing: [CONTAINERD] });
   const older = edited(booted, CONTAINERD, 'older');
-  const bootedEarlier = { ...older, memory: { ...EMPTY_RECORD, files: older.checksums } };
+  const bootedEarlier = { ...older, record: { ...EMPTY_RECORD, files: older.checksums } };
   const only = (state: string, path: string) => ({
     drifted: state === 'drifted' ? [path] : [],
     stale: state === 'stale' ? [path] : [],

@@ -49,7 +49,7 @@ export function hostOf({ model }: ClusterFolder, name: string): Host {
 export function factsAt(
   folder: ClusterFolder,
   name: string,
-  memory: Partial<MachineRecord> = {},
+  record: Partial<MachineRecord> = {},
 ): Facts {
   const { files, role } = hostOf(folder, name);
   const texts = new Map([...files].map(([file, { text }]) => [file, text]));
@@ -62,13 +62,13 @@ export function factsAt(
     isKubeadmDone: true,
     isApiReady: role === 'control-plane',
     kubeletVersion: folder.model.version,
-    memory: {
+    record: {
       ...EMPTY_RECORD,
       cluster: 'prod',
       host: name,
       folder: folderId(folder),
       files: checksums,
-      ...memory,
+      ...record,
     },
     checksums,
     texts,

@@ -3,6 +3,7 @@ import { shellWords } from '../../../core/shell';
 import { Member } from '../../../model/etcd-member';
 import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
+import { initPhase, initPhaseLine } from '../../../model/init-phase';
 import { urlText } from '../../../model/urls';
 import { DeclaredHost } from '../../../synth/host/host';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
@@ -50,9 +51,9 @@ export function restoreTasks(cluster: Description): Task[] {
   // The time ends a snapshot's name, however that begins.
   const newest = `last=$(ls ${folder}/*Z.db | sed "s/.*-//" | sort | tail -n 1) && set -- ${folder}/*-"$last" && echo "$1" >&2 && cat "$1"`;
   const [first] = controlPlanes;
-  const upload = finished.hosts.get(first.name)?.files.has(HOST_PATH.kubeadmPhase)
-    ? `${HOST_PATH.kubeadmPhase} upload-config all`
-    : `kubeadm init phase upload-config all --config ${HOST_PATH.kubeadmConfig}`;
+  const upload = initPhaseLine(
+    initPhase(finished.hosts.get(first.name) as Host, 'upload-config all'),
+  );
 
   const tasks = [
     {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { shellWords } from '../../../core/shell';
 import { Host } from '../../../model/host';
-import { HOST_PATH } from '../../../model/host-paths';
+import { HOST_PATH, stampPath } from '../../../model/host-paths';
 import { hostFilePath, isInFolder } from '../../../model/layout';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { renderedFolder } from './operator';
@@ -95,7 +95,7 @@ export function unpack(files: readonly FileToCopy[], { inMemory }: Workspace): s
 }
 
 export function forgetUnits(units: readonly string[]): string {
-  return `rm -f ${units.map((unit) => `${HOST_PATH.state}/${unit}.sha256`).join(' ')}`;
+  return `rm -f ${units.map(stampPath).join(' ')}`;
 }
 
 /** Without its state folder, the bootstrap script would start afresh. */

@@ -1,16 +1,9 @@
 import { HOST_PATH } from '../../../model/host-paths';
+import { InitPhase, initPhaseLine } from '../../../model/init-phase';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { clearLeftovers, Leftovers } from './files';
 import { Identity, sshIfSame } from './identity';
 import { BashTable, Machine, remoteWord, ssh, uninterrupted, untilAnswers } from './ssh';
-
-/** A phase of `kubeadm init`, with one control plane's settings. */
-export interface InitPhase {
-  /** With its flags, such as `upload-config all`. */
-  readonly phase: string;
-  /** Whether the host has the `kubeadm-phase` script. Otherwise it has an InitConfiguration. */
-  readonly hasScript: boolean;
-}
 
 /** kubeadm, the kubelet and their packages. */
 export type KubeadmAction = { readonly on: Machine } &
@@ -107,12 +100,6 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
     );
   },
 };
-
-export function initPhaseLine({ phase, hasScript }: InitPhase): string {
-  return hasScript
-    ? `${HOST_PATH.kubeadmPhase} ${phase}`
-    : `kubeadm init phase ${phase} --config ${HOST_PATH.kubeadmConfig}`;
-}
 
 /** A running kubelet would write them again. */
 export function dropCheckpoints(paths: readonly string[]): string[] {

@@ -1,8 +1,8 @@
 import { hostPort } from '../../../core/address';
 import { HOST_PATH } from '../../../model/host-paths';
+import { InitPhase, initPhaseLine } from '../../../model/init-phase';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { FileToCopy, sendFiles, unpack } from './files';
-import { InitPhase, initPhaseLine } from './kubeadm';
 import { BashTable, Machine, remoteWord, ssh, until, untilAnswers } from './ssh';
 
 /** The static pods whose process and health the plan knows, in the order of their restarts. */

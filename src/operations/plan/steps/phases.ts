@@ -1,17 +1,13 @@
 import { Host } from '../../../model/host';
 import { HOST_PATH, KUBEADM_FILES } from '../../../model/host-paths';
+import { initPhase } from '../../../model/init-phase';
 import { SingleAction } from '../actions/action';
-import { InitPhase } from '../actions/kubeadm';
 import { machineOf } from '../actions/ssh';
 import { copyFiles } from './files';
 
 /** False for a `KubeadmJoin` on its own, which lacks the cluster's settings. */
 export function canRunPhases({ files, node }: Host): boolean {
   return files.has(HOST_PATH.kubeadmPhase) || node?.isInit === true;
-}
-
-export function initPhase({ files }: Host, phase: string): InitPhase {
-  return { phase, hasScript: files.has(HOST_PATH.kubeadmPhase) };
 }
 
 export function runPhase(host: Host, phase: string): SingleAction {

@@ -3,6 +3,7 @@ import { ClusterModel } from '../../../model/cluster';
 import { Member } from '../../../model/etcd-member';
 import { Host } from '../../../model/host';
 import { ETCD_MANIFEST, HOST_PATH } from '../../../model/host-paths';
+import { initPhase } from '../../../model/init-phase';
 import { secureEndpointOn } from '../../../model/ports';
 import { documentsOf } from '../../../model/read/file';
 import { isWildcard } from '../../../model/urls';
@@ -14,7 +15,6 @@ import { machineOf } from '../actions/ssh';
 import { Certificate, HostChanges } from '../host-changes';
 import { Transition } from '../transition';
 import { copyFiles } from './files';
-import { initPhase } from './phases';
 
 const PHASES: Record<Pod, string> = {
   etcd: 'etcd local',

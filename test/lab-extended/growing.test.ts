@@ -21,6 +21,7 @@ import {
   memberNames,
   processes,
   QUICK_STOP,
+  shorten,
   whileWriting,
 } from '../lab/operations';
 import { Deployment, Lab, LabClusterProps, labSuite, LOAD_BALANCER, until } from '../support/lab';
@@ -142,7 +143,7 @@ step('--renew-certificates gives every API server a new one', async (lab) => {
       `for n in 1 2 3; do openssl s_client -connect 10.77.0.1$n:6443 </dev/null 2>/dev/null | openssl x509 -noout -serial; done`,
     );
   await lab.host('cp-2').sh(`cd /etc/kubernetes/pki
-    openssl x509 -in front-proxy-client.crt -CA front-proxy-ca.crt -CAkey front-proxy-ca.key -days 9 -out short; mv short front-proxy-client.crt`);
+    ${shorten('front-proxy-client', 'front-proxy-ca.crt', 'front-proxy-ca.key', 9)}`);
   expect((await statusOf(lab)).problems).toEqual([
     expect.objectContaining({
       host: 'cp-2',

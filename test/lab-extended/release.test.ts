@@ -16,7 +16,7 @@ import {
   serviceAccountToken,
   userOfToken,
 } from '../lab/commands';
-import { configMapNames, everyProcess, memberNames, processes } from '../lab/operations';
+import { configMapNames, everyProcess, memberNames, processes, shorten } from '../lab/operations';
 import { Deployment, Lab, labSuite, startWeb, until, untilWebAnswers } from '../support/lab';
 
 const FIXTURE = path.join(__dirname, '../fixtures/format-1');
@@ -112,7 +112,7 @@ step('members whose certificates have expired get new ones', async (lab) => {
   for (const { name } of MEMBERS) {
     await lab.host(name).sh(
       `cd /etc/kubernetes/pki/etcd; cat >/root/ca.key
-      for stem in server peer; do openssl x509 -in $stem.crt -CA ca.crt -CAkey /root/ca.key -days -1 -out old; mv old $stem.crt; done
+      for stem in server peer; do ${shorten('$stem', 'ca.crt', '/root/ca.key', -1)}; done
       sed -i '/pki.etcd.\\(server\\|peer\\).crt/d' ${HOST_PATH.record}; pkill -x etcd`,
       { input: ca.key },
     );

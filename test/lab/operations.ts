@@ -124,3 +124,10 @@ export async function everyProcess(lab: Lab): Promise<string[][]> {
   ];
   return Promise.all(programs.map((program) => processes(lab, program)));
 }
+
+/** A command that signs a certificate again, to end in this many days. */
+export function shorten(stem: string, ca: string, caKey: string, days: number): string {
+  return `openssl x509 -x509toreq -in ${stem}.crt -key ${stem}.key -copy_extensions copyall |
+    openssl x509 -req -CA ${ca} -CAkey ${caKey} -copy_extensions copyall -days ${days} -out short
+    mv short ${stem}.crt`;
+}

@@ -4,10 +4,10 @@ import { InputError, Refusal } from '../../core/errors';
 import { Dialogue } from '../../core/io';
 import { visible } from '../../core/text';
 import { ClusterFolder } from '../../model/load/cluster-folder';
-import { machineOf } from '../plan/actions/ssh';
+import { Machine } from '../plan/actions/ssh';
 import { Connections } from '../remote/connections';
 import { Standing } from '../remote/standing';
-import { Found, foundAs, survey, Survey, SurveyOptions } from '../remote/survey';
+import { Found, survey, Survey, SurveyOptions } from '../remote/survey';
 import { openSecrets } from '../render/source';
 import { SecretsFile } from '../secrets/secrets-file';
 import { Locks } from './locks';
@@ -73,20 +73,13 @@ export class Session {
     this.dialogue.say(lines.flatMap((line) => line.split('\n')).map(visible));
   }
 
-  /** Looks at the hosts, locks them if they are the right ones, and looks again at what then holds still. */
+  /** Locks the hosts and looks at them. It refuses if one is a stranger. */
   public async survey(cluster: ClusterFolder, options: SurveyOptions): Promise<Survey> {
-    const look = (): Promise<Survey> =>
-      survey(this.connections, cluster, { ...options, secrets: this.secrets });
-    const first = requireOurs(await look());
-    if (this.options.dryRun) {
-      return first;
-    }
-    const lockable = foundAs(first, 'control-plane', 'etcd').filter(({ facts }) => facts);
-    await this.locks.take(
-      lockable.map(({ host }) => machineOf(host)),
-      this.options.breakLock ?? false,
+    const { dryRun, breakLock = false } = this.options;
+    const lock = dryRun ? undefined : (machines: Machine[]) => this.locks.take(machines, breakLock);
+    return requireOurs(
+      await survey(this.connections, cluster, { ...options, secrets: this.secrets, lock }),
     );
-    return requireOurs(await look());
   }
 
   /** Whether to go on. Being told no is a refusal. */

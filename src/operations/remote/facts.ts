@@ -63,12 +63,13 @@ export const KUBELET_CERTIFICATE = `cat /dev/null $(${kubeconfigField('client-ce
 export const ONLY_CERTIFICATES = "sed -n '/BEGIN CERTIFICATE/,/END CERTIFICATE/p'";
 const API_SERVER = manifestOf('kube-apiserver');
 
-/** `descriptions` are what each known folder says of this host. Their files are looked at. */
+/** `descriptions` are what each known folder says of this host. Their files are looked at. Asking for its health is slow. */
 export async function factsAbout(
   connections: Connections,
   cluster: ClusterModel,
   host: Host,
   descriptions: readonly HostRecord[],
+  asksHealth: boolean,
 ): Promise<Facts> {
   const records = descriptions.flatMap(({ files }) => Object.entries(files));
   const paths = unique([...records.map(([path]) => path), ...filesByKubeadm(cluster, host)]);
@@ -82,7 +83,8 @@ export async function factsAbout(
     ...(host.role === 'control-plane' ? publicKeyFiles(cluster) : []),
   ]);
   const exists = (path: string): string => `ls -d ${path}`;
-  const etcdctl = (command: string): string => `[ -e ${ETCD_MANIFEST} ] && ${ETCDCTL} ${command}`;
+  const etcdctl = (command: string): string =>
+    asksHealth ? `[ -e ${ETCD_MANIFEST} ] && ${ETCDCTL} ${command}` : ':';
   const answers = await connections.ask<string>(machineOf(host), {
     hostname: 'uname -n',
     bootId: `cat ${BOOT_ID}`,
@@ -98,7 +100,7 @@ export async function factsAbout(
     hasCni: 'ls /etc/cni/net.d',
     kubelet: 'kubelet --version',
     images: `grep -h ' image: ' ${PODS.slice(1).map(manifestOf).join(' ')}`,
-    isApiReady: host.role === 'control-plane' ? askReady(apiServerOf(host)) : ':',
+    isApiReady: asksHealth && host.role === 'control-plane' ? askReady(apiServerOf(host)) : ':',
     encryptionConfig: `cat "$(sed -n 's/.*--encryption-provider-config=//p' ${API_SERVER})"`,
     hasEtcd: `[ -e ${ETCD_MANIFEST} ] && ${exists(HOST_PATH.etcdCare)}`,
     etcdStatus: etcdctl('endpoint status -w json --command-timeout 3s'),

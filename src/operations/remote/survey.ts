@@ -7,7 +7,7 @@ import { Host } from '../../model/host';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { HostRole } from '../../model/record';
 import { TAINT_KEY } from '../../upstream/defaults';
-import { machineOf } from '../plan/actions/ssh';
+import { Machine, machineOf } from '../plan/actions/ssh';
 import { SecretsFile } from '../secrets/secrets-file';
 import { Api, ApiNode } from './api';
 import { Connections, LoginError } from './connections';
@@ -43,6 +43,8 @@ export interface SurveyOptions {
   readonly secrets?: SecretsFile;
   readonly from?: ClusterFolder;
   readonly adopt?: boolean;
+  /** Called with the control planes and members that are ours or blank, before anything that counts is read. */
+  readonly lock?: (machines: Machine[]) => Promise<void>;
 }
 
 export const HOSTS_AT_ONCE = 20;
@@ -58,14 +60,21 @@ export async function survey(
     mapConcurrently(hosts, HOSTS_AT_ONCE, (host) => sight(connections, model, host, folders));
 
   // Which files there are to look at is in the folders, which only a control plane of ours may supply.
-  const first = await look(model.hostsWithRole('control-plane'), []);
+  const first = await look(
+    [...model.hostsWithRole('control-plane'), ...model.hostsWithRole('etcd')],
+    [],
+  );
   const expected = {
     cluster: model,
     ...authoritiesOf(first, options),
     leaving: new Set<string>(),
     adopts: options.adopt ?? false,
   };
-  const keepers = first.map((each) => judge(each, expected)).filter(isInCluster);
+  const known = first.map((each) => judge(each, expected)).filter(({ problem }) => !problem);
+  await options.lock?.(known.map(({ host }) => machineOf(host)));
+  const keepers = known.filter(
+    (found) => found.host.role === 'control-plane' && isInCluster(found),
+  );
   const store = await FolderStore.read(
     connections,
     keepers.map(({ host }) => machineOf(host)),
@@ -131,7 +140,13 @@ async function sight(
   try {
     return {
       host,
-      facts: await factsAbout(connections, cluster, host, [host.record, ...descriptions]),
+      facts: await factsAbout(
+        connections,
+        cluster,
+        host,
+        [host.record, ...descriptions],
+        folders.length > 0,
+      ),
     };
   } catch (error) {
     if (error instanceof LoginError) {

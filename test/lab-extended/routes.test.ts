@@ -3,10 +3,20 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { ApiObject } from 'cdk8s';
 import { condaBin } from '../../projenrc/programs/install';
-import { Cluster, Cni } from '../../src';
-import { apply, APPLY, expectInSync, failing, problems, RESTORE, SECRETS } from '../lab/commands';
-import { configMapNames, installFromLab, QUICK_STOP } from '../lab/operations';
+import { Cluster, Cni, HostFile } from '../../src';
 import {
+  apply,
+  APPLY,
+  applyUntil,
+  expectInSync,
+  failing,
+  problems,
+  RESTORE,
+  SECRETS,
+} from '../lab/commands';
+import { configMapNames, installFromLab, processes, QUICK_STOP } from '../lab/operations';
+import {
+  BUSYBOX_IMAGE,
   Deployment,
   Lab,
   LabClusterProps,
@@ -153,6 +163,52 @@ step(
     await expectInSync(lab);
   },
 );
+
+step("a worker's kubelet that cannot start is rolled back", async (lab) => {
+  const config = { tlsCertFile: '/etc/hostname', tlsPrivateKeyFile: '/etc/hostname' };
+  describe({ workers: [{ ...props.workers![0], kubelet: { config } }] }, false);
+  expect(await failing(lab, `${APPLY} --timeout 15`)).toContain('w-1 was rolled back');
+  await until('the kubelet answers', () =>
+    lab.host('w-1').sh('curl -fs http://127.0.0.1:10248/healthz'),
+  );
+  await change(lab);
+  await expectInSync(lab);
+});
+
+step('--renew-certificates also restarts kube-vip, and a plain apply finishes it', async (lab) => {
+  const idle = '#!/bin/sh\ntrap exit TERM; while sleep 1; do :; done';
+  const command = [
+    'sh',
+    '-c',
+    `echo '${idle}' >/tmp/kube-vip; chmod +x /tmp/kube-vip; exec /tmp/kube-vip`,
+  ];
+  const spec = {
+    hostNetwork: true,
+    containers: [{ name: 'stand-in', image: BUSYBOX_IMAGE, command }],
+  };
+  const documents = [
+    {
+      apiVersion: 'v1',
+      kind: 'Pod',
+      metadata: { name: 'stand-in', namespace: 'kube-system' },
+      spec,
+    },
+  ];
+  extend = (cluster) =>
+    new HostFile(cluster, 'vip', {
+      path: '/etc/kubernetes/manifests/kube-vip.yaml',
+      documents,
+      roles: ['control-plane'],
+    });
+  await change(lab);
+  const before = await processes(lab, 'kube-vip');
+  await (await applyUntil(lab, /> restart-pod/, '--renew-certificates')).kill();
+  expect(await problems(lab)).toContain('unfinished cp-1');
+  await apply(lab);
+
+  expect(before).toHaveLength(1);
+  expect(await processes(lab, 'kube-vip')).toEqual([expect.not.stringContaining(before[0])]);
+});
 
 step('a selector and a roleRef change by way of new objects', async (lab) => {
   const binding = (name: string, role: string) => (cluster: Cluster) =>

@@ -28,7 +28,7 @@ import {
 } from '../support/lab';
 import { labPackages } from '../support/lab/machine';
 
-const [OLD, NEW] = ['1.30.3', '1.31.4'];
+const [OLD, NEW] = ['1.31.4', '1.32.3'];
 const CONTROL_PLANE = { name: 'cp-1', address: '10.77.0.11' };
 const [FIRST, SECOND] = [1, 2].map((n) => ({ name: `w-${n}`, address: `10.77.0.3${n}` }));
 const REPOSITORY = 'http://127.0.0.1:8879';
@@ -316,7 +316,7 @@ step(
   "an upgrade waits until kube-proxy's ConfigMap has another name, and is undone by a restore",
   async (lab) => {
     await Promise.all(lab.hosts.map((host) => host.pullImages(NEW)));
-    await expectRefused(lab, { kubernetesVersion: NEW }, 'Remove kubeProxy.configMapName first');
+    await expectRefused(lab, { kubernetesVersion: '1.32.0' }, 'Remove kubeProxy.configMapName first');
     await change(lab, { kubeProxy: { ...props.kubeProxy, configMapName: undefined } });
     await change(lab, { kubernetesVersion: NEW });
     await lab.kubectl(['create', 'configmap', 'later']);
@@ -333,7 +333,7 @@ step(
     ]);
     await lab.operator.sh(`${RESTORE} --snapshot snapshot.db`);
 
-    expect(JSON.parse(await lab.kubectl(['get', '--raw', '/version'])).minor).toBe('30');
+    expect(JSON.parse(await lab.kubectl(['get', '--raw', '/version'])).minor).toBe('31');
     expect(await configMapNames(lab)).toEqual(['kube-root-ca.crt', 'network']);
     await expectInSync(lab, SECRETS);
   },

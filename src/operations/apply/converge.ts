@@ -1,4 +1,3 @@
-import { mapConcurrently } from '../../core/concurrency';
 import { count } from '../../core/wording';
 import { Host } from '../../model/host';
 import { ClusterFolder } from '../../model/load/cluster-folder';
@@ -7,7 +6,7 @@ import { compareObjects } from '../plan/compare/objects';
 import { Api } from '../remote/api';
 import { LiveChange } from '../remote/change';
 import { RenderedHosts } from '../remote/rendered';
-import { HOSTS_AT_ONCE, Survey } from '../remote/survey';
+import { Survey } from '../remote/survey';
 import { addOnSteps, AddOnSteps } from './add-ons';
 import { changeSteps } from './change-steps';
 import { checkDrift, checkHosts, checkKeys, requireApi } from './checks';
@@ -81,7 +80,7 @@ export async function converge(
     last: options.reboot ? rebootSteps(session, change, recorder) : [],
   };
   const planned = [...routine.first, ...changing, ...routine.last];
-  const isRecorded = recorder.behind.length === 0 && store.isAt(cluster);
+  const isRecorded = recorder.isUpToDate && store.isAt(cluster);
   if (planned.length + uncordons(change, planned).length === 0 && isRecorded) {
     checkHosts(change, [], options);
     requireApi(survey, []);
@@ -111,7 +110,7 @@ export async function converge(
   await session.locks.renew();
   await store.begin(keepers(staying), cluster, store.isCreating ? undefined : change.current);
   await new Runner(session, rendered, primary, ADVICE).run(steps);
-  await mapConcurrently(recorder.behind, HOSTS_AT_ONCE, (host) => recorder.finish(host).run());
+  await recorder.finishTheRest();
   // Without the API, the pools and the manifests were out of sight.
   if (survey.api && addOns.awaitsSync !== 'blocks') {
     await store.finish(

@@ -101,6 +101,7 @@ export async function createCluster(
     await new Runner(session, rendered, init.host, 'Mend the cause, and run apply again.').run(
       steps,
     );
+    await recorder.finishTheRest();
     await store.finish(model.hostsWithRole('control-plane').map(machineOf), cluster, true);
     session.say(
       `The cluster "${cluster.record.name}" runs. For access to it, run "cdk8s-kubeadm kubeconfig".`,

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../core/collections';
+import { mapConcurrently } from '../../core/concurrency';
 import { shellWord, shellWords } from '../../core/shell';
 import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
@@ -17,6 +18,7 @@ import {
   parseChecksums,
   storeInput,
 } from '../remote/machine-record';
+import { HOSTS_AT_ONCE } from '../remote/survey';
 import { has, pathsChangedBy, pathsGeneratedBy, Step, task, Task } from './step';
 
 /** Keeps each machine's record true through a run, so that the next can start from it wherever this one stops. */
@@ -58,9 +60,14 @@ export class Recorder {
     }
   }
 
-  /** The machines whose record does not yet say that they are at the wanted folder. */
-  public get behind(): Host[] {
-    return [...this.outdated];
+  /** Whether every machine's record says that it is at the wanted folder. */
+  public get isUpToDate(): boolean {
+    return this.outdated.size === 0;
+  }
+
+  /** After the last step, for the machines that had none, or that only helped another. */
+  public async finishTheRest(): Promise<void> {
+    await mapConcurrently([...this.outdated], HOSTS_AT_ONCE, (host) => this.finish(host).run());
   }
 
   /** The steps, each marking its host first. A host's last also records that it has arrived. */

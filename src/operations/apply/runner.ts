@@ -18,6 +18,7 @@ const WAITS: Action['type'][] = [
   'wait-for-api-server',
   'wait-for-url',
   'wait-for-node',
+  'wait-for-etcd',
   'wait-for-leader',
   'reconfigure-kubelet',
   'replace-static-pod',

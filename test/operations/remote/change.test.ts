@@ -35,12 +35,12 @@ test('a host that missed a change gets it, and no other does', async () => {
   expect(changeOf(survey)).toMatchObject({ ...NOTHING, copies: ['w-2'] });
 });
 
-test('a host that missed two minors is refused', async () => {
+test('a host that missed two minors is left out', async () => {
   const [old, current] = ['1.32.3', '1.34.3'].map((kubernetesVersion) =>
     folderOf({ kubernetesVersion }),
   );
   const survey = await surveyOf(current, [old, current], { 'w-2': memberAt(old, 'w-2') });
-  expect(changeOf(survey).refusals).toEqual(['skipped-minor']);
+  expect(changeOf(survey)).toMatchObject({ ...NOTHING, skipped: ['w-2'] });
 });
 
 describe('after an unfinished run, a different folder', () => {

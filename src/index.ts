@@ -13,6 +13,7 @@ export * from './constructs/cloud';
 export * from './constructs/etcd/etcd-cluster';
 export * from './constructs/etcd/options';
 export * from './synth/host/options';
+export * from './synth/host/package-options';
 export type { KubeProxySettings } from './constructs/kube-proxy/config';
 export * from './constructs/kube-proxy/kube-proxy';
 export * from './constructs/kube-proxy/options';

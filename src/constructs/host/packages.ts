@@ -3,7 +3,8 @@ import { HOST_PATH } from '../../model/host-paths';
 import { HostSetup } from '../../synth/host/draft';
 import { BootstrapStep, scriptFile } from '../../synth/host/script';
 import { DEFAULT_PATH } from '../../upstream/defaults';
-import { OsFamily, PackageNeeds } from './os-family';
+import { DEBIAN } from './debian';
+import { PackageNeeds } from './os-family';
 
 const INSTALL_PACKAGES: BootstrapStep = {
   phase: 'packages',
@@ -16,7 +17,8 @@ touch "$STATE/packages.done"`,
 };
 
 /** Installs packages on a new host. On one that runs, only an upgrade plan may move them. */
-export function packageSetup(place: ErrorContext, os: OsFamily, needs: PackageNeeds): HostSetup {
+export function packageSetup(place: ErrorContext, needs: PackageNeeds): HostSetup {
+  const os = DEBIAN;
   const kubernetes = needs.isNode ? ['kubeadm', 'kubelet', 'kubectl'] : ['kubelet'];
   const packages = os.packages(place, needs);
   const purpose = `Installs and holds the named Kubernetes packages at ${needs.version.text}, or all that this host needs.`;

@@ -17,7 +17,6 @@ import { BootstrapStep, hostScript } from '../../synth/host/script';
 import { kubernetesImage } from '../../upstream/images';
 import { factsOf } from '../../upstream/minors';
 import { containerdFiles, START_CONTAINERD } from './containerd';
-import { DEBIAN } from './debian';
 import { KernelNeeds, kernelSetup } from './kernel';
 import { PackageNeeds } from './os-family';
 import { packageSetup } from './packages';
@@ -116,7 +115,7 @@ function setupOf(place: ErrorContext, input: SetupInput): HostSetup[] {
   const { options, isNode, pauseImage, cgroupDriver } = input;
   const parts: HostSetup[] = [];
   if (options.installPackages ?? true) {
-    parts.push(packageSetup(place, DEBIAN, input));
+    parts.push(packageSetup(place, input));
   }
   if (options.configureKernel ?? true) {
     parts.push(kernelSetup(place, options, input));

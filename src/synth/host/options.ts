@@ -1,3 +1,5 @@
+import { PackageOptions } from './package-options';
+
 /** How ssh logs in to a host. Keys and jump hosts come from your own ssh config. */
 export interface SshOptions {
   /**
@@ -21,37 +23,7 @@ export interface SshOptions {
 }
 
 /** How the machines are prepared before kubeadm runs. */
-export interface HostOptions {
-  /**
-   * Whether the bootstrap script installs containerd and the pinned Kubernetes packages with apt.
-   *
-   * @default true
-   */
-  readonly installPackages?: boolean;
-  /**
-   * The URL of a flat apt repository with the Kubernetes packages.
-   *
-   * @default - that of pkgs.k8s.io for the minor
-   */
-  readonly aptRepository?: string;
-  /**
-   * The URL of the ASCII-armored key that signs aptRepository.
-   *
-   * @default - Release.key in aptRepository
-   */
-  readonly aptKeyUrl?: string;
-  /**
-   * More apt packages, each with an optional `=version`.
-   *
-   * @default - none
-   */
-  readonly extraPackages?: string[];
-  /**
-   * The apt package of containerd, with an optional `=version`.
-   *
-   * @default "containerd"
-   */
-  readonly containerdPackage?: string;
+export interface HostOptions extends PackageOptions {
   /**
    * Whether containerd's config is written.
    *

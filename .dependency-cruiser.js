@@ -1,6 +1,6 @@
 // The floors of src, from the lowest. CONTRIBUTING.md says what each holds.
 const FLOORS = ['core', 'upstream', 'model', 'rules', 'synth', 'constructs', 'operations', 'cli'];
-const SLOW_SUITES = 'real|lab|lab-extended|package|bench';
+const SLOW_SUITES = 'real|lab|lab-extended|vm|package|bench';
 
 const forbid = (name, from, to) => ({ name, severity: 'error', from, to });
 

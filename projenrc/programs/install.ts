@@ -105,7 +105,7 @@ function debianSuite(): string {
 }
 
 /** The mirror that the machine takes its own release from. Asking apt takes about a second. */
-function debianMirror(): string {
+export function debianMirror(): string {
   const format = ['--no-release-info', '--format', '$(RELEASE) $(REPO_URI)'];
   const targets = spawnSync('apt-get', ['indextargets', ...format], { encoding: 'utf8' }).stdout;
   const uri = new RegExp(`^${debianSuite()} (\\S*debian\\S*)$`, 'm').exec(targets ?? '')?.[1];

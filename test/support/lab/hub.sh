@@ -13,7 +13,8 @@ hub() {
   ip link add br0 address 02:77:00:00:00:01 type bridge
   ip address add 10.77.0.1/24 dev br0
   ip link set br0 up
-  sysctl -qw net.bridge.bridge-nf-call-iptables=0 net.ipv4.ip_forward=1 \
+  # The bridge key exists only where br_netfilter is loaded.
+  sysctl -qw --ignore net.bridge.bridge-nf-call-iptables=0 net.ipv4.ip_forward=1 \
     net.ipv4.conf.{all,br0}.send_redirects=0
   echo ready
   cat >/dev/null

@@ -1,40 +1,24 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { shellWords } from '../../../src/core/shell';
 import { DEFAULT_PATH } from '../../../src/upstream/defaults';
 import { HostSpec, LabHost } from './host';
 import { Hub } from './hub';
 import { labPackages, prepareMachine } from './machine';
-import { Operator } from './operator';
+import { Site } from './site';
 import { until } from './until';
 
 /** Where `startLoadBalancer` listens. */
 export const LOAD_BALANCER = '10.77.0.1:6443';
 
 /** Hosts on a private 10.77.0.0/24 that has no way out. Any number of labs can run at once. */
-export class Lab {
+export class Lab extends Site {
   public static async start(name: string): Promise<Lab> {
     prepareMachine();
     return new Lab(await Hub.start(name));
   }
 
-  public readonly operator: Operator;
   private readonly running = new Map<string, LabHost>();
   private booted = 0;
-
-  private constructor(private readonly hub: Hub) {
-    this.operator = new Operator(hub);
-  }
-
-  /** The folder that holds the whole lab until it stops. */
-  public get folder(): string {
-    return this.hub.folder;
-  }
-
-  /** Where the hosts' logs and the transcripts of all scripts are left after a failure. */
-  public get keptLogs(): string {
-    return this.hub.logs;
-  }
 
   public get hosts(): LabHost[] {
     return [...this.running.values()];
@@ -81,21 +65,6 @@ export class Lab {
     fs.writeFileSync(this.operator.kubeconfig, text, { mode: 0o600 });
   }
 
-  /** The operator's kubectl. It must succeed. */
-  public kubectl(args: readonly string[], input?: string): Promise<string> {
-    return this.operator.sh(`kubectl ${shellWords(args)}`, { input });
-  }
-
-  /** The parsed result of `kubectl get`. */
-  public async get(...args: string[]): Promise<any> {
-    return JSON.parse(await this.kubectl(['get', ...args, '-o', 'json', '--request-timeout=20s']));
-  }
-
-  public async apply(...items: object[]): Promise<void> {
-    const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-    await this.kubectl(['apply', '--server-side', '-f', '-'], list);
-  }
-
   /** Waits until the running control planes and workers, and no others, are Ready nodes. */
   public async untilNodesReady(): Promise<void> {
     const expected = this.hosts.filter(({ role }) => role !== 'etcd').map(({ name }) => name);
@@ -106,11 +75,6 @@ export class Lab {
         throw new Error(`Ready are [${names}], not [${expected}].`);
       }
     });
-  }
-
-  /** Removes everything. The same happens, with the logs kept, when this process dies. */
-  public stop({ keepLogs = false } = {}): Promise<void> {
-    return this.hub.stop(keepLogs);
   }
 }
 

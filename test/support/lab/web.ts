@@ -1,12 +1,13 @@
-import { BUSYBOX_IMAGE, LabHost } from './host';
-import { Lab } from './lab';
+import { BUSYBOX_IMAGE } from './host';
+import { Shell } from './shell';
+import { Site } from './site';
 import { until } from './until';
 
 const SERVICE_ADDRESS = '10.96.0.80';
-const GREETING = 'hello from the lab';
+export const GREETING = 'hello from the lab';
 
 /** Starts a pod named `web` behind a Service. It meets the restricted Pod Security level. */
-export async function startWeb(lab: Lab): Promise<void> {
+export async function startWeb(lab: Site): Promise<void> {
   const serve = `echo ${GREETING} | tee /tmp/index.html; exec httpd -f -p 8080 -h /tmp`;
   const metadata = { name: 'web', labels: { app: 'web' } };
   const container = {
@@ -34,7 +35,7 @@ export async function startWeb(lab: Lab): Promise<void> {
   );
 }
 
-export async function untilWebAnswers(from: LabHost): Promise<void> {
+export async function untilWebAnswers(from: Pick<Shell, 'name' | 'sh'>): Promise<void> {
   await until(
     `the Service answers on ${from.name}`,
     async () => (await from.sh(`curl -sSf -m 3 http://${SERVICE_ADDRESS}`)) === GREETING,

@@ -179,6 +179,8 @@ export interface KubeletConfiguration {
   readonly tlsCurvePreferences?: number[];
   /** From Kubernetes 1.37 on. */
   readonly defaultPodSysctls?: Record<string, string>;
+  /** From Kubernetes 1.38 on. */
+  readonly serverCertificateKeyAlgorithm?: string;
 }
 
 /** `KubeletAuthentication` as `kubelet.config.k8s.io/v1beta1` has it, in upstream's field names. */

@@ -5,8 +5,8 @@ import type { ProgramData } from '../../src/upstream/table-data';
 const data: ProgramData = {
   flags: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {
       'admission-control': { 27: 'list' },
       'admission-control-config-file': { 27: 'string' },
@@ -193,14 +193,14 @@ const data: ProgramData = {
   },
   featureGates: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {},
   },
   admissionPlugins: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {
       AlwaysAdmit: { 27: true },
       AlwaysDeny: { 27: true },

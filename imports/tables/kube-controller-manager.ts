@@ -5,8 +5,8 @@ import type { ProgramData } from '../../src/upstream/table-data';
 const data: ProgramData = {
   flags: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {
       'allocate-node-cidrs': { 27: 'bool' },
       'allow-metric-labels': { 27: 'other' },
@@ -167,8 +167,8 @@ const data: ProgramData = {
   },
   featureGates: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {
       WatchListClient: { 30: 'off', 32: 'on', 33: 'off', 34: 'on' },
     },

@@ -5,8 +5,8 @@ import type { ProgramData } from '../../src/upstream/table-data';
 const data: ProgramData = {
   flags: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {
       'bind-address': { 27: 'ip' },
       'bind-address-hard-fail': { 27: 'bool' },
@@ -72,16 +72,16 @@ const data: ProgramData = {
   },
   featureGates: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {},
   },
   schemas: {
     'kubeproxy.config.k8s.io/v1alpha1': {
       kinds: {
         oldest: 27,
-        newest: 37,
-        partial: [37],
+        newest: 38,
+        partial: [37, 38],
         entries: {
           KubeProxyConfiguration: { 27: true },
         },

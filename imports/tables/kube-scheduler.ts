@@ -5,8 +5,8 @@ import type { ProgramData } from '../../src/upstream/table-data';
 const data: ProgramData = {
   flags: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {
       'allow-metric-labels': { 27: 'other' },
       'allow-metric-labels-manifest': { 29: 'string' },
@@ -76,8 +76,8 @@ const data: ProgramData = {
   },
   featureGates: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {},
   },
 };

@@ -5,8 +5,8 @@ import type { ProgramData } from '../../src/upstream/table-data';
 const data: ProgramData = {
   featureGates: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {
       ControlPlaneKubeletLocalMode: { 31: 'off', 33: 'on', 36: null },
       EtcdLearnerMode: { 27: 'off', 29: 'on', 33: null },
@@ -21,7 +21,7 @@ const data: ProgramData = {
     'kubeadm.k8s.io/v1beta3': {
       kinds: {
         oldest: 27,
-        newest: 37,
+        newest: 38,
         partial: [],
         entries: {
           ClusterConfiguration: { 27: true, 37: null },
@@ -163,8 +163,8 @@ const data: ProgramData = {
     'kubeadm.k8s.io/v1beta4': {
       kinds: {
         oldest: 27,
-        newest: 37,
-        partial: [37],
+        newest: 38,
+        partial: [37, 38],
         entries: {
           ClusterConfiguration: { 31: true },
           InitConfiguration: { 31: true },

@@ -5,8 +5,8 @@ import type { ProgramData } from '../../src/upstream/table-data';
 const data: ProgramData = {
   flags: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {
       address: { 27: 'ip' },
       'allowed-unsafe-sysctls': { 27: 'list' },
@@ -168,16 +168,16 @@ const data: ProgramData = {
   },
   featureGates: {
     oldest: 27,
-    newest: 37,
-    partial: [37],
+    newest: 38,
+    partial: [37, 38],
     entries: {},
   },
   schemas: {
     'kubelet.config.k8s.io/v1beta1': {
       kinds: {
         oldest: 27,
-        newest: 37,
-        partial: [37],
+        newest: 38,
+        partial: [37, 38],
         entries: {
           KubeletConfiguration: { 27: true },
         },
@@ -309,6 +309,7 @@ const data: ProgramData = {
           runtimeRequestTimeout: { 27: 'duration' },
           seccompDefault: { 27: 'bool' },
           serializeImagePulls: { 27: 'bool' },
+          serverCertificateKeyAlgorithm: { 38: 'string' },
           serverTLSBootstrap: { 27: 'bool' },
           showHiddenMetricsForVersion: { 27: 'string' },
           shutdownGracePeriod: { 27: 'duration' },

@@ -32,6 +32,7 @@ const APIS: Record<string, { goPackage: string; kinds: string[] }> = {
 const NEWER_FIELD_TYPES: Record<string, FieldType> = {
   defaultPodSysctls: { map: 'string' },
   memoryReservationPolicy: 'string',
+  serverCertificateKeyAlgorithm: 'string',
   tlsCurvePreferences: { list: 'int32' },
   'etcd.external.httpEndpoints': { list: 'string' },
 };
@@ -41,7 +42,7 @@ const NEWER_KUBEADM_FIELDS = [
   { since: 35, api: 'v1beta4', kind: 'ClusterConfiguration', path: 'etcd.external.httpEndpoints' },
 ];
 
-/** The first minor of which only a draft of the release notes was read. */
+/** The first minor of which kubeadm's source was not read. */
 const FIRST_UNCONFIRMED_MINOR = 37;
 
 /** Schemas by `apiVersion`, then by `kind`. */

@@ -36,6 +36,8 @@ export interface RecordedGates extends RecordedList {
 
 /** What was read from upstream's source code. docs/versions.md says how, and how well. */
 export interface RecordedMinor {
+  /** The minor whose lists stand in for those that this one lacks. */
+  readonly otherwiseAs?: number;
   readonly flags?: Record<string, RecordedNames>;
   readonly admissionPlugins?: RecordedNames;
   readonly featureGates: RecordedGates;
@@ -44,7 +46,8 @@ export interface RecordedMinor {
 }
 
 export function recorded(minor: number): RecordedMinor {
-  return readData(`1.${minor}.json`);
+  const own = readData<RecordedMinor>(`1.${minor}.json`);
+  return own.otherwiseAs ? { ...recorded(own.otherwiseAs), ...own } : own;
 }
 
 export function readData<T>(file: string): T {

@@ -1,5 +1,5 @@
 import { parseVersion, Version } from '../core/version';
-import { factsOf, KNOWN_MINORS, NEWEST_MINOR, OLDEST_MINOR } from '../upstream/minors';
+import { factsOf, NEWEST_MINOR, OLDEST_MINOR, RELEASED_MINORS } from '../upstream/minors';
 import { Document, Value } from './read/value';
 
 /** Reads `v1.34.3`, `1.34`, `stable-1.30` or `ci/v1.35.0-alpha.1+abc`. A missing patch is 0. */
@@ -23,7 +23,7 @@ export function candidateMinors(
     return version.minor < OLDEST_MINOR ? [] : [Math.min(version.minor, NEWEST_MINOR)];
   }
   const api = configs.find(({ group }) => group.startsWith('kubeadm'))?.version;
-  return KNOWN_MINORS.filter(
+  return RELEASED_MINORS.filter(
     (minor) => !api || factsOf({ minor }).readableKubeadmApis.some((known) => known === api),
   );
 }

@@ -105,11 +105,18 @@ const CHANGES: Record<number, Partial<MinorFacts>> = {
     etcdTags: { 0: '3.7.0-0' },
     coreDnsTags: { 0: 'v1.14.6' },
   },
+  38: {
+    etcdTags: { 0: '3.7.1-0' },
+    coreDnsTags: { 0: 'v1.14.7' },
+  },
 };
 
 export const KNOWN_MINORS = Object.keys(CHANGES).map(Number);
 export const OLDEST_MINOR = Math.min(...KNOWN_MINORS);
 export const NEWEST_MINOR = Math.max(...KNOWN_MINORS);
+/** Later rows come from the changelogs of pre-releases. */
+export const NEWEST_RELEASED_MINOR = 37;
+export const RELEASED_MINORS = KNOWN_MINORS.filter((minor) => minor <= NEWEST_RELEASED_MINOR);
 
 const FACTS = new Map<number, MinorFacts>();
 for (const minor of KNOWN_MINORS) {

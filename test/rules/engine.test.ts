@@ -133,7 +133,7 @@ test.each<[Input, RegExp]>([
     [cluster({ apiVersion: 'kubeadm.k8s.io/v1beta2', kubernetesVersion: '1.21.0' })],
     /Flags, feature gates and plugins/,
   ],
-  [[cluster({ kubernetesVersion: '1.38.0' }), kubelet({ brandNew: 1 })], /brandNew/],
+  [[cluster({ kubernetesVersion: '1.39.0' }), kubelet({ brandNew: 1 })], /brandNew/],
   [[init({ certificateKey: '<secret:certificateKey>' })], /placeholders/],
 ])('what could not be checked is said: %#', (input, pattern) => {
   expect(

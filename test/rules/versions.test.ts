@@ -45,7 +45,10 @@ testRules({
     ]),
   },
   'newer-version': {
-    fails: [[[on('1.38.0')], /^warning.*treated as 1.37[^\n]*$/]],
+    fails: [
+      [[on('1.39.0')], /^warning.*treated as 1.38[^\n]*$/],
+      [[on('1.38.0')], /^warning.*pre-releases[^\n]*$/],
+    ],
     passes: [[on('1.37.0')]],
   },
   'version-skew': {
@@ -153,7 +156,7 @@ testRules({
     ],
     passes: [
       api({ 'cloud-provider': 'external' }, '1.32.3'),
-      api({ 'brand-new': '1' }, '1.38.0'),
+      api({ 'brand-new': '1' }, '1.39.0'),
       api({ request_timeout: '1m' }),
       [old('1.23.0', { apiServer: { extraArgs: { 'insecure-port': '0' } } })],
       etcd({ 'experimental-corrupt-check-time': '1h' }, '1.33.4'),

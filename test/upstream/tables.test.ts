@@ -27,12 +27,22 @@ test('a name that a minor lacks says when it came or went', () => {
 });
 
 test('only confirmed minors are complete, and a partial table still knows removals', () => {
-  const minors = [26, ...KNOWN_MINORS, 38];
-  expect(minors.filter((minor) => !flagsOf('kubelet', minor).complete)).toEqual([26, 37, 38]);
+  const minors = [26, ...KNOWN_MINORS, 39];
+  expect(minors.filter((minor) => !flagsOf('kubelet', minor).complete)).toEqual([26, 37, 38, 39]);
   expect(flagsOf('kubelet', 38).removedIn('containerd')).toBe(37);
   expect(featureGatesOf('kubelet', 37).removedIn('SidecarContainers')).toBe(37);
   expect(featureGatesOf('kubelet', 37).names).toContain('RotateKubeletServerCertificate');
   expect(schemaOf(KUBELET, 'KubeletConfiguration', 38)?.complete).toBe(false);
+});
+
+test("1.37 and 1.38 have the gates of the minor before, with their changelogs' changes", () => {
+  const gate = (minor: number, name: string) => featureGatesOf('kubelet', minor).get(name);
+  const locks = (name: string) => [36, 37, 38].map((minor) => gate(minor, name)?.locked);
+  expect(locks('HostnameOverride')).toEqual([false, true, true]);
+  expect(locks('HPAGeneration')).toEqual([undefined, false, true]);
+  expect(locks('DynamicResourceAllocation')).toEqual([true, true, undefined]);
+  expect(gate(38, 'OpenAPIV2LazyBuild')?.default).toBe(true);
+  expect(flagsOf('kubelet', 38).names).toEqual(flagsOf('kubelet', 37).names);
 });
 
 test('gates carry their lock, and belong to a program', () => {

@@ -4,9 +4,9 @@ import { Document } from '../../model/read/value';
 import { parseRelease, releaseAt } from '../../model/release';
 import {
   factsOf,
-  KNOWN_MINORS,
-  NEWEST_MINOR,
+  NEWEST_RELEASED_MINOR,
   OLDEST_MINOR,
+  RELEASED_MINORS,
   requireKubernetesVersion,
 } from '../../upstream/minors';
 import { Input, isControlPlane, isDump } from './input';
@@ -71,6 +71,6 @@ function versionsInUse({ nodes, daemonSet }: Input): Version[] {
 /** The last minor for which the files' kubeadm API was the current one. */
 function newestMinorFor(configs: readonly Document[]): number {
   const api = configs.find(isKubeadmConfig)?.version;
-  const minors = KNOWN_MINORS.filter((minor) => factsOf({ minor }).kubeadmApi === api);
-  return api ? Math.max(OLDEST_MINOR, ...minors) : NEWEST_MINOR;
+  const minors = RELEASED_MINORS.filter((minor) => factsOf({ minor }).kubeadmApi === api);
+  return api ? Math.max(OLDEST_MINOR, ...minors) : NEWEST_RELEASED_MINOR;
 }

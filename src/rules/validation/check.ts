@@ -6,7 +6,7 @@ import { didYouMean } from '../../core/suggest';
 import { ClusterModel } from '../../model/cluster';
 import { FlagValue } from '../../model/flags';
 import { isSet, Value } from '../../model/read/value';
-import { NEWEST_MINOR } from '../../upstream/minors';
+import { NEWEST_RELEASED_MINOR } from '../../upstream/minors';
 import { Report } from '../rule';
 
 /** Looks at a value that is there, and tells the scope if it is wrong. */
@@ -55,9 +55,9 @@ export class CheckContext {
     });
   }
 
-  /** For lists of names, to which a release newer than the tables may have added. */
+  /** For lists of names, to which a release newer than this library may have added. */
   public get forNames(): CheckContext {
-    return this.since(NEWEST_MINOR + 1) ? this.with({ severity: 'warning' }) : this;
+    return this.since(NEWEST_RELEASED_MINOR + 1) ? this.with({ severity: 'warning' }) : this;
   }
 
   /** The remedy reads "Use <allowed>." */

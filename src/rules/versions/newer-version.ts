@@ -1,17 +1,20 @@
-import { NEWEST_MINOR } from '../../upstream/minors';
+import { NEWEST_MINOR, NEWEST_RELEASED_MINOR } from '../../upstream/minors';
 import { Rule } from '../rule';
 
 export const NEWER_VERSION: Rule = {
   id: 'newer-version',
   severity: 'warning',
   breaks:
-    'The Kubernetes minor is newer than the tables, so what it removed or added is not known.',
+    'The Kubernetes minor is newer than the tables, or they hold only its pre-releases, so what it removed or added is not known.',
   fix: 'Upgrade cdk8s-kubeadm, or read the release notes for the flags and gates that you set.',
   check(cluster, report) {
     const at = cluster.versionAt ?? cluster.configs[0];
-    if (at && (cluster.minor ?? 0) > NEWEST_MINOR) {
+    const { minor = 0 } = cluster;
+    if (at && minor > NEWEST_MINOR) {
       const newest = `1.${NEWEST_MINOR}, the newest that this release knows`;
-      report(at, `Kubernetes 1.${cluster.minor} is treated as ${newest}.`);
+      report(at, `Kubernetes 1.${minor} is treated as ${newest}.`);
+    } else if (at && minor > NEWEST_RELEASED_MINOR) {
+      report(at, `Kubernetes 1.${minor} is known only from the changelogs of its pre-releases.`);
     }
   },
 };

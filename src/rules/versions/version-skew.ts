@@ -1,7 +1,7 @@
 import { cloudControllersOf } from '../../model/addons';
 import { imageVersion } from '../../model/images';
 import { followsKubernetes, kubernetesMinorOf } from '../../upstream/cloud-controllers';
-import { NEWEST_MINOR } from '../../upstream/minors';
+import { NEWEST_RELEASED_MINOR } from '../../upstream/minors';
 import { Rule } from '../rule';
 
 /** How far a program's minor may lie behind the API server's. */
@@ -28,8 +28,8 @@ export const VERSION_SKEW: Rule = {
         clouds.includes(container) || version?.major === 1 ? kubernetesMinorOf(version) : undefined;
       const lag = ownMinor === undefined ? 0 : Number(minor) - ownMinor;
       const isApiServer = program === 'kube-apiserver';
-      // Past the tables there is no newer cloud controller to pick, and `newer-version` says so.
-      const isStuck = clouds.includes(container) && Number(minor) > NEWEST_MINOR;
+      // Past the released minors there is no newer cloud controller to pick, and `newer-version` says so.
+      const isStuck = clouds.includes(container) && Number(minor) > NEWEST_RELEASED_MINOR;
       if (lag < (isApiServer ? -1 : 0) || (lag > allowedLag(program) && !isStuck)) {
         const how = lag < 0 ? 'newer than' : `${lag} minors older than`;
         const message = `The image of ${program} is ${version?.text}, ${how} the API server's 1.${minor}.`;

@@ -1,4 +1,4 @@
-import { KNOWN_MINORS } from '../../../src/upstream/minors';
+import { RELEASED_MINORS } from '../../../src/upstream/minors';
 import { clusterWith, findingsOf } from '../../support/synth';
 import { PROVIDERS } from './support';
 
@@ -18,7 +18,7 @@ describe.each(['aws', 'azure', 'gce', 'openstack', 'vsphere'])('the controller o
     expect(skewOf(name, '1.34.3', '1.29.4')).toContain('warning');
   });
 
-  test.each(KNOWN_MINORS)('has no finding at its default for 1.%i', (minor) => {
+  test.each(RELEASED_MINORS)('has no finding at its default for 1.%i', (minor) => {
     expect(skewOf(name, `1.${minor}.0`)).toEqual([]);
   });
 });

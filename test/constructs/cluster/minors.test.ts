@@ -1,5 +1,5 @@
 import { Flannel, HetznerCloud } from '../../../src';
-import { KNOWN_MINORS, NEWEST_MINOR } from '../../../src/upstream/minors';
+import { KNOWN_MINORS, NEWEST_MINOR, NEWEST_RELEASED_MINOR } from '../../../src/upstream/minors';
 import { clusterWith, errorsOf, findingsOf, machines, outputOf } from '../../support/synth';
 
 const FROZEN = [
@@ -32,8 +32,11 @@ test.each(KNOWN_MINORS)('1.%d', (minor) => {
   expect(errorsOf(cluster)).toEqual([]);
 });
 
-test('a minor newer than the table works, with one more warning', () => {
-  const known = findingsOf(scenario(NEWEST_MINOR)).map(({ rule }) => rule);
-  const added = findingsOf(scenario(NEWEST_MINOR + 1)).filter(({ rule }) => !known.includes(rule));
-  expect(added.map(({ severity }) => severity)).toEqual(['warning']);
-});
+test.each([NEWEST_MINOR, NEWEST_MINOR + 1])(
+  'the unreleased 1.%d works, with one more warning',
+  (minor) => {
+    const known = findingsOf(scenario(NEWEST_RELEASED_MINOR)).map(({ rule }) => rule);
+    const added = findingsOf(scenario(minor)).filter(({ rule }) => !known.includes(rule));
+    expect(added.map(({ severity }) => severity)).toEqual(['warning']);
+  },
+);

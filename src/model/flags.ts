@@ -73,14 +73,18 @@ export function extraArgs(args: Value): FlagSet {
 export function commandFlags(words: readonly Value[]): FlagSet {
   const flags: Flag[] = [];
   words.forEach((at, index) => {
-    const [, name, inline] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(at.text ?? '') ?? [];
+    const [, name, inline] = /^--?([^-=][^=]*)(?:=(.*))?$/s.exec(wordOf(at) ?? '') ?? [];
     if (name !== undefined) {
-      const next = words[index + 1]?.text;
+      const next = wordOf(words[index + 1]);
       const value = inline ?? (next === undefined || /^-|^\$(?!\()/.test(next) ? 'true' : next);
-      flags.push({ name, value: /\$[({A-Z]/.test(value) ? undefined : value, at });
+      flags.push({ name, value: /\$[({A-Z]|<secret:/.test(value) ? undefined : value, at });
     }
   });
   return new FlagSet(flags);
+}
+
+function wordOf(at: Value | undefined): string | undefined {
+  return at?.isPlaceholder ? (at.raw as string) : at?.text;
 }
 
 /** The flags in a systemd unit or an environment file, on lines that match. */

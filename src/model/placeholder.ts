@@ -1,8 +1,8 @@
-/**
- * Placeholders stand for secrets in host files until `render` fills them. Only a whole YAML value
- * or a whole file can be one, so text that merely contains this syntax stays text.
- */
-const PLACEHOLDER = /^<secret:([A-Za-z0-9][\w.-]*)>\n?$/;
+// Placeholders stand for secrets in host files until `render` fills them.
+
+/** A name, and `|url` for a value that is percent-encoded first. */
+const ANYWHERE = /<secret:([A-Za-z0-9][\w.-]*)(\|url)?>/g;
+const WHOLE = /^<secret:([A-Za-z0-9][\w.-]*)>\n?$/;
 
 export type Authority = 'cluster' | 'etcd';
 export type KeyPairPart = 'crt' | 'key';
@@ -11,9 +11,45 @@ export function placeholder(name: string): string {
   return `<secret:${name}>`;
 }
 
-/** The name inside a placeholder, or `undefined` for any other value. */
+/** The name inside a placeholder that is a whole value, or `undefined` for any other value. */
 export function placeholderName(value: unknown): string | undefined {
-  return typeof value === 'string' ? PLACEHOLDER.exec(value)?.[1] : undefined;
+  return typeof value === 'string' ? WHOLE.exec(value)?.[1] : undefined;
+}
+
+/** One placeholder in a text. */
+export interface Placeholder {
+  readonly name: string;
+  readonly isUrlEncoded: boolean;
+  readonly start: number;
+  readonly end: number;
+}
+
+export function placeholdersIn(text: string): Placeholder[] {
+  const matches = text.includes('<secret:') ? [...text.matchAll(ANYWHERE)] : [];
+  return matches.map(({ 0: whole, 1: name, 2: url, index }) => ({
+    name,
+    isUrlEncoded: url !== undefined,
+    start: index,
+    end: index + whole.length,
+  }));
+}
+
+export function hasPlaceholder(text: string): boolean {
+  return placeholdersIn(text).length > 0;
+}
+
+export function replacePlaceholders(text: string, replace: (found: Placeholder) => string): string {
+  let [result, copied] = ['', 0];
+  for (const found of placeholdersIn(text)) {
+    result += text.slice(copied, found.start) + replace(found);
+    copied = found.end;
+  }
+  return result + text.slice(copied);
+}
+
+/** The same text, with each placeholder marked as a part of a URL. */
+export function urlEncoded(text: string): string {
+  return replacePlaceholders(text, ({ name }) => placeholder(`${name}|url`));
 }
 
 /** Every kind of placeholder that `render` can fill. */

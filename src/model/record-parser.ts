@@ -3,7 +3,7 @@ import { Data, isData } from '../core/data';
 import { errorAt, invalid } from '../core/errors';
 import { isUnitName, isUserName } from '../core/names';
 import { isFolderName, isHostPath } from '../core/paths';
-import { ClusterRecord, HOST_ROLES, RECORD_FORMAT } from './record';
+import { ClusterRecord, FILLS, HOST_ROLES, RECORD_FORMAT } from './record';
 
 const AGAIN = 'Synthesize again: this file is not for editing.';
 
@@ -98,7 +98,8 @@ const HELM_RELEASE = fields({
 const FILE = fields({
   mode: textThat('an octal mode such as "0644"', (text) => /^0[0-7]{3}$/.test(text)),
   owner: optional(textThat('"user:group"', (text) => /^[a-z_][\w-]*:[a-z_][\w-]*$/.test(text))),
-  fill: optional(oneOf('yaml', 'whole')),
+  fill: optional(oneOf(...FILLS)),
+  verbatim: optional(FLAG),
   generatedScript: optional(FLAG),
   effects: optional(EFFECTS),
 });

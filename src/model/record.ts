@@ -62,13 +62,19 @@ export interface HostRecord {
   readonly files: Record<string, FileRecord>;
 }
 
+/** How `render` fills a file: as YAML documents, as one secret, or as text of one of these formats. */
+export const FILLS = ['yaml', 'whole', 'yaml-text', 'toml', 'env', 'shell', 'text'] as const;
+export type Fill = (typeof FILLS)[number];
+
 export interface FileRecord {
   /** Octal, such as `0600`. */
   readonly mode: string;
   /** `user:group`, when not root's. */
   readonly owner?: string;
-  /** Set when the file has placeholders: as YAML values, or as its whole content. */
-  readonly fill?: 'yaml' | 'whole';
+  /** Set when the file has placeholders. */
+  readonly fill?: Fill;
+  /** What looks like a placeholder in it is only text. */
+  readonly verbatim?: boolean;
   /** A script of the library's, which follows from the settings in other files. */
   readonly generatedScript?: boolean;
   /** Absent when nobody has said what a change needs. */

@@ -77,7 +77,7 @@ function declaredFiles(assembly: ClusterAssembly, host: DeclaredHost): Synthesiz
     const known = [...assembly.hosts.values()].filter(({ role }) => role).map(({ name }) => name);
     throw invalid(host.origin, 'the host', host.name, `Use one of: ${known.join(', ')}.`);
   }
-  return host.declaredFiles().map(synthesizeFile);
+  return host.declaredFiles().map((file) => synthesizeFile(file));
 }
 
 function modelOf(
@@ -112,6 +112,8 @@ function firstBootFiles(assembly: ClusterAssembly, manifests: SourceFile[]): Fil
     ...manifests.map(({ path, text }) => ({
       path: `${HOST_PATH.bootstrapManifests}/${posix.basename(path)}`,
       content: text,
+      // A rule refuses a placeholder in a manifest, and Argo CD would not fill it either.
+      format: 'verbatim' as const,
       effects,
     })),
   ];

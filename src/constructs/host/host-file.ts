@@ -1,8 +1,12 @@
 import { Construct } from 'constructs';
-import { errorAt, requireList, requireMatch, requireOneOf } from '../../core/errors';
+import { mapStrings } from '../../core/data';
+import { errorAt, invalid, requireList, requireMatch, requireOneOf } from '../../core/errors';
 import { HOST_PATH } from '../../model/host-paths';
+import { hasPlaceholder, placeholderName } from '../../model/placeholder';
 import { HOST_ROLES } from '../../model/record';
 import { assemblyOf } from '../../synth/assemblies';
+import { SynthesizedFile, synthesizeFile } from '../../synth/host/file';
+import { FILE_FORMATS, FileFormat } from '../../synth/host/file-format';
 import { DeclaredHost } from '../../synth/host/host';
 import { addReactions, reactionsOf, removalEffects } from './reactions';
 
@@ -24,7 +28,14 @@ export interface HostFileProps {
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- jsii's type for free-form data
   readonly documents?: any[];
   /**
-   * The permissions, in octal.
+   * How the values of placeholders in `content` are quoted: `shell`, `env`, `toml`, `yaml`, `json`,
+   * or `text` for no quoting. With `verbatim`, what looks like a placeholder stays as it is.
+   *
+   * @default - what the path or the first line suggests, or else text
+   */
+  readonly format?: string;
+  /**
+   * The permissions, in octal. Others may not read a file that has a placeholder inside longer text.
    *
    * @default - "0600" for a file with a placeholder, otherwise "0644"
    */
@@ -73,7 +84,7 @@ export interface HostFileProps {
 export class HostFile extends Construct {
   /**
    * Stands for a secret that `cdk8s-kubeadm render` fills in from `values` in the secrets file.
-   * Use it as a file's whole `content`, or as one whole value in its `documents`.
+   * Use it anywhere in a file's `content`, in a string of its `documents`, or in a command.
    *
    * @param scope The cluster, or any construct in it.
    * @param name The key under `values`.
@@ -93,14 +104,19 @@ export class HostFile extends Construct {
       throw errorAt(this, 'give exactly one of content and documents.');
     }
     const reactions = reactionsOf(this, props);
+    const format =
+      props.format === undefined
+        ? undefined
+        : requireOneOf(this, 'format', props.format as FileFormat, FILE_FORMATS);
+    // The user data runs the script, whoever wrote it.
+    const mode = props.mode ?? (path === HOST_PATH.bootstrapScript ? '0755' : undefined);
+    const file = { path, content, format, mode, owner, effects: removalEffects(reactions) };
+    requirePrivate(this, synthesizeFile(file, this));
     const assembly = assemblyOf(this);
     const served = new Set<DeclaredHost>();
     const addTo = (host: DeclaredHost): void => {
       if (!served.has(host)) {
         served.add(host);
-        // The user data runs the script, whoever wrote it.
-        const mode = props.mode ?? (path === HOST_PATH.bootstrapScript ? '0755' : undefined);
-        const file = { path, content, mode, owner, effects: removalEffects(reactions) };
         if (props.replace) {
           host.replaceFile(this, file);
         } else {
@@ -122,5 +138,17 @@ export class HostFile extends Construct {
       const nobody = `${this.node.path}: no host gets ${path}. Name its hosts, or declare some.`;
       this.node.addValidation({ validate: () => (served.size === 0 ? [nobody] : []) });
     }
+  }
+}
+
+/** A placeholder that is a whole file or value may be public, as a CA's certificate is. */
+function requirePrivate(place: Construct, { mode, fill, text, documents }: SynthesizedFile): void {
+  const withoutWholeValues = mapStrings(documents ?? text, (value) =>
+    placeholderName(value) === undefined ? value : '',
+  );
+  if (fill && /[4-7]$/.test(mode) && hasPlaceholder(JSON.stringify(withoutWholeValues))) {
+    const remedy =
+      'Everyone on the host could read its secret. Use "0600" or "0700", or "0640" with an owner.';
+    throw invalid(place, 'mode', mode, remedy);
   }
 }

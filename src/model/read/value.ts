@@ -1,5 +1,5 @@
 import { Data, isData } from '../../core/data';
-import { placeholderName } from '../placeholder';
+import { hasPlaceholder } from '../placeholder';
 
 export type Key = string | number;
 
@@ -40,7 +40,7 @@ export class Value {
     return this.raw !== undefined && this.raw !== null;
   }
 
-  /** The text, unless it is a secret's placeholder, whose final value is not known yet. */
+  /** The text, unless it holds a secret's placeholder, whose final value is not known yet. */
   public get string(): string | undefined {
     return typeof this.raw === 'string' && !this.isPlaceholder ? this.raw : undefined;
   }
@@ -65,7 +65,7 @@ export class Value {
 
   public get isPlaceholder(): boolean {
     const { raw } = this;
-    return typeof raw === 'string' && raw[0] === '<' && placeholderName(raw) !== undefined;
+    return typeof raw === 'string' && hasPlaceholder(raw);
   }
 
   /** The items of a list. */

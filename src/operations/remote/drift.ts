@@ -4,7 +4,7 @@ import { ClusterModel } from '../../model/cluster';
 import { Host } from '../../model/host';
 import { ETCD_MANIFEST, HOST_PATH, KUBEADM_FILES } from '../../model/host-paths';
 import { isInFolder } from '../../model/layout';
-import { placeholderName, secretRefAt } from '../../model/placeholder';
+import { hasPlaceholder, secretRefAt } from '../../model/placeholder';
 import { parseText } from '../../model/read/parse';
 import { Facts, filesByKubeadm } from './facts';
 import { checksumOf } from './machine-record';
@@ -46,7 +46,7 @@ export function hasFile(
     );
     return template === actual;
   }
-  return fill === 'whole' || checksums.get(path) === checksumOf(wanted.text);
+  return fill !== undefined || checksums.get(path) === checksumOf(wanted.text);
 }
 
 function fits(template: unknown, actual: unknown): boolean {
@@ -56,7 +56,7 @@ function fits(template: unknown, actual: unknown): boolean {
     typeof actual !== 'object' ||
     actual === null
   ) {
-    return template === actual || placeholderName(template) !== undefined;
+    return template === actual || (typeof template === 'string' && hasPlaceholder(template));
   }
   const entries = Object.entries(template);
   return (
@@ -99,7 +99,7 @@ export function fileStateOf(
       const isWanted =
         fill && rendered
           ? rendered.get(path) === actual
-          : fill !== 'whole' && hasFile(after, facts, path);
+          : (fill === undefined || fill === 'yaml') && hasFile(after, facts, path);
       return isWanted ? undefined : 'drifted';
     }
     // A record of apply's vouches for the file. The script's says only that nobody has edited it.

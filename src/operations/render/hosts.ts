@@ -1,9 +1,10 @@
+import { InputError } from '../../core/errors';
 import { hostFilePath, USER_DATA_FOLDERS, userDataPath } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { SecretRef } from '../../model/placeholder';
 import { UserDataFile, UserDataFormat } from '../../synth/host/user-data';
 import { USER_DATA_FORMATS } from '../../synth/host/user-data-formats';
-import { readTemplate } from '../secrets/template';
+import { readTemplate, Template } from '../secrets/template';
 import { RenderedFile } from './output';
 import { Diagnostics, SecretResolver } from './secret-resolver';
 
@@ -31,7 +32,7 @@ export class HostRenderer {
         this.guard(host, path, name, ref);
         values.set(name, await this.resolver.get(name, ref));
       }
-      const text = template.fill((name) => values.get(name) ?? '');
+      const text = this.filled(template, values);
       files.push({ path, text, mode: record.mode, owner: record.owner });
     }
     return files;
@@ -49,6 +50,19 @@ export class HostRenderer {
       this.userDataFiles.has(userDataPath(folder, host)),
     );
     return [...tree, ...formats.map((format) => this.userDataOf(host, format, files))];
+  }
+
+  /** A value that its file cannot hold is a problem like a missing one. */
+  private filled(template: Template, values: ReadonlyMap<string, string | undefined>): string {
+    try {
+      return template.fill((name) => values.get(name) ?? '');
+    } catch (error) {
+      if (!(error instanceof InputError)) {
+        throw error;
+      }
+      this.diagnostics.problems.add(error.message);
+      return '';
+    }
   }
 
   /** The certificate key counts as a CA key: it opens the copies that kubeadm uploads. */

@@ -1,16 +1,16 @@
-import { mapStrings } from '../../core/data';
 import { errorAt } from '../../core/errors';
-import { toHostYaml } from '../../core/yaml';
-import { hostFilePath } from '../../model/layout';
+import { normalizeLines } from '../../core/text';
+import { filled, requireFillable } from '../../model/fill/fill';
+import { hostFilePath, RECORD_FILE } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
-import { parseSecretRef, placeholderName, SecretRef } from '../../model/placeholder';
-import { parseText } from '../../model/read/parse';
+import { placeholder, placeholdersIn, SecretRef } from '../../model/placeholder';
 import { FileRecord } from '../../model/record';
 
 /** A host file as synthesis wrote it. */
 export interface Template {
   /** By the name in the placeholder. */
   readonly refs: ReadonlyMap<string, SecretRef>;
+  /** Throws if the file's format cannot hold a value. */
   fill(valueOf: (name: string) => string): string;
 }
 
@@ -20,41 +20,28 @@ export function readTemplate(
   cluster: ClusterFolder,
   host: string,
   path: string,
-  { fill }: FileRecord,
+  { fill, verbatim }: FileRecord,
 ): Template {
   const file = hostFilePath(host, path);
+  const place = cluster.show(file);
   const text = cluster.exactText(file);
   if (fill === undefined) {
-    return { refs: new Map(), fill: () => text };
-  }
-  const place = cluster.show(file);
-  const documents = fill === 'whole' ? [text] : parseDocuments(place, text);
-  const filled = (valueOf: (name: string) => string): unknown[] =>
-    mapStrings(documents, (value) => {
-      const name = placeholderName(value);
-      return name === undefined ? value : valueOf(name);
-    });
-
-  const refs = new Map<string, SecretRef>();
-  filled((name) => {
-    const ref = parseSecretRef(name);
-    if (!ref) {
+    const [stray] = verbatim ? [] : placeholdersIn(text);
+    if (stray) {
       throw errorAt(
         place,
-        `this release cannot fill <secret:${name}>. Write a value of your own as <secret:value.NAME>, or upgrade cdk8s-kubeadm.`,
+        `${placeholder(stray.name)} would reach the host unfilled, since ${RECORD_FILE} does not say how to fill this file. Synthesize again with this release.`,
       );
     }
-    refs.set(name, ref);
-    return name;
-  });
+    return { refs: new Map(), fill: () => text };
+  }
+  // A checkout on Windows changes the line ends, which no shell script survives.
+  const template = normalizeLines(text);
+  const refs = requireFillable(place, fill, template);
   if (refs.size === 0) {
     throw errorAt(place, `this file has lost its placeholders. ${AGAIN}`);
   }
-  return {
-    refs,
-    fill: (valueOf) =>
-      fill === 'whole' ? filled(valueOf).join('') : toHostYaml(...filled(valueOf)),
-  };
+  return { refs, fill: (valueOf) => filled(place, fill, template, valueOf) };
 }
 
 /** Everything that any host of the cluster needs. */
@@ -65,12 +52,4 @@ export function secretRefsOf(cluster: ClusterFolder): SecretRef[] {
       .flatMap(([path, file]) => [...readTemplate(cluster, host, path, file).refs]),
   );
   return [...new Map(entries).values()];
-}
-
-function parseDocuments(place: string, text: string): unknown[] {
-  const { documents, problems } = parseText(text);
-  if (problems.some(({ kind }) => kind !== 'form')) {
-    throw errorAt(place, `this file is not valid YAML. ${AGAIN}`);
-  }
-  return documents.map(({ raw }) => raw);
 }

@@ -1,11 +1,14 @@
-import { mapStrings } from '../../core/data';
+import { copy } from '../../core/data';
 import { errorAt, ErrorContext, requireMatch } from '../../core/errors';
 import { requireHostPath } from '../../core/paths';
+import { normalizeLines } from '../../core/text';
 import { toHostYaml } from '../../core/yaml';
 import { FileEffects } from '../../model/effects';
+import { requireFillable } from '../../model/fill/fill';
 import { isInFolder } from '../../model/layout';
-import { placeholderName } from '../../model/placeholder';
-import { FileRecord } from '../../model/record';
+import { hasPlaceholder, placeholderName } from '../../model/placeholder';
+import { FileRecord, Fill } from '../../model/record';
+import { FileFormat, formatOf } from './file-format';
 
 /** Text, or the documents of a YAML file. */
 export type Content = string | readonly object[];
@@ -15,6 +18,8 @@ export interface FileSpec {
   readonly path: string;
   /** A function is called at synthesis. */
   readonly content: Content | (() => Content);
+  /** How the values of placeholders are quoted. By default the path or the first line says. */
+  readonly format?: FileFormat;
   /** By default 0600 for a file with placeholders, otherwise 0644. */
   readonly mode?: string;
   readonly owner?: string;
@@ -90,26 +95,40 @@ function inPlaceOf(original: FileSpec | undefined, file: FileSpec): FileSpec {
   return original?.effects ? { ...file, effects: { ...original.effects, ...file.effects } } : file;
 }
 
-export function synthesizeFile(file: FileSpec): SynthesizedFile {
+/** An error about a placeholder names `place`. */
+export function synthesizeFile(file: FileSpec, place: ErrorContext = file.path): SynthesizedFile {
   const { path, owner, effects, generatedScript } = file;
   const content = typeof file.content === 'function' ? file.content() : file.content;
-  const { text, documents, fill } =
-    typeof content === 'string' ? fromText(content) : fromDocuments(content);
-  const mode = file.mode ?? (fill ? '0600' : '0644');
-  return { path, mode, owner, fill, generatedScript, effects, text, documents };
+  const documents = typeof content === 'string' ? undefined : copy(content);
+  const text = documents ? toHostYaml(...documents) : (content as string);
+  const plain = {
+    path,
+    mode: file.mode ?? '0644',
+    owner,
+    generatedScript,
+    effects,
+    text,
+    documents,
+  };
+  if (!hasPlaceholder(text)) {
+    return plain;
+  }
+  if (file.format === 'verbatim') {
+    return { ...plain, verbatim: true };
+  }
+  // `render` reads it so, since it cannot tell the user's line ends from those of a checkout.
+  const template = normalizeLines(text);
+  const fill = documents ? 'yaml' : fillOf(place, file, template);
+  requireFillable(place, fill, template);
+  // Anyone may run the library's other scripts, but not read one that holds a secret.
+  const mode = fill === 'shell' && file.mode === '0755' ? '0700' : (file.mode ?? '0600');
+  return { ...plain, text: template, mode, fill };
 }
 
-type Written = Pick<SynthesizedFile, 'text' | 'documents' | 'fill'>;
-
-function fromText(text: string): Written {
-  return { text, fill: placeholderName(text) === undefined ? undefined : 'whole' };
-}
-
-function fromDocuments(content: readonly object[]): Written {
-  let fill: 'yaml' | undefined;
-  const documents = mapStrings(content, (text) => {
-    fill ??= placeholderName(text) === undefined ? undefined : 'yaml';
-    return text;
-  });
-  return { text: toHostYaml(...documents), documents, fill };
+function fillOf(place: ErrorContext, { path, format }: FileSpec, text: string): Fill {
+  if (placeholderName(text) !== undefined) {
+    return 'whole';
+  }
+  const chosen = format ?? formatOf(place, path, text);
+  return chosen === 'yaml' || chosen === 'json' ? 'yaml-text' : (chosen as Fill);
 }

@@ -59,9 +59,9 @@ export function finishHost(
     packages: draft.packages,
     steps: stepRecords(steps, files),
     files: Object.fromEntries(
-      files.map(({ path, mode, owner, fill, generatedScript, effects }) => [
+      files.map(({ path, mode, owner, fill, verbatim, generatedScript, effects }) => [
         path,
-        { mode, owner, fill, generatedScript, effects },
+        { mode, owner, fill, verbatim, generatedScript, effects },
       ]),
     ),
   };

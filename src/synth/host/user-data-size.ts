@@ -1,9 +1,20 @@
+import { unique } from '../../core/collections';
 import { errorAt, ErrorContext } from '../../core/errors';
+import { placeholdersIn } from '../../model/placeholder';
 import { SynthesizedFile } from './file';
 import { UserDataFormat } from './user-data';
 
 /** Room for what `render` fills in. `render` checks the real size again. */
-const ALLOWANCE = { whole: 1350, yaml: 150 };
+const ALLOWANCE = { pem: 1350, value: 150 };
+
+function allowanceFor({ fill, text }: SynthesizedFile): number {
+  if (fill === 'whole' || fill === 'yaml') {
+    return fill === 'whole' ? ALLOWANCE.pem : ALLOWANCE.value;
+  }
+  const names = fill ? unique(placeholdersIn(text).map(({ name }) => name)) : [];
+  const sizes = names.map((name) => ALLOWANCE[/^(ca|certificate)\./.test(name) ? 'pem' : 'value']);
+  return sizes.reduce((sum, size) => sum + size, 0);
+}
 
 export function requireUserDataFits(
   place: ErrorContext,
@@ -12,7 +23,7 @@ export function requireUserDataFits(
   files: readonly SynthesizedFile[],
   limit: number,
 ): void {
-  const secrets = files.reduce((sum, file) => sum + (file.fill ? ALLOWANCE[file.fill] : 0), 0);
+  const secrets = files.reduce((sum, file) => sum + allowanceFor(file), 0);
   if (!format.fits(files, limit - secrets)) {
     const size = Buffer.byteLength(format.fitted(files, limit - secrets)) + secrets;
     const largest = files.reduce((a, b) => (a.text.length >= b.text.length ? a : b));

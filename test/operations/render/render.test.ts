@@ -48,7 +48,7 @@ function userDataFiles(host: string): Record<string, string> {
 }
 
 describe('filling', () => {
-  test('replaces whole values only, and gives each host only what it names', async () => {
+  test('replaces placeholders, and gives each host only what it names', async () => {
     const { output } = await project.render();
     const {
       bootstrapToken: token,
@@ -64,7 +64,7 @@ describe('filling', () => {
     expect(project.yaml('out/hosts/pool/etc/join.yaml')).toEqual({
       token,
       hashes: [expect.stringMatching(/^sha256:[\da-f]{64}$/)],
-      note: 'not <secret:bootstrapToken>',
+      note: `not ${token}`,
     });
     const holders = (secret: string) =>
       ['cp', 'etcd', 'pool'].filter((host) =>
@@ -175,7 +175,6 @@ describe('filling', () => {
       (add) => add('etcd', '/k', [{ k: SECRET.authority('etcd', 'key') }]),
     ],
     ['only a control plane', 1, (add) => add('roleless', '/k', SECRET.certificateKey)],
-    ['cannot fill <secret:other>', 2, (add) => add('cp', '/k', '<secret:other>')],
     [
       '"constructor", which is not listed',
       2,

@@ -12,6 +12,7 @@ export type { ArgoCdOptions } from './constructs/argocd/source';
 export * from './constructs/cloud';
 export * from './constructs/etcd/etcd-cluster';
 export * from './constructs/etcd/options';
+export * from './synth/host/network-options';
 export * from './synth/host/options';
 export * from './synth/host/package-options';
 export type { KubeProxySettings } from './constructs/kube-proxy/config';

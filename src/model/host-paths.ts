@@ -25,6 +25,8 @@ export const HOST_PATH = {
   installPackages: `${SCRIPTS}/install-kubernetes.sh`,
   /** On a host that runs etcd: etcdctl, snapshots, defragmentation and restore. */
   etcdCare: `${SCRIPTS}/etcd-care`,
+  /** On a host behind a proxy: runs a command with the proxy's variables, or sets them if sourced. */
+  withProxy: `${SCRIPTS}/with-proxy`,
   /** What the bootstrap script remembers between runs. */
   state: STATE,
   /** The files that an unfinished step replaced, and a script that puts them back. The name has the format. */

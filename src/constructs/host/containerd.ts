@@ -1,13 +1,11 @@
 import { Data, merge } from '../../core/data';
-import { ErrorContext, requireMatch } from '../../core/errors';
-import { requirePublicUrl } from '../../core/url';
+import { ErrorContext } from '../../core/errors';
 import { FileSpec } from '../../synth/host/file';
 import { HostOptions } from '../../synth/host/options';
 import { BootstrapStep } from '../../synth/host/script';
 import { DEFAULT_PATH } from '../../upstream/defaults';
+import { registrySetup } from './registries';
 import { toToml } from './toml';
-
-const REGISTRIES = '/etc/containerd/certs.d';
 
 export const START_CONTAINERD: BootstrapStep = {
   phase: 'runtime',
@@ -24,6 +22,7 @@ export function containerdFiles(
   pauseImage: string,
   cgroupDriver: string,
 ): FileSpec[] {
+  const registries = registrySetup(place, options);
   const runc = {
     runtime_type: 'io.containerd.runc.v2',
     options: { SystemdCgroup: cgroupDriver === 'systemd' },
@@ -32,19 +31,10 @@ export function containerdFiles(
     sandbox_image: pauseImage,
     // Debian's build would look in /usr/lib/cni, where no CNI installs itself.
     cni: { bin_dir: '/opt/cni/bin', conf_dir: '/etc/cni/net.d' },
-    registry: { config_path: REGISTRIES },
+    registry: registries.table,
     containerd: { runtimes: { runc } },
   };
   const defaults = { version: 2, plugins: { 'io.containerd.grpc.v1.cri': cri } };
   const config = toToml(place, merge<Data>(defaults, options.containerdConfig));
-
-  const mirrors = Object.entries(options.registryMirrors ?? {}).map(([registry, url]) => {
-    const remedy = 'Use a registry host, such as "docker.io".';
-    requireMatch(place, 'a key of hosts.registryMirrors', registry, /^\w[\w.-]*(:\d+)?$/, remedy);
-    requirePublicUrl(place, `hosts.registryMirrors.${registry}`, url);
-    const content = toToml(place, { host: { [url]: { capabilities: ['pull', 'resolve'] } } });
-    // containerd reads it at each pull.
-    return { path: `${REGISTRIES}/${registry}/hosts.toml`, content, effects: {} };
-  });
-  return [{ path: DEFAULT_PATH.containerdConfig, content: config }, ...mirrors];
+  return [{ path: DEFAULT_PATH.containerdConfig, content: config }, ...registries.files];
 }

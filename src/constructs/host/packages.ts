@@ -4,6 +4,7 @@ import { HostSetup } from '../../synth/host/draft';
 import { BootstrapStep, scriptFile } from '../../synth/host/script';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { DEBIAN } from './debian';
+import { beforeInstalling } from './hooks';
 import { PackageNeeds } from './os-family';
 
 const INSTALL_PACKAGES: BootstrapStep = {
@@ -25,7 +26,7 @@ export function packageSetup(place: ErrorContext, needs: PackageNeeds): HostSetu
   const script = scriptFile(
     HOST_PATH.installPackages,
     purpose,
-    os.installScript(place, needs, kubernetes, packages),
+    beforeInstalling(needs.options) + os.installScript(place, needs, kubernetes, packages),
   );
   return { files: [script], steps: [INSTALL_PACKAGES], packages };
 }

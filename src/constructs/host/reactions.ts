@@ -6,7 +6,7 @@ import { isUnitName } from '../../core/names';
 import { FileEffects, stepChecksum } from '../../model/effects';
 import { HOST_PATH, stampPath } from '../../model/host-paths';
 import { HostDraft } from '../../synth/host/draft';
-import { hostScript } from '../../synth/host/script';
+import { hookFile, withProxy } from '../../synth/host/hook';
 import { unitPath } from '../../synth/host/systemd';
 
 /** What a user's file asks for when it changes. */
@@ -59,12 +59,11 @@ export function addReactions(host: HostDraft, { path, units, commands }: Reactio
   if (commands.length > 0) {
     const name = commandStep(path);
     const script = `${HOST_PATH.scripts}/${name.replaceAll('_', '-')}.sh`;
-    const content = hostScript(`The commands of onChange for ${path}.`, commands.join('\n'));
-    host.addFile({ path: script, mode: '0755', content });
+    host.addFile(hookFile(script, `onChange for ${path}`, commands));
     host.addStep({
       phase: 'file-commands',
       name,
-      body: `on_change ${name} ${path} ${script} -- ${script}`,
+      body: `on_change ${name} ${path} ${script} -- ${withProxy(host.files.has(HOST_PATH.withProxy), script)}`,
       reads: [path, script],
     });
   }

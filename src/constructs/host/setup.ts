@@ -1,22 +1,23 @@
 import { Construct } from 'constructs';
-import { addIfNew } from '../../core/collections';
+import { addIfNew, getOrAdd, ownValue } from '../../core/collections';
 import { merge } from '../../core/data';
-import { ErrorContext, requireInteger, requireList } from '../../core/errors';
+import { ErrorContext, requireInteger } from '../../core/errors';
 import { memoize } from '../../core/memoize';
 import { Version } from '../../core/version';
 import { derived } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
-import { HOST_PATH } from '../../model/host-paths';
 import { rangesOf } from '../../model/ranges';
 import { settingAcross, settingsOf } from '../../model/settings';
 import { ClusterAssembly } from '../../synth/assembly';
 import { CLOUD_INIT } from '../../synth/host/cloud-init';
 import { HostDraft, HostSetup } from '../../synth/host/draft';
 import { HostOptions } from '../../synth/host/options';
-import { BootstrapStep, hostScript } from '../../synth/host/script';
 import { kubernetesImage } from '../../upstream/images';
 import { factsOf } from '../../upstream/minors';
+import { caCertificateFiles, trustSetup } from './ca-certificates';
+import { addNetwork, CompanyNetwork, networkOf } from './company-network';
 import { containerdFiles, START_CONTAINERD } from './containerd';
+import { hookSetup } from './hooks';
 import { KernelNeeds, kernelSetup } from './kernel';
 import { PackageNeeds } from './os-family';
 import { packageSetup } from './packages';
@@ -48,8 +49,9 @@ export function prepareHosts(
   }
 
   const checked = new Set<HostOptions>();
+  const networks = new Map<HostOptions, CompanyNetwork>();
   assembly.onEveryHost((host) => {
-    const options = host.options ? merge(shared, host.options) : shared;
+    const options = host.options ? mergeHostOptions(shared, host.options) : shared;
     const at = host.options ? `${place.node.path}, with the host options of ${host.name}` : place;
     const setupFor = (settings: HostSettings): HostSetup[] =>
       sharedSetup({
@@ -65,6 +67,9 @@ export function prepareHosts(
       // Bad options are reported at once, and not only at synthesis.
       setupFor(USUAL_SETTINGS);
     }
+    const network = getOrAdd(networks, options, () => networkOf(at, options));
+    // First, since the commands of a HostFile that was declared earlier must find the proxy.
+    host.derivations.unshift((draft) => addNetwork(draft, network));
     host.derive((draft) => {
       for (const { files, steps, packages } of setupFor(finishedSettings(draft))) {
         files.forEach((file) => draft.addFile(file));
@@ -73,6 +78,16 @@ export function prepareHosts(
       }
     });
   });
+}
+
+/** Maps are merged key by key. A list replaces the cluster's, and so does a registry's entry. */
+export function mergeHostOptions(shared: HostOptions, own: HostOptions): HostOptions {
+  const merged = merge(shared, own);
+  const entries = Object.entries(merged.registries ?? {}).map(([name, entry]) => [
+    name,
+    ownValue(own.registries ?? {}, name) ?? entry,
+  ]);
+  return own.registries ? { ...merged, registries: Object.fromEntries(entries) } : merged;
 }
 
 type HostSettings = Omit<SetupInput, keyof PackageNeeds | 'pauseImage'>;
@@ -113,7 +128,10 @@ function requireLimit(place: ErrorContext, bytes: number): number {
 
 function setupOf(place: ErrorContext, input: SetupInput): HostSetup[] {
   const { options, isNode, pauseImage, cgroupDriver } = input;
-  const parts: HostSetup[] = [];
+  const parts = [
+    trustSetup(options, caCertificateFiles(place, options)),
+    hookSetup(place, options, 'beforePackages'),
+  ];
   if (options.installPackages ?? true) {
     parts.push(packageSetup(place, input));
   }
@@ -127,32 +145,8 @@ function setupOf(place: ErrorContext, input: SetupInput): HostSetup[] {
     });
   }
   if (isNode) {
-    parts.push(ownCommands(place, 'before-kubeadm', 'hosts.beforeKubeadm', options.beforeKubeadm));
-    parts.push(ownCommands(place, 'after-kubeadm', 'hosts.afterKubeadm', options.afterKubeadm));
+    parts.push(hookSetup(place, options, 'beforeKubeadm'));
+    parts.push(hookSetup(place, options, 'afterKubeadm'));
   }
   return parts;
-}
-
-function ownCommands(
-  place: ErrorContext,
-  phase: BootstrapStep['phase'],
-  field: string,
-  commands: string[] = [],
-): HostSetup {
-  if (commands.length === 0) {
-    return { files: [], steps: [] };
-  }
-  const path = `${HOST_PATH.scripts}/${phase}.sh`;
-  const body = requireList(place, field, commands, '["echo hello"]').join('\n');
-  return {
-    files: [{ path, mode: '0755', content: hostScript(`The commands of ${field}.`, body) }],
-    steps: [
-      {
-        phase,
-        name: `run_${phase.replace('-', '_')}`,
-        body: `on_change ${phase} ${path} -- ${path}`,
-        reads: [path],
-      },
-    ],
-  };
 }

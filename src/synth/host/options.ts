@@ -1,3 +1,4 @@
+import { HttpProxyOptions, RegistryOptions } from './network-options';
 import { PackageOptions } from './package-options';
 
 /** How ssh logs in to a host. Keys and jump hosts come from your own ssh config. */
@@ -44,6 +45,25 @@ export interface HostOptions extends PackageOptions {
    */
   readonly registryMirrors?: Record<string, string>;
   /**
+   * A mirror, a login, a CA or a path for each of some registries, by its host, such as `docker.io`.
+   * A host's own entry replaces the cluster's whole, so that a login never goes to another mirror.
+   *
+   * @default - none
+   */
+  readonly registries?: Record<string, RegistryOptions>;
+  /**
+   * The HTTP proxy for packages, images and your own commands.
+   *
+   * @default - none
+   */
+  readonly proxy?: HttpProxyOptions;
+  /**
+   * PEM texts of CA certificates that the system trusts, from before the packages are installed.
+   *
+   * @default - only the distribution's
+   */
+  readonly caCertificates?: string[];
+  /**
    * Whether kernel modules are loaded, sysctls are set and, if the kubelet refuses it, swap is turned off.
    *
    * @default true
@@ -61,6 +81,12 @@ export interface HostOptions extends PackageOptions {
    * @default - only those that Kubernetes needs
    */
   readonly sysctls?: Record<string, string>;
+  /**
+   * Bash commands that each host runs before its packages are installed, and again when they change.
+   *
+   * @default - none
+   */
+  readonly beforePackages?: string[];
   /**
    * Bash commands that each node runs before kubeadm, and again when they change.
    *

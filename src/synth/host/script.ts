@@ -7,6 +7,7 @@ import { FileSpec } from './file';
 
 /** The order in which a host comes up. */
 const PHASES = [
+  'before-packages',
   'packages',
   'kernel',
   'firewall',

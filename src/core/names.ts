@@ -87,3 +87,8 @@ export function isUnitName(text: string): boolean {
 export function isUserName(text: unknown): text is string {
   return typeof text === 'string' && /^\w[\w.@-]*$/.test(text);
 }
+
+export function requireInterfaceName(place: ErrorContext, field: string, name: string): string {
+  const remedy = 'Use the name of a network interface, such as "eth0".';
+  return requireMatch(place, field, name, /^[^\s/:]{1,15}$/, remedy);
+}

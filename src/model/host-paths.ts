@@ -15,6 +15,13 @@ export const HOST_PATH = {
   kubeadmPhase: `${SCRIPTS}/kubeadm-phase`,
   patches: '/etc/kubernetes/patches',
   bootstrapScript: `${SCRIPTS}/bootstrap-node.sh`,
+  /**
+   * While it exists, each boot runs the bootstrap script. `kubeadm reset` empties its folder, so a
+   * host that was reset stays out. The kubelet ignores names that start with a dot.
+   */
+  unfinished: `${DEFAULT_PATH.staticPods}/.bootstrap-unfinished-v1`,
+  /** On a node with `addressFrom`: finds its address, and fills that into kubeadm's files. */
+  nodeAddress: `${SCRIPTS}/node-address`,
   /** On the init node: what it applies once the API answers. */
   bootstrapFolder: '/etc/kubernetes/bootstrap',
   /** On the init node: a copy of the manifests folder. */

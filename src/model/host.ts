@@ -1,3 +1,4 @@
+import { parseIp } from '../core/address';
 import { HostFolder } from './cluster-files';
 import { FlagSet } from './flags';
 import { HOST_PATH } from './host-paths';
@@ -56,5 +57,12 @@ function standaloneKubelet(folder: HostFolder): Program | undefined {
   const flags = new FlagSet();
   return (
     config && { name: 'kubelet', startedBy: 'host', at: config, flags, config, hosts: [folder] }
+  );
+}
+
+/** Whether the node's files say "any address", for its `node-address` script to fill in. */
+export function findsOwnAddress({ files, node }: Host): boolean {
+  return (
+    files.has(HOST_PATH.nodeAddress) && parseIp(node?.kubeletFlags.value('node-ip'))?.value === 0n
   );
 }

@@ -1,3 +1,4 @@
+import { KUBEADM } from '../upstream/kubeadm';
 import { Host } from './host';
 import { HOST_PATH } from './host-paths';
 
@@ -12,7 +13,7 @@ export interface InitPhase {
 export function initPhaseLine({ phase, hasScript }: InitPhase): string {
   return hasScript
     ? `${HOST_PATH.kubeadmPhase} ${phase}`
-    : `kubeadm init phase ${phase} --config ${HOST_PATH.kubeadmConfig}`;
+    : `${KUBEADM} init phase ${phase} --config ${HOST_PATH.kubeadmConfig}`;
 }
 
 export function initPhase({ files }: Host, phase: string): InitPhase {

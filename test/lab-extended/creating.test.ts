@@ -41,7 +41,7 @@ step('a silent host, swapped addresses and --dry-run change nothing', async (lab
       { ...second, address: first.address },
     ],
   });
-  expect(await failing(lab, APPLY, 2)).toContain('cp-1 (10.77.0.12) calls itself cp-2');
+  expect(await failing(lab, APPLY)).toContain('cp-1 (10.77.0.12) calls itself cp-2');
 
   describe();
   expect(await apply(lab, '--dry-run')).toContain('creates a new, empty one');

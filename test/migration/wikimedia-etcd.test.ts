@@ -65,15 +65,15 @@ test('clients are the control nodes and the peers; peers are only the peers', ()
 
 test('each port is shut to everyone else, the metrics too', () => {
   const rules = output.hostText(HOST, '/etc/kubernetes/firewall.nft');
-  for (const [port, set] of [
+  for (const [port, chain] of [
     [2379, 'clients'],
     [2380, 'peers'],
     [9051, 'metrics'],
   ]) {
-    expect(rules).toContain(`tcp dport { ${port} } ip saddr @etcd_${set}_v4 accept`);
-    expect(rules).toContain(`tcp dport { ${port} } drop`);
+    expect(rules).toContain(`tcp dport { ${port} } jump etcd_${chain}`);
+    expect(rules).toMatch(new RegExp(`chain etcd_${chain} {\n(.* accept\n)* +drop\n`));
   }
-  expect(rules).toMatch(/set etcd_metrics_v4 .*172\.16\.0\.0\/21/);
+  expect(rules).toMatch(/chain etcd_metrics \{\n.*172\.16\.0\.0\/21/);
 });
 
 test('a changed certificate restarts the members, one after the other', () => {

@@ -1,4 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { DEFAULT_PATH } from '../../src/upstream/defaults';
 import { HOST_PATH } from '../../src/model/host-paths';
 import { Project } from '../support/project';
 import { clusterWith, machines, outputOf } from '../support/synth';
@@ -13,12 +15,17 @@ const output = outputOf(
 const stepsOf = (host: string) => Object.keys(output.record.hosts[host].steps);
 
 let project: Project;
-beforeEach(() => (project = new Project()));
+let failing: string;
+beforeEach(() => ([project, failing] = [new Project(), '']));
 afterEach(() => project.remove());
 
 /** Runs a host's script on files in the scratch folder. Each step only prints its name. */
 function run(host: string, ...args: string[]): string[] {
-  const stubs = stepsOf(host).map((name) => `${name}() { echo ${name}; }\n`);
+  const stubs = stepsOf(host).map(
+    (name) => `${name}() { echo ${name}; [[ ${name} != "${failing}" ]]; }\n`,
+  );
+  stubs.push('systemctl() { :; }\nsync() { :; }\n');
+  fs.mkdirSync(project.path(DEFAULT_PATH.systemdUnits), { recursive: true });
   const script = output
     .script(host)
     .replace(/^\(\(EUID.*/m, stubs.join(''))
@@ -73,4 +80,32 @@ test.each([
   const steps = stepsOf(host);
   expect(run(host, '--prepare')).toEqual(steps.slice(0, steps.indexOf(last) + 1));
   expect(run(host)).toEqual(steps);
+});
+
+describe('the next boot', () => {
+  const resumes = () => fs.existsSync(project.path(HOST_PATH.unfinished));
+
+  test.each(['cp-1', 'cp-2', 'worker-1', 'etcd-1'])('resumes %s until it has finished', (host) => {
+    copyFiles(host);
+    failing = 'install_packages';
+    expect(() => run(host)).toThrow();
+    expect(resumes()).toBe(true);
+    failing = '';
+    run(host);
+    expect(resumes()).toBe(false);
+  });
+
+  test('does not go on from --prepare, which would create an empty cluster during a restore', () => {
+    copyFiles('cp-1');
+    run('cp-1', '--prepare');
+    expect(resumes()).toBe(false);
+  });
+
+  test('does not repeat a failed change of a node that is in its cluster', () => {
+    copyFiles('worker-1');
+    project.write(DEFAULT_PATH.kubeletKubeconfig, 'kind: Config');
+    failing = 'run_before_kubeadm';
+    expect(() => run('worker-1')).toThrow();
+    expect(resumes()).toBe(false);
+  });
 });

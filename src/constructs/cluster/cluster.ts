@@ -115,8 +115,12 @@ export class Cluster extends Chart {
     this.kubeletConfiguration = shared.kubelet;
 
     const kubeletFlags = sharedKubeletFlags(this, props.kubelet, props.cloud !== undefined);
+    const network = {
+      families: networking.families,
+      endpointHost: props.kubeVip?.address ?? endpoint.host,
+    };
     this.nodes = new Nodes(
-      { place: this, assembly, version, kubeadm: props.kubeadm, kubeletFlags },
+      { place: this, assembly, version, kubeadm: props.kubeadm, kubeletFlags, network },
       endpoint,
     );
     this.nodes.addControlPlanes(props, shared, etcd.isStacked);
@@ -133,7 +137,12 @@ export class Cluster extends Chart {
     this.cloudControllerManager = this.addCloud(props);
     this.kubeVipPod =
       props.kubeVip &&
-      addKubeVip(this, props.kubeVip, { version, port: endpoint.port, imageMirror });
+      addKubeVip(this, props.kubeVip, {
+        version,
+        port: endpoint.port,
+        imageMirror,
+        hosts: props.hosts,
+      });
     if (cni) {
       props.cni?._install(new Construct(this, props.cni.name), cni);
     }

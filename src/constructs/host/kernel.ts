@@ -54,13 +54,34 @@ while IFS=' =' read -r key value; do
 done <${SYSCTLS}`,
 };
 
+/** The mask also keeps off swap that is added later, at which the kubelet would exit after a reboot. */
 const TURN_SWAP_OFF: BootstrapStep = {
   phase: 'kernel',
   name: 'turn_swap_off',
   body: `
-(($(wc -l </proc/swaps) > 1)) || return 0
-systemctl mask swap.target
-swapoff --all`,
+systemctl mask --quiet swap.target
+(($(wc -l </proc/swaps) == 1)) || swapoff --all`,
+};
+
+/**
+ * Forwarding makes the kernel drop the routes of router advertisements, unless `accept_ra` is 2.
+ * This finds the links that have such a route or, if there is no IPv6 route yet, the IPv4 one.
+ * The file sorts before the one that turns forwarding on.
+ */
+const KEEP_ADVERTISED_ROUTES: BootstrapStep = {
+  phase: 'kernel',
+  name: 'keep_advertised_routes',
+  body: String.raw`
+local routes link key
+routes=$(ip -6 route show default proto ra)
+[[ -n $(ip -6 route show default) ]] || routes=$(ip -4 route show default)
+for link in $(grep -oP 'dev \K\S+' <<<"$routes"); do
+  key=net/ipv6/conf/$link/accept_ra
+  if grep -qsx 1 "/proc/sys/$key"; then
+    echo "-$key = 2" >>/etc/sysctl.d/99-zy-accept-ra.conf
+    echo 2 >"/proc/sys/$key"
+  fi
+done`,
 };
 
 export function kernelSetup(
@@ -106,6 +127,10 @@ export function kernelSetup(
       { path: MODULES, content: modules.map((name) => `${name}\n`).join('') },
       { path: SYSCTLS, content: lines.join('') },
     ],
-    steps: needs.failSwapOn ? [CONFIGURE_KERNEL, TURN_SWAP_OFF] : [CONFIGURE_KERNEL],
+    steps: [
+      ...(sysctls['net.ipv6.conf.all.forwarding'] ? [KEEP_ADVERTISED_ROUTES] : []),
+      CONFIGURE_KERNEL,
+      ...(needs.failSwapOn ? [TURN_SWAP_OFF] : []),
+    ],
   };
 }

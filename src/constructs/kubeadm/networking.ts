@@ -1,4 +1,5 @@
-import { Cidr, Family, isHostName, parseIp, requireCidrs } from '../../core/address';
+import { Cidr, Family, isHostName, parseCidr, parseIp, requireCidrs } from '../../core/address';
+import { unique } from '../../core/collections';
 import { ErrorContext, invalid } from '../../core/errors';
 import { DNS_DOMAIN, dnsAddressOf, SERVICE_SUBNET } from '../../upstream/defaults';
 import { NodeOptions, SharedClusterOptions } from './options';
@@ -28,8 +29,10 @@ export function networkingOf(
     options[field] === undefined ? undefined : requireCidrs(place, field, options[field]);
   const pods = leftToCni ? undefined : stated('podCidrs');
   const nodeIps = [firstNode?.address ?? firstNode?.advertiseAddress, firstNode?.secondaryAddress];
-  const known = stated('serviceCidrs') ?? pods ?? nodeIps.flatMap((ip) => parseIp(ip) ?? []);
-  const families: Family[] = known.length > 0 ? known.map(({ family }) => family) : ['IPv4'];
+  const ofNode = [...nodeIps.map(parseIp), parseCidr(firstNode?.addressFrom?.cidr)];
+  const known = stated('serviceCidrs') ?? pods ?? ofNode.flatMap((each) => each ?? []);
+  const families: Family[] =
+    known.length > 0 ? unique(known.map(({ family }) => family)) : ['IPv4'];
 
   const serviceCidrs = options.serviceCidrs ?? families.map((f) => DEFAULT_RANGES[f].services);
   const dnsAddress = dnsAddressOf(requireCidrs(place, 'serviceCidrs', serviceCidrs)[0]);

@@ -17,6 +17,8 @@ import { FileSpec } from '../../synth/host/file';
 import { DeclaredHost } from '../../synth/host/host';
 import { scriptFile } from '../../synth/host/script';
 import { PORT } from '../../upstream/defaults';
+import { KUBEADM } from '../../upstream/kubeadm';
+import { AddressContext, addressLookup } from './address-from';
 import { extend, kubeadmApiVersion, kubeadmDocument } from './api';
 import { ClusterDocuments } from './cluster-documents';
 import { KubeadmOptions, KubeletOptions, NodeOptions } from './options';
@@ -30,6 +32,8 @@ export interface NodeContext {
   readonly version: Version;
   readonly kubeadm?: KubeadmOptions;
   readonly kubeletFlags: Flags;
+  /** Absent outside a Cluster. */
+  readonly network?: AddressContext;
 }
 
 export function sharedKubeletFlags(
@@ -51,6 +55,7 @@ export class KubeadmNode {
   private readonly localApiEndpoint?: Data;
   private readonly patches?: Data;
   private readonly patchFiles: FileSpec[];
+  private readonly findsAddress: boolean;
 
   /** `at` is where the node's options are among the props, such as `workers[0].`. */
   constructor(
@@ -62,7 +67,10 @@ export class KubeadmNode {
   ) {
     const { place, assembly } = context;
     const isControlPlane = role === 'control-plane';
-    const addresses = addressesOf(place, at, node);
+    const lookup = addressLookup(place, at, node, context.network);
+    const stated = addressesOf(place, at, node);
+    const addresses = lookup ? [lookup.standIn] : stated;
+    this.findsAddress = lookup !== undefined;
     this.options = extend(context.kubeadm ?? {}, node.kubeadm);
     this.registration = nodeRegistration(place, at, {
       node,
@@ -78,8 +86,13 @@ export class KubeadmNode {
     }
 
     const advertised = this.localApiEndpoint?.advertiseAddress as string | undefined;
-    const known = unique(advertised === undefined ? addresses : [...addresses, advertised]);
+    const known = unique(
+      advertised === undefined || advertised === lookup?.standIn ? stated : [...stated, advertised],
+    );
     this.host = assembly.declareHost(place, hostName, role, known, node.host);
+    if (lookup) {
+      this.host.addFile(place, lookup.script);
+    }
     if (node.sshAddress !== undefined) {
       if (role === 'pool') {
         throw invalid(
@@ -153,7 +166,6 @@ export class KubeadmNode {
    */
   public addPhaseScript(shared: ClusterDocuments, join: ConfigDocument | undefined): void {
     const { place, version } = this.context;
-    let body = `exec kubeadm init phase "$@" --config ${HOST_PATH.kubeadmConfig}`;
     if (join) {
       const settings = (): Data[] => {
         const { nodeRegistration, controlPlane, patches } = join.toJson();
@@ -162,17 +174,8 @@ export class KubeadmNode {
       };
       this.host.addFile(place, { path: HOST_PATH.phaseSettings, content: settings });
       this.host.addFile(place, { path: HOST_PATH.sharedConfig, content: () => shared.toJson() });
-      body = `
-config=$(mktemp)
-trap 'rm -f "$config"' EXIT
-{
-  printf 'apiVersion: ${kubeadmApiVersion(version)}\\nkind: InitConfiguration\\n'
-  cat ${HOST_PATH.phaseSettings}
-  echo ---
-  cat ${HOST_PATH.sharedConfig}
-} >"$config"
-kubeadm init phase "$@" --config "$config"`;
     }
+    const body = phaseScript(version, join !== undefined, this.findsAddress);
     const purpose = "Runs one phase of kubeadm init with this host's settings.";
     this.host.addFile(place, scriptFile(HOST_PATH.kubeadmPhase, purpose, body));
   }
@@ -200,6 +203,28 @@ kubeadm init phase "$@" --config "$config"`;
       });
     }
   }
+}
+
+function phaseScript(version: Version, joins: boolean, findsAddress: boolean): string {
+  const run = `${KUBEADM} init phase "$@" --config`;
+  if (!joins && !findsAddress) {
+    return `exec ${run} ${HOST_PATH.kubeadmConfig}`;
+  }
+  const own = joins ? HOST_PATH.phaseSettings : HOST_PATH.kubeadmConfig;
+  const printOwn = findsAddress ? `${HOST_PATH.nodeAddress} ${own}` : `cat ${own}`;
+  const print = joins
+    ? `{
+  printf 'apiVersion: ${kubeadmApiVersion(version)}\\nkind: InitConfiguration\\n'
+  ${printOwn}
+  echo ---
+  cat ${HOST_PATH.sharedConfig}
+}`
+    : printOwn;
+  return `
+config=$(mktemp)
+trap 'rm -f "$config"' EXIT
+${print} >"$config"
+${run} "$config"`;
 }
 
 /** A worker's kubelet looks for the CA in certificatesDir, where `kubeadm join` may not save it. */

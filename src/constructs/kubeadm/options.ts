@@ -118,8 +118,30 @@ export interface KubeadmOptions {
   readonly joinConfig?: kubeadm.JoinConfiguration;
 }
 
+/** How a machine finds its own address when it first boots. Give one of the two. */
+export interface AddressSource {
+  /**
+   * A range of the cluster's primary family, in which the machine has exactly one address.
+   *
+   * @default - the address is found by interfaceName
+   */
+  readonly cidr?: string;
+  /**
+   * An interface that has exactly one address of each of the cluster's families.
+   *
+   * @default - the address is found by cidr
+   */
+  readonly interfaceName?: string;
+}
+
 /** Machines that share one set of files and are named by their host names. */
 export interface NodePoolOptions {
+  /**
+   * In a Cluster: where the machine finds the address of its Node and of its API server.
+   *
+   * @default - the node's address, or else that of its default route
+   */
+  readonly addressFrom?: AddressSource;
   /**
    * Labels that the node registers with.
    *

@@ -1,12 +1,19 @@
+import { posix } from 'node:path';
 import { Endpoint, hostPort, parseEndpoint } from '../../core/address';
 import { memoize } from '../../core/memoize';
-import { shellWord } from '../../core/shell';
+import { shellWord, shellWords } from '../../core/shell';
+import { findsOwnAddress } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
+import { isInFolder } from '../../model/layout';
 import { HostDraft } from '../../synth/host/draft';
-import { BootstrapStep } from '../../synth/host/script';
+import { BootstrapStep, FLUSH } from '../../synth/host/script';
 import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
+import { KUBEADM } from '../../upstream/kubeadm';
 
-const CONFIG = `--config ${HOST_PATH.kubeadmConfig}`;
+/** On a node that finds its own address: kubeadm's config with that filled in. */
+const FILLED_CONFIG = '/run/kubeadm.yaml';
+const FILL_CONFIG = `install -m 600 /dev/null ${FILLED_CONFIG}
+retry "find this node's address" ${HOST_PATH.nodeAddress} ${HOST_PATH.kubeadmConfig} >${FILLED_CONFIG}`;
 const STATIC_PODS = 'DirAvailable--etc-kubernetes-manifests';
 
 /** The preflight checks that trip over a failed attempt. Resuming over it is safe; `kubeadm reset` is not. */
@@ -43,91 +50,133 @@ function leftoversOn({ cluster, finished: { node, role } }: HostDraft): string[]
   ];
 }
 
+/** All that a node's step depends on. */
+interface StepInput {
+  readonly isInit: boolean;
+  readonly isControlPlane: boolean;
+  readonly findsAddress: boolean;
+  readonly leftovers: string[];
+  /** Where kubeadm and the kubelet write. */
+  readonly folders: string[];
+  /** The kubelet has it once it has registered. */
+  readonly clientCertificate: string;
+}
+
+function inputOf(host: HostDraft): StepInput {
+  const { role, kubelet, node } = host.finished;
+  const certDir = kubelet?.flags.value('cert-dir') ?? DEFAULT_PATH.kubeletCertificates;
+  const usual = [DEFAULT_PATH.kubernetes, posix.dirname(DEFAULT_PATH.kubeletConfig)];
+  const moved = [host.cluster.certificatesDir, certDir].filter(
+    (folder) => !usual.some((parent) => isInFolder(folder, parent)),
+  );
+  return {
+    isInit: node?.isInit ?? false,
+    isControlPlane: role === 'control-plane',
+    findsAddress: findsOwnAddress(host.finished),
+    leftovers: leftoversOn(host),
+    folders: [...usual, ...moved],
+    clientCertificate: shellWord(`${certDir}/kubelet-client-current.pem`),
+  };
+}
+
+function configFlag({ findsAddress }: StepInput): string {
+  return `--config ${findsAddress ? FILLED_CONFIG : HOST_PATH.kubeadmConfig}`;
+}
+
 /**
  * Runs `checks` once and then `attempt` until it succeeds, unless the host is a member already.
  * A host that is done and has no kubelet.conf has been reset since, and starts over.
+ *
+ * kubeadm does not flush what it writes, so a power cut leaves empty files, at which it stops.
+ * Those go, each with the other half of its key pair, and the kubelet then registers anew.
  */
 function kubeadmStep(
   name: string,
-  leftovers: string[],
+  input: StepInput,
   checks: string,
   attempt: string,
 ): BootstrapStep {
-  const body = `
-local leftovers=${shellWord(leftovers.join(','))}
+  const { isInit, findsAddress, leftovers, folders, clientCertificate } = input;
+  // In place of a missing CA, init would make one that no other node trusts.
+  const empty = `-type f -empty${isInit ? " ! -name 'ca.*'" : ''} -newer "$STATE/kubeadm.started"`;
+  const body = [
+    `local file leftovers=${shellWord(leftovers.join(','))}
 if [[ -e $STATE/kubeadm.done ]]; then
   [[ ! -e ${DEFAULT_PATH.kubeletKubeconfig} ]] || return 0
   rm -f "$STATE/kubeadm.done" "$STATE/kubeadm.started" "$STATE/manifests.sha256"
 fi
-if [[ ! -e $STATE/kubeadm.started ]]; then
-  if [[ -e ${DEFAULT_PATH.kubeletKubeconfig} ]]; then
-    log "this host is in a cluster already, and is left as it is"
-    return 0
-  fi
+if [[ ! -e $STATE/kubeadm.started && -e ${DEFAULT_PATH.kubeletKubeconfig} ]]; then
+  log "this host is in a cluster already, and is left as it is"
+  return 0
+fi`,
+    ...(findsAddress ? [FILL_CONFIG] : []),
+    `if [[ ! -e $STATE/kubeadm.started ]]; then
   ${checks.trim().replaceAll('\n', '\n  ')}
+  ${FLUSH}
   touch "$STATE/kubeadm.started"
 fi
+while read -r file; do
+  rm -f "$file" "\${file%.*}".{crt,key,pub} ${clientCertificate}
+done < <(find ${shellWords(folders)} -maxdepth 3 ${empty} | grep -E '\\.(conf|crt|env|key|pem|pub|yaml)$')
 systemctl enable --quiet kubelet
 ${attempt.trim()}
-touch "$STATE/kubeadm.done"`;
+${FLUSH}
+touch "$STATE/kubeadm.done"`,
+  ].join('\n');
   return { phase: 'kubeadm', name, body, firstBootOnly: true };
 }
 
 export function addInitStep(host: HostDraft, endpoint: Endpoint, othersJoin: boolean): void {
   const { node } = host.finished;
+  const input = inputOf(host);
+  const config = configFlag(input);
   const port = node?.bindPort ?? endpoint.port;
   const stated = parseEndpoint(host.cluster.config('controlPlaneEndpoint').string, port);
   const api = stated
     ? hostPort(stated.host, stated.port)
     : hostPort(node?.advertised?.ip.text ?? endpoint.host, port);
+  // At a later boot that cluster might be down, so this refusal is final.
   const checks = `
 command -v curl >/dev/null || fail "curl is missing. Install it and run $0 again."
 if curl --silent --insecure --globoff --noproxy '*' --max-time 5 --output /dev/null 'https://${api}/livez'; then
+  rm -f ${HOST_PATH.unfinished}
   fail "a cluster already answers at ${api}. Set initialized: true, so that this host joins it."
 fi
-retry "pass kubeadm's checks" kubeadm init phase preflight ${CONFIG}`;
+retry "pass kubeadm's checks" ${KUBEADM} init phase preflight ${config}`;
+  // With systemd-resolved, init stores this host's resolvConf for every node. The phase alone does not.
+  const uploadAgain = node?.skips('upload-config/kubelet')
+    ? ''
+    : `retry "upload the config" ${KUBEADM} init phase upload-config kubelet ${config}`;
   const attempt = `
-retry "found the cluster" kubeadm init ${CONFIG}${othersJoin ? ' --upload-certs' : ''} \\
-  --skip-token-print --skip-certificate-key-print --ignore-preflight-errors="$leftovers"`;
-  host.addStep(kubeadmStep('found_cluster', leftoversOn(host), checks, attempt));
+retry "found the cluster" ${KUBEADM} init ${config}${othersJoin ? ' --upload-certs' : ''} \\
+  --skip-token-print --skip-certificate-key-print --ignore-preflight-errors="$leftovers"
+${uploadAgain}`;
+  host.addStep(kubeadmStep('found_cluster', input, checks, attempt));
 }
 
 export function addJoinStep(host: HostDraft): void {
-  const { role, kubelet } = host.finished;
-  const isControlPlane = role === 'control-plane';
-  const certDir = kubelet?.flags.value('cert-dir') ?? DEFAULT_PATH.kubeletCertificates;
-  host.addStep(joinStep({ isControlPlane, certDir, leftovers: leftoversOn(host) }));
+  host.addStep(joinStep(inputOf(host)));
 }
 
 /** Most nodes join alike. */
-const joinStep = memoize(
-  ({
-    isControlPlane,
-    certDir,
-    leftovers,
-  }: {
-    isControlPlane: boolean;
-    certDir: string;
-    leftovers: string[];
-  }): BootstrapStep => {
-    const checks = `
-retry "pass kubeadm's checks" kubeadm join phase preflight ${CONFIG} \\
+const joinStep = memoize((input: StepInput): BootstrapStep => {
+  const config = configFlag(input);
+  const checks = `
+retry "pass kubeadm's checks" ${KUBEADM} join phase preflight ${config} \\
   --ignore-preflight-errors=${STATIC_PODS}`;
-    const finish = isControlPlane
-      ? `\n  else\n    kubeadm join phase control-plane-join all ${CONFIG}`
-      : '';
-    // kubeadm refuses to start over once the kubelet has registered.
-    const attempt = `
+  const finish = input.isControlPlane
+    ? `\n  else\n    ${KUBEADM} join phase control-plane-join all ${config}`
+    : '';
+  // kubeadm refuses to start over once the kubelet has registered.
+  const attempt = `
 attempt_join() {
-  if [[ ! -e ${shellWord(`${certDir}/kubelet-client-current.pem`)} ]]; then
-    kubeadm join ${CONFIG} --ignore-preflight-errors="$leftovers"${finish}
+  if [[ ! -e ${input.clientCertificate} ]]; then
+    ${KUBEADM} join ${config} --ignore-preflight-errors="$leftovers"${finish}
   fi
 }
 retry "join the cluster" attempt_join`;
-    return kubeadmStep('join_cluster', leftovers, checks, attempt);
-  },
-  JSON.stringify,
-);
+  return kubeadmStep('join_cluster', input, checks, attempt);
+}, JSON.stringify);
 
 /** Applies what Argo CD later syncs, under its field manager, so that it can also remove fields. */
 export const APPLY_MANIFESTS: BootstrapStep = {

@@ -1,10 +1,12 @@
 import { Construct } from 'constructs';
 import { ADDRESS_BITS, requireIp } from '../../core/address';
-import { requireMatch } from '../../core/errors';
+import { Data } from '../../core/data';
 import { markdownCode } from '../../core/markdown';
+import { requireInterfaceName } from '../../core/names';
 import { Version } from '../../core/version';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { HostOptions } from '../../synth/host/options';
 import { k8s } from '../../synth/k8s/k8s';
 import { containerEnv, podField, requireEnv } from '../../synth/k8s/pod-env';
 import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
@@ -17,7 +19,7 @@ export interface KubeVipOptions {
   readonly address: string;
 
   /**
-   * The interface that takes the address.
+   * The interface that takes the address. A node's `host.kubeVipInterface` wins over it.
    *
    * @default - that of the default route
    */
@@ -44,6 +46,7 @@ export interface KubeVipContext {
   /** The port of each API server. kube-vip moves an address and forwards nothing. */
   readonly port: number;
   readonly imageMirror?: string;
+  readonly hosts?: HostOptions;
 }
 
 const IMAGE = 'ghcr.io/kube-vip/kube-vip:v1.2.3';
@@ -72,7 +75,14 @@ export function addKubeVip(
     if (host.role !== 'control-plane') {
       return;
     }
-    host.addFile(scope, { path: MANIFEST, mode: '0600', content: () => [document.toJson()] });
+    const own = host.options?.kubeVipInterface ?? context.hosts?.kubeVipInterface;
+    if (own !== undefined) {
+      requireInterfaceName(scope, `the kubeVipInterface of ${host.name}`, own);
+    }
+    const content = (): Data[] => [
+      own === undefined ? document.toJson() : onInterface(document.toJson(), own),
+    ];
+    host.addFile(scope, { path: MANIFEST, mode: '0600', content });
     host.derive((draft) => {
       const target =
         superAdminKubeconfig && host === assembly.initNode ? 'super-admin.conf' : 'admin.conf';
@@ -99,6 +109,15 @@ export function addKubeVip(
   return document;
 }
 
+function onInterface(pod: k8s.KubePodProps, interfaceName: string): Data {
+  const [container, ...others] = pod.spec?.containers ?? [];
+  const env = [
+    ...(container.env ?? []).filter(({ name }) => name !== 'vip_interface'),
+    ...containerEnv({ vip_interface: interfaceName }),
+  ];
+  return { ...pod, spec: { ...pod.spec, containers: [{ ...container, env }, ...others] } };
+}
+
 function link(target: string): string {
   return `ln -sfn ${target} ${KUBECONFIG_LINK}`;
 }
@@ -107,8 +126,7 @@ function staticPod(scope: Construct, options: KubeVipOptions, context: KubeVipCo
   const address = requireIp(scope, 'kubeVip.address', options.address);
   const image = requireImage(scope, 'kubeVip.image', options.image ?? IMAGE);
   if (options.interfaceName !== undefined) {
-    const remedy = 'Use the name of a network interface, such as "eth0".';
-    requireMatch(scope, 'kubeVip.interfaceName', options.interfaceName, /^[^\s/:]{1,15}$/, remedy);
+    requireInterfaceName(scope, 'kubeVip.interfaceName', options.interfaceName);
   }
   const env = containerEnv({
     address: address.text,

@@ -7,7 +7,7 @@ import { BootstrapStep } from './script';
 
 /** TCP ports that only some sources may reach. */
 export interface Restriction {
-  /** Names the nftables sets, such as `etcd_peers`. */
+  /** Names its nftables chain, such as `etcd_peers`. */
   readonly name: string;
   readonly ports: readonly number[];
   /** Addresses, CIDRs and host names, checked by `requireSources`. */

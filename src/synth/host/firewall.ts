@@ -11,10 +11,7 @@ const TABLE = 'inet cdk8s_kubeadm';
 const UNIT = 'cluster-firewall.service';
 const RULES = HOST_PATH.firewallRules;
 const LOADER = HOST_PATH.firewallLoader;
-const FAMILIES = [
-  { family: 'IPv4', set: 'v4', type: 'ipv4_addr', match: 'ip' },
-  { family: 'IPv6', set: 'v6', type: 'ipv6_addr', match: 'ip6' },
-];
+const MATCH: Record<Family, string> = { IPv4: 'ip', IPv6: 'ip6' };
 
 export function requireSources(place: ErrorContext, field: string, sources: string[]): string[] {
   requireList(place, field, sources, '["10.0.0.0/24"]').forEach((source, index) => {
@@ -68,26 +65,23 @@ function familyOf(source: string): Family | undefined {
   return (parseIp(source) ?? parseCidr(source))?.family;
 }
 
+/** It has no named sets: the nft 1.0 in kube-proxy's image crashes on those that nft 1.1 made. */
 function ruleFile(restrictions: readonly Restriction[]): string {
-  const sets = restrictions.flatMap(({ name, sources }) =>
-    FAMILIES.map(({ family, set, type }) => {
+  const chains = restrictions.flatMap(({ name, sources }) => {
+    const accepts = Object.entries(MATCH).flatMap(([family, match]) => {
       const members = unique(sources.filter((source) => familyOf(source) === family));
-      const elements = members.length > 0 ? ` elements = { ${members.join(', ')} };` : '';
-      return `  set ${name}_${set} { type ${type}; flags interval; auto-merge;${elements} }`;
-    }),
-  );
-  const rules = restrictions.flatMap(({ name, ports }) => {
-    const toPorts = `    tcp dport { ${ports.join(', ')} }`;
-    const accepts = FAMILIES.map(
-      ({ set, match }) => `${toPorts} ${match} saddr @${name}_${set} accept`,
-    );
-    return [...accepts, `${toPorts} drop`];
+      return members.length > 0 ? `    ${match} saddr { ${members.join(', ')} } accept` : [];
+    });
+    return [`  chain ${name} {`, ...accepts, '    drop', '  }'];
   });
+  const rules = restrictions.map(
+    ({ name, ports }) => `    tcp dport { ${ports.join(', ')} } jump ${name}`,
+  );
   return `${MARKER}
 table ${TABLE}
 delete table ${TABLE}
 table ${TABLE} {
-${sets.join('\n')}
+${chains.join('\n')}
   chain input {
     type filter hook input priority filter; policy accept;
     iif lo accept
@@ -111,8 +105,8 @@ admit() {
   local addresses address family
   addresses=$(getent ahosts "$2" | cut -d' ' -f1 | sort -u) || { echo "cannot resolve $2" >&2; status=1; }
   for address in $addresses; do
-    [[ $address == *:* ]] && family=v6 || family=v4
-    rules+=$'\\n'"add element ${TABLE} $1_$family { $address }"
+    [[ $address == *:* ]] && family=ip6 || family=ip
+    rules+=$'\\n'"insert rule ${TABLE} $1 $family saddr $address accept"
   done
 }
 

@@ -112,6 +112,12 @@ export interface HostOptions extends PackageOptions {
    */
   readonly userDataLimit?: number;
   /**
+   * On a control plane, the network interface to which kube-vip adds the API's address.
+   *
+   * @default - kubeVip.interfaceName
+   */
+  readonly kubeVipInterface?: string;
+  /**
    * How the commands that change a host log in to it.
    *
    * @default - as root

@@ -3,6 +3,7 @@ import { memoize } from '../../core/memoize';
 import { stepChecksum, StepEffects } from '../../model/effects';
 import { HOST_PATH } from '../../model/host-paths';
 import { HostRole } from '../../model/record';
+import { DEFAULT_PATH } from '../../upstream/defaults';
 import { FileSpec } from './file';
 
 /** The order in which a host comes up. */
@@ -102,6 +103,36 @@ const WRITE_RECORD = `[[ -e ${RECORD} ]] || (
 )
 `;
 
+const RESUME_UNIT = 'bootstrap-node.service';
+const RESUME_SETTINGS = [
+  '[Unit]',
+  `ConditionPathExists=${HOST_PATH.unfinished}`,
+  'Wants=network-online.target',
+  'After=network-online.target',
+  '[Service]',
+  `ExecStart=${HOST_PATH.bootstrapScript}`,
+  '[Install]',
+  'WantedBy=multi-user.target',
+];
+
+/** Puts on disk what was written so far, which must come before a stamp that vouches for it. */
+export const FLUSH = 'sync -f /etc /usr /var';
+
+/**
+ * cloud-init runs the script only once, so a host that is in no cluster has its later boots run it.
+ * `--prepare` must not lead to a whole run.
+ */
+const RESUME_AT_BOOT = `if [[ $# == 0 && ! -e ${DEFAULT_PATH.kubeletKubeconfig} ]]; then
+  unit=${DEFAULT_PATH.systemdUnits}/${RESUME_UNIT}
+  [[ -s $unit ]] || echo '${RESUME_SETTINGS.join('\n')}' >$unit
+  systemctl enable --quiet ${RESUME_UNIT}
+  install -D <(echo) ${HOST_PATH.unfinished}
+  ${FLUSH}
+fi
+`;
+
+const FINISH = `rm -f ${HOST_PATH.unfinished}\nlog "done"\n`;
+
 export function inBootOrder(steps: readonly BootstrapStep[]): BootstrapStep[] {
   return [...steps].sort((a, b) => PHASES.indexOf(a.phase) - PHASES.indexOf(b.phase));
 }
@@ -118,7 +149,9 @@ export const bootstrapScript = memoize(
       const prepared = steps.filter(({ phase }) => PHASES.indexOf(phase) < PHASES.indexOf(stop));
       calls.splice(prepared.length, 0, '[[ ${1:-} != --prepare ]] || exit 0');
     }
-    return [PREAMBLE, ...functions, MAIN, WRITE_RECORD, ...calls, 'log "done"\n'].join('\n');
+    // A script for a host of no role only adds to a machine that something else has set up.
+    const main = role ? [RESUME_AT_BOOT, ...calls, FINISH] : [...calls, 'log "done"\n'];
+    return [PREAMBLE, ...functions, MAIN, WRITE_RECORD, ...main].join('\n');
   },
   ({ steps, role }) =>
     [role, ...steps.map(({ name, body }) => `${name} ${checksumOf(body)}`)].join(),

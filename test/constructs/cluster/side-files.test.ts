@@ -71,7 +71,7 @@ describe('the firewall', () => {
   const RULES = '/etc/kubernetes/firewall.nft';
   const monitoring = { sources: ['10.0.0.0/24'] };
   const dropped = (rules: string) =>
-    [...rules.matchAll(/dport \{ (.*) \} drop/g)].flatMap(([, ports]) => ports.split(', '));
+    [...rules.matchAll(/dport \{ (.*) \} jump/g)].flatMap(([, ports]) => ports.split(', '));
   // The probes of kubeadm's pods must move with the ports, which only a patch of the user's can do.
   const waivers = [{ rule: 'failing-probe', reason: 'The probes are patched too.' }];
 
@@ -125,7 +125,7 @@ describe('the firewall', () => {
       "admits a control plane's address from %s",
       (_, hatch) => {
         const { hostText } = outputThrough(hatch, { etcd: { ...etcd, firewall: true } });
-        expect(hostText(host, RULES)).toMatch(/set etcd_clients_v4 .*10\.0\.5\.11/);
+        expect(hostText(host, RULES)).toMatch(/chain etcd_clients \{\n.*10\.0\.5\.11/);
       },
     );
   });

@@ -2,7 +2,7 @@ import { App, JsonPatch } from 'cdk8s';
 import { KubeVipOptions } from '../../../src';
 import { HOST_PATH } from '../../../src/model/host-paths';
 import { cli, Project } from '../../support/project';
-import { clusterWith } from '../../support/synth';
+import { clusterWith, outputOf } from '../../support/synth';
 import { envOf } from '../cloud/support';
 import { withKubeVip } from './support';
 
@@ -89,4 +89,23 @@ describe.each(['1.27.16', '1.28.15', '1.34.3'])('on a running %s', (kubernetesVe
     project.write('old/prod/cluster.json', JSON.stringify(record));
     expect(await plannedSteps()).toEqual([]);
   });
+});
+
+test("a control plane's own interface wins over the cluster's", () => {
+  const { hostText } = outputOf(
+    clusterWith({
+      controlPlaneEndpoint: undefined,
+      kubeVip: { address: '10.0.0.10', interfaceName: 'eth0' },
+      controlPlane: [
+        { name: 'cp-1', address: '10.0.0.11' },
+        { name: 'cp-2', address: '10.0.0.12', host: { kubeVipInterface: 'bond0' } },
+      ],
+    }),
+  );
+  const interfaces = ['cp-1', 'cp-2'].map((host) =>
+    hostText(host, '/etc/kubernetes/manifests/kube-vip.yaml').match(
+      /(?<=vip_interface\s+value: ).*/g,
+    ),
+  );
+  expect(interfaces).toEqual([['eth0'], ['bond0']]);
 });

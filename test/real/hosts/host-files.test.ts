@@ -77,6 +77,8 @@ test('nft accepts every rule file', () => {
   expect(files.length).toBeGreaterThan(2);
   for (const file of files) {
     expect([file, runIsolated('nft', ['-c', '-f', file])]).toMatchObject([file, { status: 0 }]);
+    // The nft of kube-proxy's image crashes on a named set that a newer nft made.
+    expect(fs.readFileSync(file, 'utf8')).not.toMatch(/^\s*(set|map) /m);
   }
 });
 
@@ -90,8 +92,8 @@ test("the firewall loads twice alike, admits by host name, and leaves the host's
     load-cluster-firewall.sh
     nft list ruleset | diff /tmp/first -
     nft list tables
-    nft get element inet cdk8s_kubeadm etcd_clients_v4 '{ 10.9.0.1 }'`);
-  expect(output).toMatch(/^table inet own\n[^]*elements = \{ 10\.9\.0\.1 \}/);
+    nft list chain inet cdk8s_kubeadm etcd_clients`);
+  expect(output).toMatch(/^table inet own\n[^]*ip saddr 10\.9\.0\.1 accept[^]*drop/);
 });
 
 test("containerd knows every setting of its config, and reads the user's text intact", async () => {

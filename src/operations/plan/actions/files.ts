@@ -102,7 +102,7 @@ export function forgetUnits(units: readonly string[]): string {
 export function clearLeftovers({ units, secrets }: Leftovers): string[] {
   return [
     `for unit in ${units.join(' ')}; do systemctl disable --now $unit || true; done`,
-    `rm -rf ${[HOST_PATH.state, ...secrets].join(' ')}`,
+    `rm -rf ${[HOST_PATH.unfinished, HOST_PATH.state, ...secrets].join(' ')}`,
   ];
 }
 

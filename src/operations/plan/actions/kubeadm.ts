@@ -1,6 +1,7 @@
 import { HOST_PATH } from '../../../model/host-paths';
 import { InitPhase, initPhaseLine } from '../../../model/init-phase';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
+import { KUBEADM } from '../../../upstream/kubeadm';
 import { clearLeftovers, Leftovers } from './files';
 import { Identity, sshIfSame } from './identity';
 import { BashTable, Machine, remoteWord, ssh, uninterrupted, untilAnswers } from './ssh';
@@ -40,6 +41,8 @@ export interface KubeletChange {
   readonly patchesFolder?: string;
   /** By name, all the values that each changed flag now has. */
   readonly flags: [name: string, values: string[]][];
+  /** Whether `--node-ip` is the address that the host finds for itself. */
+  readonly findsAddress?: boolean;
   readonly restarts: boolean;
   /** Files of its CPU and memory managers, with which it would not start under the new settings. */
   readonly checkpoints: string[];
@@ -57,7 +60,7 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
   },
   'run-kubeadm': ({ on, command }) => {
     const quiet = command === 'init' ? ' --skip-token-print' : '';
-    return ssh(on, `kubeadm ${command}${quiet} --config ${HOST_PATH.kubeadmConfig}`);
+    return ssh(on, `${KUBEADM} ${command}${quiet} --config ${HOST_PATH.kubeadmConfig}`);
   },
   'run-init-phase': (action) => ssh(action.on, initPhaseLine(action)),
   'kubeadm-upgrade': ({ on, clusterVersion, patchesFolder, ignoredChecks }) => {
@@ -68,7 +71,7 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
         : '';
     return ssh(
       on,
-      uninterrupted(`kubeadm upgrade ${command}${patchesFlag(patchesFolder)}${ignore}`),
+      uninterrupted(`${KUBEADM} upgrade ${command}${patchesFlag(patchesFolder)}${ignore}`),
     );
   },
   'reconfigure-kubelet': ({
@@ -76,6 +79,7 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
     rewritesConfig,
     patchesFolder,
     flags,
+    findsAddress,
     restarts,
     checkpoints,
     healthUrl,
@@ -85,7 +89,7 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
       ...(rewritesConfig
         ? [`kubeadm upgrade node phase kubelet-config${patchesFlag(patchesFolder)}`]
         : []),
-      ...(flags.length > 0 ? editKubeletFlags(flags) : []),
+      ...(flags.length > 0 ? editKubeletFlags(flags, findsAddress) : []),
       ...dropCheckpoints(checkpoints),
       ...(restarts ? restartKubelet(healthUrl) : []),
     ),
@@ -114,12 +118,15 @@ function patchesFlag(folder: string | undefined): string {
 }
 
 /** kubeadm writes a node's flags only when it joins, so a later change is an edit of that file. */
-function editKubeletFlags(flags: KubeletChange['flags']): string[] {
+function editKubeletFlags(flags: KubeletChange['flags'], findsAddress?: boolean): string[] {
   const dropped = flags.map(([name]) => `-e ${remoteWord(`--${name}=`)}`).join(' ');
   const added = flags.flatMap(([name, values]) =>
-    values.map((value) => remoteWord(`--${name}=${value}`)),
+    findsAddress && name === 'node-ip'
+      ? '--node-ip=$own'
+      : values.map((value) => remoteWord(`--${name}=${value}`)),
   );
   return [
+    ...(findsAddress ? [`own=$(${HOST_PATH.nodeAddress})`] : []),
     `set -f; . ${DEFAULT_PATH.kubeletFlags}`,
     `flags=$(printf "%s\\n" $KUBELET_KUBEADM_ARGS | grep -vF ${dropped} || true)`,
     `echo KUBELET_KUBEADM_ARGS=\\"${['$flags', ...added].join(' ')}\\" >${DEFAULT_PATH.kubeletFlags}`,

@@ -2,7 +2,7 @@ import { hostPort } from '../../../core/address';
 import { unique } from '../../../core/collections';
 import { ClusterModel } from '../../../model/cluster';
 import { Flag } from '../../../model/flags';
-import { Host } from '../../../model/host';
+import { findsOwnAddress, Host } from '../../../model/host';
 import { Taint } from '../../../model/node';
 import { settingsOf } from '../../../model/settings';
 import { PORT } from '../../../upstream/defaults';
@@ -25,6 +25,7 @@ export function reconfigureKubelet(
     rewritesConfig,
     patchesFolder: after.node?.patchesFolder,
     flags,
+    findsAddress: findsOwnAddress(after),
     restarts,
     checkpoints: changes.checkpoints,
     healthUrl: healthUrlOf(cluster, after),

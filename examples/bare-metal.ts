@@ -2,9 +2,9 @@ import { App } from 'cdk8s';
 import { Cluster, Flannel } from 'cdk8s-kubeadm';
 
 /** A hardened cluster with etcd on its own machines, and kube-vip in place of a load balancer. */
-export function bareMetal(app: App): void {
+export function bareMetal(app: App, kubernetesVersion = '1.36.7'): void {
   new Cluster(app, 'bare-metal', {
-    kubernetesVersion: '1.34.3',
+    kubernetesVersion,
     kubeVip: { address: '10.0.0.10' },
     controlPlane: [
       { name: 'cp-1', address: '10.0.0.11' },

@@ -3,10 +3,10 @@ import { ConfigMap } from 'cdk8s-plus-27';
 import { ArgoCdApplicationSet, Cluster, Flannel } from 'cdk8s-kubeadm';
 
 /** A loop over sites that route to each other, and one Argo CD that syncs them all. */
-export function fleet(app: App): void {
+export function fleet(app: App, kubernetesVersion = '1.36.7'): void {
   ['north', 'south'].forEach((site, index) => {
     const cluster = new Cluster(app, `edge-${site}`, {
-      kubernetesVersion: '1.34.3',
+      kubernetesVersion,
       controlPlane: [{ name: 'node-1', address: `192.168.${index}.10`, taints: [] }],
       podCidrs: [`10.${100 + index}.0.0/16`],
       serviceCidrs: [`10.200.${index}.0/24`],

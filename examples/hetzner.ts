@@ -2,9 +2,9 @@ import { App } from 'cdk8s';
 import { ArgoCdApplication, Cluster, Flannel, HetznerCloud } from 'cdk8s-kubeadm';
 
 /** Three control planes behind a Hetzner load balancer, and a pool of workers. */
-export function hetzner(app: App): void {
+export function hetzner(app: App, kubernetesVersion = '1.36.7'): void {
   const cluster = new Cluster(app, 'hetzner', {
-    kubernetesVersion: '1.34.3',
+    kubernetesVersion,
     controlPlaneEndpoint: 'api.example.com:6443',
     controlPlane: [
       { name: 'cp-1', address: '10.0.0.11' },

@@ -9,7 +9,7 @@ export interface Version {
 const NUMBER = '(0|[1-9]\\d{0,3})';
 const FULL_VERSION = new RegExp(`^v?(${NUMBER}\\.${NUMBER}\\.${NUMBER}(?:-[0-9A-Za-z.-]+)?)$`);
 
-/** Reads `1.34.3`, `v1.34.3` or `3.5.16-0`. */
+/** Reads `1.36.7`, `v1.36.7` or `3.5.16-0`. */
 export function parseVersion(text: unknown): Version | undefined {
   const parts = typeof text === 'string' ? FULL_VERSION.exec(text) : null;
   return parts

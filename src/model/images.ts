@@ -3,7 +3,7 @@ import { defaultEtcdTag } from '../upstream/images';
 import type { ClusterModel } from './cluster';
 import { Program } from './program';
 
-/** The version in an image's tag, such as `v1.34.3` or `3.5.16-0`. */
+/** The version in an image's tag, such as `v1.36.7` or `3.5.16-0`. */
 export function imageVersion(image: string | undefined): Version | undefined {
   return parseVersion(/:(v?\d+\.\d+\.\d+)[^/:]*(@.*)?$/.exec(image ?? '')?.[1]);
 }

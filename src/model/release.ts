@@ -2,7 +2,7 @@ import { parseVersion, Version } from '../core/version';
 import { factsOf, NEWEST_MINOR, OLDEST_MINOR, RELEASED_MINORS } from '../upstream/minors';
 import { Document, Value } from './read/value';
 
-/** Reads `v1.34.3`, `1.34`, `stable-1.30` or `ci/v1.35.0-alpha.1+abc`. A missing patch is 0. */
+/** Reads `v1.36.7`, `1.34`, `stable-1.30` or `ci/v1.35.0-alpha.1+abc`. A missing patch is 0. */
 export function parseRelease(text: string | undefined): Version | undefined {
   const [, minor, patch = '0'] =
     /^(?:[a-z-]+\/)?(?:v|[a-z]+-)?1\.(\d+)(?:\.(\d+)(?:[-+].*)?)?$/.exec(text?.trim() ?? '') ?? [];

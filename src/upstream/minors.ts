@@ -141,7 +141,7 @@ export function requireKubernetesVersion(
 ): Version {
   const version = parseVersion(text);
   if (version?.major !== 1 || version.minor < OLDEST_MINOR) {
-    const allowed = `Use a full Kubernetes version from 1.${OLDEST_MINOR}.0 on, such as "1.34.3".`;
+    const allowed = `Use a full Kubernetes version from 1.${OLDEST_MINOR}.0 on, such as "1.36.7".`;
     throw invalid(place, field, text, allowed);
   }
   return version;

@@ -110,7 +110,7 @@ export interface CloudControllerManagerProps extends CloudControllerManagerOptio
   /** The cloud, such as `new HetznerCloud()`. */
   readonly cloud: CloudProvider;
 
-  /** The cluster's version, such as `1.34.3`. */
+  /** The cluster's version, such as `1.36.7`. */
   readonly kubernetesVersion: string;
 
   /**

@@ -26,7 +26,7 @@ import { addStandaloneKubelet } from './standalone-kubelet';
 
 /** Properties of `EtcdCluster`. It needs `members`. */
 export interface EtcdClusterProps extends EtcdOptions {
-  /** The full version of the kubelet that runs the members, such as `1.34.3`. */
+  /** The full version of the kubelet that runs the members, such as `1.36.7`. */
   readonly kubernetesVersion: string;
   /**
    * A registry, with an optional path, that takes the place of the image's registry host.

@@ -97,7 +97,7 @@ export interface EtcdOptions {
    */
   readonly members?: EtcdMember[];
   /**
-   * The version of etcd, 3.5 or newer, such as `3.5.21`.
+   * The version of etcd, 3.5 or newer, such as `3.6.11`.
    *
    * @default - the one that kubeadm picks for the Kubernetes version
    */

@@ -30,7 +30,7 @@ const HOST_MOUNTS: HostMount[] = [
 
 /** Properties of `KubeProxy`. */
 export interface KubeProxyProps extends KubeProxyOptions {
-  /** The full version of the API servers, such as `1.34.3`. */
+  /** The full version of the API servers, such as `1.36.7`. */
   readonly kubernetesVersion: string;
   /** The host and port at which every node reaches the API. */
   readonly controlPlaneEndpoint: string;

@@ -33,7 +33,7 @@ const OWN_FILES = [unitPath(UNIT), CONFIG, KUBECONFIG, ENVIRONMENT];
 
 /** Properties of `KubeProxyService`. */
 export interface KubeProxyServiceProps extends KubeProxyServiceOptions {
-  /** The full version of the kube-proxy program, such as `1.34.3`. */
+  /** The full version of the kube-proxy program, such as `1.36.7`. */
   readonly kubernetesVersion: string;
   /** The host and port at which every node reaches the API. */
   readonly controlPlaneEndpoint: string;

@@ -9,7 +9,7 @@ import { NodeOptions, NodePoolOptions } from './options';
 
 /** Properties of `KubeadmJoin`. */
 export interface KubeadmJoinProps {
-  /** The full version, such as `1.34.3`. */
+  /** The full version, such as `1.36.7`. */
   readonly kubernetesVersion: string;
   /** The host and port at which the node reaches the API. */
   readonly controlPlaneEndpoint: string;

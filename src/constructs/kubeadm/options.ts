@@ -245,7 +245,7 @@ export interface ApiServerOptions extends ComponentOptions {
 
 /** What every node of a cluster shares. */
 export interface SharedClusterOptions {
-  /** The full version, such as `1.34.3`. */
+  /** The full version, such as `1.36.7`. */
   readonly kubernetesVersion: string;
   /**
    * The host and port at which every node reaches the API. More than one control plane needs it.

@@ -15,7 +15,7 @@ import { build } from './parts';
 /** How existing files are read. */
 export interface KubeadmImportOptions {
   /**
-   * The full version, such as `1.34.3`. A JoinConfiguration does not state one.
+   * The full version, such as `1.36.7`. A JoinConfiguration does not state one.
    *
    * @default - the one in the files, or else a guess that the notes mention
    */

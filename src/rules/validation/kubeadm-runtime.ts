@@ -92,7 +92,7 @@ const NODE_LATER = {
 const IMAGE = {
   imageTag: withConsequence(
     'the image cannot be pulled',
-    orEmpty(matching(/^\w[\w.-]{0,127}(@sha256:[\da-f]{64})?$/, 'a tag such as 3.5.21-0')),
+    orEmpty(matching(/^\w[\w.-]{0,127}(@sha256:[\da-f]{64})?$/, 'a tag such as 3.6.11-0')),
   ),
 };
 const VALIDITY = withConsequence(

@@ -22,7 +22,7 @@ export const KUBERNETES_VERSION: Rule = {
   id: 'kubernetes-version',
   severity: 'error',
   breaks: 'kubernetesVersion is neither a full version nor a release label. kubeadm refuses it.',
-  fix: 'Give a full version, such as "v1.34.3".',
+  fix: 'Give a full version, such as "v1.36.7".',
   check(cluster, report) {
     noteVersion(cluster);
     for (const at of cluster.clusterConfigs.map((config) => config.get('kubernetesVersion'))) {

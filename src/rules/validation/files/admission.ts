@@ -12,7 +12,7 @@ import {
 
 const LEVEL = oneOf('', 'privileged', 'baseline', 'restricted');
 const VERSION = orEmpty(
-  matching(/^(latest|v1\.(0|[1-9]\d*))$/, 'latest, or a minor such as v1.34'),
+  matching(/^(latest|v1\.(0|[1-9]\d*))$/, 'latest, or a minor such as v1.36'),
 );
 
 const POD_SECURITY = onlyFields({

@@ -66,7 +66,7 @@ export function checkHttp2Suites(
 }
 
 export const HIDDEN_METRICS_VERSION = orEmpty(
-  format('the minor before the one that runs, such as 1.33 on 1.34', (text, { cluster }) =>
+  format('the minor before the one that runs, such as 1.35 on 1.36', (text, { cluster }) =>
     cluster.version ? text === `1.${cluster.version.minor - 1}` : /^1\.\d+$/.test(text),
   ),
 );

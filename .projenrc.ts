@@ -25,7 +25,14 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   cdk8sVersion: '2.70.106',
   constructsVersion: '10.5.0',
   peerDeps: ['cdk8s-plus-27@^2.9.5'],
-  bundledDeps: ['js-yaml@~5.6', 'ipaddr.js@^2', 'commander@^14', 'diff@^8', '@peculiar/x509@^1'],
+  bundledDeps: [
+    'js-yaml@~5.6',
+    'ipaddr.js@^2',
+    'commander@^14',
+    'diff@^8',
+    '@peculiar/x509@^1',
+    'lzma@^2.3',
+  ],
   devDeps: [
     '@types/node@^20',
     'cdk8s-cli@2.207.60',

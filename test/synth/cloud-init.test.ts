@@ -14,7 +14,10 @@ test('the quick test of the size agrees with the user data, at every limit', () 
     file('accents', 'é\n'.repeat(100)),
     file('noise', createHash('sha512').digest('base64')),
   ];
-  const limits = Array.from({ length: Buffer.byteLength(readable(files)) }, (_, n) => n + 1);
+  // Below the size of the smallest form, every limit takes the same slow way.
+  const least = CLOUD_INIT.fitted(files, 0).length - 2;
+  const length = Buffer.byteLength(readable(files)) - least + 1;
+  const limits = Array.from({ length }, (_, n) => least + n);
   const expected = limits.map(
     (limit) => Buffer.byteLength(CLOUD_INIT.fitted(files, limit)) <= limit,
   );

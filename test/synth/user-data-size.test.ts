@@ -1,10 +1,11 @@
 // Users fill their cloud's limit, so user data that fitted with the first release must still fit.
 // Pay for what a script gains by shortening it elsewhere, and never raise these sizes.
+import { createHash } from 'node:crypto';
 import * as path from 'node:path';
 import { App } from 'cdk8s';
 import { load } from 'js-yaml';
 import { AwsCloud, ClusterProps, Flannel } from '../../src';
-import { CLOUD_INIT } from '../../src/synth/host/cloud-init';
+import { CLOUD_INIT, compressedMessage } from '../../src/synth/host/cloud-init';
 import { describeClusters } from '../fixtures/format-1/app';
 import { FIXTURES, Project } from '../support/project';
 import { clusterWith, machines, outputOf } from '../support/synth';
@@ -48,25 +49,53 @@ const CASES: [string, () => Partial<ClusterProps>, Record<string, number>][] = [
   ],
 ];
 
-/** The bytes of the smallest form, before secrets are filled in. */
-function compressedSize(userData: string): number {
-  const files = (load(userData) as any).write_files.map((file: any) => ({
+/** The smallest limit of any cloud, and so the one at which better compression gains least. */
+const AWS_LIMIT = 16384;
+
+const NOISE = Array.from(
+  { length: 256 },
+  (_, n) => `${createHash('sha384').update(`${n}`).digest('base64')}\n`,
+);
+
+function filesOf(userData: string) {
+  return (load(userData) as any).write_files.map((file: any) => ({
     path: file.path,
     mode: file.permissions,
     owner: file.owner,
     text: file.content,
   }));
-  return CLOUD_INIT.fitted(files, 0).length;
+}
+
+/**
+ * The size today, with a user's file that would have filled the limit in the first release's
+ * smallest form, the compressed message. That file is like keys, which compress worst.
+ */
+function sizeWhenFull(userData: string, released: number): number {
+  const files = filesOf(userData);
+  const room = AWS_LIMIT - released + compressedMessage(files).length;
+  const filled = (count: number) => [
+    ...files,
+    { path: '/etc/keys', mode: '0600', text: NOISE.slice(0, count).join('') },
+  ];
+  let lines = 0;
+  for (let stride = 128; stride >= 1; stride /= 2) {
+    lines += compressedMessage(filled(lines + stride)).length <= room ? stride : 0;
+  }
+  return CLOUD_INIT.fitted(filled(lines + 1), AWS_LIMIT).length;
 }
 
 describe.each(CASES)('with %s', (_, props, released) => {
-  test.each(Object.entries(released))('%s takes at most %i bytes', (host, size) => {
-    const { files } = outputOf(clusterWith({ controlPlane: machines('cp', 3, 11), ...props() }));
-    expect(compressedSize(files[`cloud-init/${host}.yaml`])).toBeLessThanOrEqual(size);
-  });
+  test.each(Object.entries(released))(
+    '%s, which took %i bytes, has as much room',
+    (host, size) => {
+      const { files } = outputOf(clusterWith({ controlPlane: machines('cp', 3, 11), ...props() }));
+      expect(sizeWhenFull(files[`cloud-init/${host}.yaml`], size)).toBeLessThanOrEqual(AWS_LIMIT);
+    },
+    30_000,
+  );
 });
 
-test("no user data of the first release's app has grown, plain or compressed", () => {
+test("every host of the first release's app has as much room", () => {
   const project = new Project();
   try {
     const app = new App({ outdir: project.path('dist') });
@@ -78,7 +107,7 @@ test("no user data of the first release's app has grown, plain or compressed", (
     );
     const grown = released.filter(
       ([file, text]) =>
-        current[file].length > text.length || compressedSize(current[file]) > compressedSize(text),
+        sizeWhenFull(current[file], compressedMessage(filesOf(text)).length) > AWS_LIMIT,
     );
     expect(released).not.toEqual([]);
     expect(grown.map(([file]) => file)).toEqual([]);

@@ -4,6 +4,7 @@ import { HOST_YAML_MARKER } from '../../core/marker';
 import { memoize } from '../../core/memoize';
 import { dump, withoutDocumentEnd } from '../../core/yaml';
 import { HOST_PATH } from '../../model/host-paths';
+import { packedUserData } from './packed-user-data';
 import { UserDataFile, UserDataFormat } from './user-data';
 
 const HEADER = `#cloud-config\n${HOST_YAML_MARKER}\n`;
@@ -34,20 +35,25 @@ function userDataParts(files: readonly UserDataFile[]): string[] {
   return framed(files.map(readableEntry));
 }
 
-/** Plain, with its files compressed, or compressed as a whole. */
-function fittedUserData(files: readonly UserDataFile[], limit: number | undefined): string {
-  const readable = userDataParts(files).join('');
-  if (limit === undefined || Buffer.byteLength(readable) <= limit) {
-    return readable;
+/** From the most readable to the smallest. */
+const FORMS: ((files: readonly UserDataFile[]) => string)[] = [
+  (files) => userDataParts(files).join(''),
+  (files) => framed(files.map(shortestEntry)).join(''),
+  compressedMessage,
+  (files) => packedUserData(files, 'zlib'),
+  (files) => packedUserData(files, 'lzma'),
+];
+
+function fittedUserData(files: readonly UserDataFile[], limit: number = Infinity): string {
+  let smallest = '';
+  for (const form of FORMS) {
+    const text = form(files);
+    if (Buffer.byteLength(text) <= limit) {
+      return text;
+    }
+    smallest = smallest && smallest.length < text.length ? smallest : text;
   }
-  const byFile = framed(files.map(shortestEntry)).join('');
-  if (Buffer.byteLength(byFile) <= limit) {
-    return byFile;
-  }
-  // cloud-init garbles what is not ASCII in a compressed message.
-  const asciiEntry = (file: UserDataFile): string =>
-    /^\p{ASCII}*$/u.test(file.text) ? readableEntry(file) : compressedEntry(file);
-  return compressedMessage(framed(files.map(asciiEntry)).join(''));
+  return smallest;
 }
 
 /** It compresses no more files than it takes to know. */
@@ -77,7 +83,11 @@ function shortestEntry(file: UserDataFile): string {
 }
 
 /** A MIME message, because not every provider and tool takes user data that is not text. */
-function compressedMessage(userData: string): string {
+export function compressedMessage(files: readonly UserDataFile[]): string {
+  // cloud-init garbles what is not ASCII in a compressed message.
+  const asciiEntry = (file: UserDataFile): string =>
+    /^\p{ASCII}*$/u.test(file.text) ? readableEntry(file) : compressedEntry(file);
+  const userData = framed(files.map(asciiEntry)).join('');
   // Shorter blocks keep the keys' statistics apart from the text's, which saves about 2%.
   const body = gzipSync(userData, { level: 9, memLevel: 6 })
     .toString('base64')

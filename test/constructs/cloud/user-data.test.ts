@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
-import { gunzipSync } from 'node:zlib';
-import { load } from 'js-yaml';
 import { scratchFolder } from '../../../projenrc/programs/isolated';
 import { AwsCloud, Cluster, Flannel } from '../../../src';
+import { CLOUD_INIT } from '../../../src/synth/host/cloud-init';
+import { filesUnder } from '../../support/private-root';
 import { treeOf } from '../../support/tree';
 import { Workspace } from '../../support/workspace';
 
@@ -22,9 +22,19 @@ test('a first control plane fits the 16 KiB of AWS, with its secrets', async () 
     const message = treeOf(workspace.rendered)['cloud-init/cp-1.yaml'];
     expect(message.length).toBeLessThanOrEqual(16384);
 
-    const userData: any = load(`${gunzipSync(Buffer.from(message.split('\n\n')[1], 'base64'))}`);
-    const files = userData.write_files.map((file: any) => [file.path.slice(1), file.content]);
-    expect(Object.fromEntries(files)).toEqual(treeOf(workspace.tree('cp-1')));
+    const tree = Object.entries(treeOf(workspace.tree('cp-1')));
+    const modes = filesUnder(workspace.tree('cp-1'));
+    const files = tree.map(([name, text]) => ({
+      path: `/${name}`,
+      mode: `0${modes.get(`/${name}`)!.mode.toString(8)}`,
+      text,
+    }));
+    expect(message).toBe(
+      CLOUD_INIT.fitted(
+        files.sort((a, b) => (a.path < b.path ? -1 : 1)),
+        16384,
+      ),
+    );
   } finally {
     fs.rmSync(workspace.root, { recursive: true });
   }

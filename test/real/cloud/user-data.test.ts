@@ -1,5 +1,11 @@
-import { CLOUD_INIT } from '../../../src/synth/host/cloud-init';
+import fc from 'fast-check';
+import { HOST_PATH } from '../../../src/model/host-paths';
+import { compressedMessage } from '../../../src/synth/host/cloud-init';
+import { packedUserData } from '../../../src/synth/host/packed-user-data';
+import { SEEDED } from '../../support/arbitraries';
 import { cloudInitRoot, writeFiles } from '../../support/cloud-init';
+import { HOSTILE_TEXT } from '../../support/hostile-text';
+import { filesUnder } from '../../support/private-root';
 
 /** The step of cloud-init that turns any form of user data into its parts. */
 const UNPACK = `
@@ -15,8 +21,7 @@ test('cloud-init writes the files of user data that was compressed as a whole', 
     { path: '/etc/own/plain', mode: '0600', text: 'plain\n' },
     { path: '/etc/own/wide', mode: '0644', text: 'ü日本\n' },
   ];
-  const message = CLOUD_INIT.fitted(files, 1);
-  expect(message).toMatch(/^MIME-Version/);
+  const message = compressedMessage(files);
 
   const root = cloudInitRoot();
   try {
@@ -27,3 +32,51 @@ test('cloud-init writes the files of user data that was compressed as a whole', 
     root.remove();
   }
 }, 300_000);
+
+test.each(['zlib', 'lzma'] as const)(
+  'cloud-init takes user data that %s packed, which writes any text and runs the script',
+  async (compressor) => {
+    const awkward = fc.constantFrom(
+      "'",
+      '\\',
+      '\r',
+      '\n',
+      '\0',
+      '1',
+      '"',
+      '\f',
+      '\u2028',
+      '日',
+      '😀',
+    );
+    const texts = [
+      HOSTILE_TEXT,
+      ...fc.sample(fc.string({ unit: awkward }), { ...SEEDED, numRuns: 300 }),
+    ];
+    const files = [
+      ...texts.map((text, index) => ({ path: `/etc/own/${index}`, mode: '0600', text })),
+      { path: '/etc/owned', mode: '0640', owner: 'root:adm', text: '' },
+      {
+        path: HOST_PATH.bootstrapScript,
+        mode: '0755',
+        text: '#!/bin/sh\nstat -c "%a %G" /etc/owned\n',
+      },
+    ];
+    const root = cloudInitRoot();
+    try {
+      root.write('/root/user-data', packedUserData(files, compressor));
+      const printed = await root.sh(`cloud-init schema --config-file /root/user-data >&2
+        cloud-init --file /root/user-data single --name runcmd --frequency always >&2
+        /var/lib/cloud/instances/*/scripts/runcmd`);
+
+      expect(printed).toBe('640 adm\n');
+      const written = filesUnder(root.path('/etc/own'));
+      expect(texts.map((_, index) => written.get(`/${index}`))).toEqual(
+        texts.map((text) => ({ content: Buffer.from(text), mode: 0o600 })),
+      );
+    } finally {
+      root.remove();
+    }
+  },
+  300_000,
+);

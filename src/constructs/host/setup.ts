@@ -19,6 +19,7 @@ import { addNetwork, CompanyNetwork, networkOf } from './company-network';
 import { containerdFiles, START_CONTAINERD } from './containerd';
 import { hookSetup } from './hooks';
 import { KernelNeeds, kernelSetup } from './kernel';
+import { addShutdownDelay } from './logind';
 import { PackageNeeds } from './os-family';
 import { packageSetup } from './packages';
 import { requireLogin } from './ssh';
@@ -77,6 +78,7 @@ export function prepareHosts(
         draft.packages ??= packages;
       }
     });
+    host.derive(addShutdownDelay);
   });
 }
 

@@ -12,7 +12,9 @@ import { ETCD_MANIFEST, STOPPED_ETCD_MANIFEST } from '../../model/host-paths';
  * - `defragment`: a member answers nothing meanwhile, so all must be healthy and they take turns.
  * - `restore`: clients remember revisions from after the snapshot, and the bump makes them start over.
  */
-export const ETCD_CARE_COMMANDS = `MANIFEST=${ETCD_MANIFEST}
+export const etcdCareCommands = (
+  afterSnapshot: readonly string[],
+): string => `MANIFEST=${ETCD_MANIFEST}
 STOPPED=${STOPPED_ETCD_MANIFEST}
 
 run() {
@@ -52,7 +54,7 @@ case \${1:-} in
     verify "$file.new"
     mv "$file.new" "$file"
     printf '%s\\n' "$SNAPSHOTS/$name"-????????T??????Z.db | head -n "-$KEEP" | xargs -r rm
-    echo "$file" ;;
+    ${[...afterSnapshot, 'echo "$file"'].join('\n    ')} ;;
   verify)
     verify "$2" ;;
   defragment)

@@ -9,10 +9,18 @@ import { DeclaredHost } from '../../synth/host/host';
 import { scriptFile } from '../../synth/host/script';
 import { addUnit } from '../../synth/host/systemd';
 import { CONTAINERD_SOCKET } from '../../upstream/defaults';
-import { ETCD_CARE_COMMANDS } from './etcd-care';
+import { etcdCareCommands } from './etcd-care';
 import { EtcdCertificateFiles, EtcdOptions } from './options';
 import { requireSchedule } from './schedule';
 import { dataDirOf } from './settings';
+import { addShipping, requireShippingCommands, START_SHIPPING } from './shipping';
+
+/** A snapshot that was due while the host was off is taken when it boots, and so before etcd is up. */
+const SNAPSHOT_SERVICE = {
+  ExecStartPre: `timeout 600 sh -c 'until ${HOST_PATH.etcdCare} etcdctl endpoint status; do sleep 3; done'`,
+  // One that hung would keep all later ones from starting.
+  TimeoutSec: '1h',
+};
 
 export function snapshotFolderOf(
   place: ErrorContext,
@@ -40,30 +48,34 @@ export function addEtcdMaintenance(
   const { snapshots, defragmentation } = options;
   snapshotFolderOf(place, options, dataDirOf(place, options));
   const keep = requireInteger(place, 'snapshots.keep', snapshots?.keep ?? 14, 1);
+  const shipping = requireShippingCommands(place, snapshots?.afterSnapshot);
   host.derive((draft) => {
     const member = new Member(draft.cluster, draft.finished);
     const { caFile, certFile, keyFile } = certificatesOn(draft, member);
+    const folder = snapshotFolderOf(place, options, member.dataDir);
     const lines = [
       `DATA=${shellWord(member.dataDir)}`,
-      `SNAPSHOTS=${snapshotFolderOf(place, options, member.dataDir)}`,
+      `SNAPSHOTS=${folder}`,
       `KEEP=${keep}`,
       `URL='${member.localClientUrl}'`,
       `CA=${shellWord(caFile)}`,
       `CERT=${shellWord(certFile)}`,
       `KEY=${shellWord(keyFile)}`,
       ...containerdAddress(draft),
-      ETCD_CARE_COMMANDS,
+      etcdCareCommands(shipping.length > 0 ? [START_SHIPPING] : []),
     ];
     draft.addFile(
       scriptFile(HOST_PATH.etcdCare, "Looks after this host's etcd member.", lines.join('\n')),
     );
+    if (shipping.length > 0) {
+      addShipping(draft, folder, shipping);
+    }
   });
 
   if (snapshots) {
     const schedule = requireSchedule(place, 'snapshots.schedule', snapshots.schedule ?? '0/6:00');
-    // A snapshot that was due while the host was off is taken when it boots.
     host.derive((draft) =>
-      addTimer(draft, 'snapshot', { OnCalendar: schedule, Persistent: 'true' }),
+      addTimer(draft, 'snapshot', { OnCalendar: schedule, Persistent: 'true' }, SNAPSHOT_SERVICE),
     );
   }
   if (defragmentation) {
@@ -72,6 +84,7 @@ export function addEtcdMaintenance(
       'defragmentation.schedule',
       defragmentation.schedule ?? 'Sun 03:30',
     );
+    // It is not caught up: after a power cut, etcd has better things to do.
     host.derive((draft) => addTimer(draft, 'defragment', { OnCalendar: schedule }));
   }
 }
@@ -87,11 +100,19 @@ function containerdAddress({ cluster, finished: { node, kubelet } }: HostDraft):
   return path && isElsewhere ? [`export CONTAINERD_ADDRESS=${shellWord(path)}`] : [];
 }
 
-function addTimer(host: HostDraft, command: string, timer: Record<string, string>): void {
+function addTimer(
+  host: HostDraft,
+  command: string,
+  timer: Record<string, string>,
+  service: Record<string, string> = {},
+): void {
   const Unit = { Description: `etcd ${command}` };
   addUnit(host, {
     name: `etcd-${command}.service`,
-    sections: { Unit, Service: { Type: 'oneshot', ExecStart: `${HOST_PATH.etcdCare} ${command}` } },
+    sections: {
+      Unit,
+      Service: { Type: 'oneshot', ...service, ExecStart: `${HOST_PATH.etcdCare} ${command}` },
+    },
   });
   addUnit(host, {
     name: `etcd-${command}.timer`,

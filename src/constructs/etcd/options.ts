@@ -71,11 +71,18 @@ export interface EtcdSnapshotOptions {
    */
   readonly keep?: number;
   /**
-   * Where they are written. Copy them elsewhere yourself, or mount other storage there.
+   * Where they are written. Ship them with `afterSnapshot`, or mount other storage there.
    *
    * @default "/var/backups/etcd"
    */
   readonly folder?: string;
+  /**
+   * Bash commands that copy a snapshot off the host. They run as root for each new one, with its
+   * path in `$1`. If one fails, `status` says so, and they run for that snapshot again after the next.
+   *
+   * @default - snapshots stay on the member
+   */
+  readonly afterSnapshot?: string[];
 }
 
 /** Gives free space in the database back, one member at a time. */

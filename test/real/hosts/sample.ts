@@ -33,7 +33,7 @@ const EVERYTHING: ClusterProps = {
   etcd: {
     members: [1, 2, 3].map((n) => ({ name: `etcd-${n}`, address: `10.0.0.2${n}` })),
     firewall: true,
-    snapshots: {},
+    snapshots: { afterSnapshot: ['cp "$1" /mnt/backups/'] },
     defragmentation: {},
     clients: ['backup.example.com', '10.0.0.0/28', 'fd00:1::/64'],
   },

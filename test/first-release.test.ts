@@ -32,7 +32,8 @@ async function planOf(before: string, after: string, cluster = '') {
 
 test('its app gives the same files, but for scripts, the snapshot timer and what holds those', () => {
   const [released, current] = [RELEASED, synthesize('dist')].map((dist) => treeOf(dist));
-  expect(Object.keys(current)).toEqual(Object.keys(released));
+  const isOlder = (file: string) => !file.includes('/renew-certificates');
+  expect(Object.keys(current).filter(isOlder)).toEqual(Object.keys(released));
   const scriptAndUserData = (cluster: string, ...hosts: string[]) =>
     hosts.flatMap((host) => [
       `${cluster}/hosts/${host}/usr/local/sbin/bootstrap-node.sh`,
@@ -90,7 +91,7 @@ test('moving to this release copies files, and restarts only the snapshot timer'
 
 /** The released files, with the effects that this release records in place of inferred ones. */
 function releasedWithEffects(): string {
-  const tree = synthesize('recorded');
+  const tree = synthesize('recorded', { renewCertificates: false });
   fs.cpSync(RELEASED, tree, { recursive: true, filter: (file) => !file.endsWith('cluster.json') });
   return tree;
 }

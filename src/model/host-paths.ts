@@ -59,6 +59,7 @@ export const HOST_PATH = {
   standaloneKubeletConfig: '/etc/kubernetes/kubelet-standalone.yaml',
 };
 
+export const KUBE_VIP_MANIFEST = `${DEFAULT_PATH.staticPods}/kube-vip.yaml`;
 export const ETCD_MANIFEST = `${DEFAULT_PATH.staticPods}/etcd.yaml`;
 /** Where `etcd-care stop` keeps it. */
 export const STOPPED_ETCD_MANIFEST = `${DEFAULT_PATH.kubernetes}/etcd.yaml.stopped`;

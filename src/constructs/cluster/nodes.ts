@@ -7,6 +7,7 @@ import { KubeadmNode, NodeContext } from '../kubeadm/node';
 import { NodeOptions, NodePoolOptions } from '../kubeadm/options';
 import { addInitStep, addJoinStep, APPLY_MANIFESTS } from '../kubeadm/steps';
 import { ClusterProps } from './props';
+import { addRenewal } from './renewal';
 
 /** The nodes and pools of a cluster: the init node, those that join, and the document of each. */
 export class Nodes {
@@ -18,7 +19,11 @@ export class Nodes {
   ) {}
 
   public addControlPlanes(props: ClusterProps, shared: ClusterDocuments, isStacked: boolean): void {
-    const { assembly } = this.context;
+    const { assembly, place } = this.context;
+    const { renewCertificates = true } = props;
+    if (typeof renewCertificates !== 'boolean') {
+      throw invalid(place, 'renewCertificates', renewCertificates, 'Use true or false.');
+    }
 
     props.controlPlane.forEach((options, index) => {
       const node = new KubeadmNode(
@@ -28,6 +33,9 @@ export class Nodes {
         'control-plane',
         options,
       );
+      if (renewCertificates) {
+        node.host.derive(addRenewal);
+      }
 
       if (index > 0 || props.initialized) {
         const join = node.join(this.endpoint);

@@ -33,6 +33,13 @@ export interface ClusterProps extends SharedClusterOptions {
    */
   readonly initialized?: boolean;
   /**
+   * Whether a timer on each control plane renews kubeadm's certificates once a third of their
+   * validity is left, and restarts the pods that use them. The hosts take turns.
+   *
+   * @default true
+   */
+  readonly renewCertificates?: boolean;
+  /**
    * etcd. For one that something else runs, set `clusterConfig.etcd.external` instead.
    *
    * @default - kubeadm runs a member on each control plane

@@ -74,7 +74,7 @@ export async function converge(
   const changing = await changeSteps(session, change, addOns);
   const routine = {
     first: [
-      ...renewalSteps(change, recorder, !!options.renewCertificates),
+      ...renewalSteps(session, change, recorder, !!options.renewCertificates),
       ...reconnections(change, !!options.followsRestore),
     ],
     last: options.reboot ? rebootSteps(session, change, recorder) : [],

@@ -6,6 +6,7 @@ import { text as textOf } from 'node:stream/consumers';
 import { Refusal } from '../../core/errors';
 import { shellWord } from '../../core/shell';
 import { HOST_PATH } from '../../model/host-paths';
+import { RENEWAL } from '../../model/renewal';
 import { Machine } from '../plan/actions/ssh';
 import { Connections, LoginError, loginErrorOf, placeOf } from '../remote/connections';
 
@@ -31,9 +32,9 @@ export class Locks {
     }
   }
 
-  /** Takes again those that a reboot or a broken connection has ended, unless another run came between. */
+  /** Takes again those that a reboot or a broken connection has ended, unless another run came between. The timer may. */
   public async renew(): Promise<void> {
-    const isOurs = `{ [ ! -s ${LOCK} ] || grep -qF ${shellWord(this.owner)} ${LOCK}; }`;
+    const isOurs = `{ [ ! -s ${LOCK} ] || grep -qF -e ${shellWord(this.owner)} -e ${RENEWAL.owner} ${LOCK}; }`;
     for (const { on, process } of [...this.holders.values()]) {
       if (process.exitCode !== null || process.signalCode !== null) {
         this.holders.delete(on.host);

@@ -1,8 +1,9 @@
 // Work that follows from no change of the description.
 import { mapConcurrently } from '../../core/concurrency';
+import { shellWord } from '../../core/shell';
 import { Host } from '../../model/host';
-import { HOST_PATH } from '../../model/host-paths';
-import { DEFAULT_PATH } from '../../upstream/defaults';
+import { KUBE_VIP_MANIFEST } from '../../model/host-paths';
+import { RENEWAL, renewalConfigOf } from '../../model/renewal';
 import { SingleAction, when } from '../plan/actions/action';
 import { PODS } from '../plan/actions/pods';
 import { Machine, machineOf } from '../plan/actions/ssh';
@@ -20,6 +21,7 @@ const REBOOT_SECONDS = 1200;
 
 /** All files first: once they have expired, no control plane is healthy until the others have theirs. */
 export function renewalSteps(
+  { connections }: Session,
   { transitions: [transition], staying }: LiveChange,
   recorder: Recorder,
   isAsked: boolean,
@@ -32,18 +34,18 @@ export function renewalSteps(
     ? transition.retainedAs('control-plane').map(({ after }) => after)
     : unfinished;
   const pods = PODS.filter((pod) => pod !== 'etcd' || cluster.etcdTopology === 'stacked');
-  const renew = (host: Host): Step => {
-    const config = host.files.has(HOST_PATH.sharedConfig)
-      ? HOST_PATH.sharedConfig
-      : HOST_PATH.kubeadmConfig;
-    return stepOn(host, "Renew kubeadm's certificates", [
+  const forgetTimerRun = [
+    `rm -f ${shellWord(`${cluster.certificatesDir}/${RENEWAL.unfinished}`)}`,
+    `! systemctl is-failed --quiet ${RENEWAL.service} || systemctl reset-failed ${RENEWAL.service}`,
+  ].join('\n');
+  const renew = (host: Host): Step =>
+    stepOn(host, "Renew kubeadm's certificates", [
       recorder.amend(host, { renewing: 'yes' }),
-      { type: 'renew-certificates', on: machineOf(host), config },
+      { type: 'renew-certificates', on: machineOf(host), config: renewalConfigOf(host) },
     ]);
-  };
   const restart = (host: Host): Step => {
     const on = machineOf(host);
-    const hasKubeVip = host.files.has(`${DEFAULT_PATH.staticPods}/kube-vip.yaml`);
+    const hasKubeVip = host.files.has(KUBE_VIP_MANIFEST);
     const actions = [
       ...whileOthersAreUp(transition, host),
       ...pods.flatMap((pod): SingleAction[] => [
@@ -51,6 +53,7 @@ export function renewalSteps(
         waitForPod(cluster, host, pod),
       ]),
       ...when(hasKubeVip, { type: 'restart-kube-vip', on }),
+      task("end the timer's unfinished renewal", () => connections.run(on, forgetTimerRun)),
       recorder.amend(host, { renewing: undefined }),
       ...settle(transition),
     ];

@@ -6,8 +6,12 @@ import { ETCD_MANIFEST, HOST_PATH, KUBEADM_FILES } from '../../model/host-paths'
 import { isInFolder } from '../../model/layout';
 import { hasPlaceholder, secretRefAt } from '../../model/placeholder';
 import { parseText } from '../../model/read/parse';
+import { RENEWAL_UNITS } from '../../model/renewal';
 import { Facts, filesByKubeadm } from './facts';
 import { checksumOf } from './machine-record';
+
+/** A host that kubeadm alone has set up lacks these. */
+const ADDED_ON_ADOPTION = [...KUBEADM_FILES, ...RENEWAL_UNITS];
 
 /** The files that a running host is meant to have. */
 export function lastingFiles({ files, record }: Host): string[] {
@@ -104,7 +108,8 @@ export function fileStateOf(
     }
     // A record of apply's vouches for the file. The script's says only that nobody has edited it.
     if ((recorded === undefined || !record?.folder) && !hasFile(before, facts, path)) {
-      const isHarmless = generatedScript || (actual === undefined && KUBEADM_FILES.includes(path));
+      const isHarmless =
+        generatedScript || (actual === undefined && ADDED_ON_ADOPTION.includes(path));
       const isFromOlderTemplate =
         record && !record.folder && (recorded !== undefined || actual === undefined);
       return isHarmless || isFromOlderTemplate

@@ -4,7 +4,8 @@ import { shellWord, shellWords } from '../../core/shell';
 import { count, listed } from '../../core/wording';
 import { ClusterModel } from '../../model/cluster';
 import { Host } from '../../model/host';
-import { HOST_PATH } from '../../model/host-paths';
+import { RENEWAL, validitySecondsOf } from '../../model/renewal';
+import { SNAPSHOT_UNIT } from '../../model/snapshots';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { unitsAmong } from '../plan/actions/files';
 import { machineOf, nameOf } from '../plan/actions/ssh';
@@ -14,6 +15,7 @@ import { Found, Survey } from '../remote/survey';
 import { expiryOf } from '../secrets/authority';
 import { DAY_MS } from '../secrets/leaf';
 import { HostStatus, problem, Problem, runApply } from './report';
+import { ASK_NEWEST_SNAPSHOT, ASK_SNAPSHOT_DELAY, snapshotProblems } from './snapshots';
 
 const WARNING_DAYS = 30;
 const ETCD_DEFAULT_QUOTA = 2 * 2 ** 30;
@@ -24,6 +26,11 @@ const KUBECONFIGS = [
   DEFAULT_PATH.controllerManagerKubeconfig,
   DEFAULT_PATH.schedulerKubeconfig,
 ];
+const CONSEQUENCES: Record<string, string> = {
+  [RENEWAL.service]: 'the renewal of its certificates is not finished',
+  [SNAPSHOT_UNIT.service]: 'the last snapshot of etcd was not taken',
+  [SNAPSHOT_UNIT.shipping]: 'a snapshot of etcd is only on this host',
+};
 
 export async function healthOf(
   connections: Connections,
@@ -53,15 +60,20 @@ export async function healthOf(
       `for path in ${KUBECONFIGS.join(' ')}; do echo "path $path"; sed -n 's/^ *client-certificate-data: //p' $path | base64 -d; done`,
       `echo "path ${DEFAULT_PATH.kubeletKubeconfig}"; { ${KUBELET_CERTIFICATE}; } | ${ONLY_CERTIFICATES}`,
     ].join('\n'),
-    snapshot: `folder=$(sed -n 's/^SNAPSHOTS=//p' ${HOST_PATH.etcdCare}) && newest=$(ls -t "$folder"/*Z.db | head -n 1) && [ -n "$newest" ] && echo "$(($(date +%s) - $(stat -c %Y "$newest"))) $newest"`,
+    snapshot: ASK_NEWEST_SNAPSHOT,
+    snapshotDelay: ASK_SNAPSHOT_DELAY,
   });
   const [, age, snapshotPath] = /^(\d+) (.+)/.exec(answers.snapshot) ?? [];
+  const certificates = certificatesIn(answers.certificates);
   const status: HostStatus = {
     ...basics,
     kubeletVersion: (survey.nodes?.find(({ name }) => name === facts.nodeName) ?? facts)
       .kubeletVersion?.text,
     controlPlaneVersion: facts.podVersions.at(0)?.text,
-    certificates: certificatesIn(answers.certificates),
+    certificates: certificates.map(({ path, daysLeft }) => ({
+      path,
+      daysLeft: Math.floor(daysLeft),
+    })),
     lastSnapshot: age === undefined ? undefined : { path: snapshotPath, ageSeconds: Number(age) },
     etcd: facts.etcd && {
       healthy: facts.etcd.hasLeader && facts.etcd.alarms.length === 0,
@@ -74,22 +86,19 @@ export async function healthOf(
     problems: [
       ...programProblems(survey, found, status),
       ...unitProblems(host, answers.units),
-      ...certificateProblems(host, status),
+      ...snapshotProblems(host, answers.snapshotDelay),
+      ...certificateProblems(model, host, certificates),
       ...etcdProblems(model, found),
     ],
   };
 }
 
+/** With fractions of a day. */
 function certificatesIn(listing: string): HostStatus['certificates'] {
   const days = listing.split(/^path /m).flatMap((entry): [string, number][] => {
     const certificate = certificateIn(entry);
     return certificate
-      ? [
-          [
-            entry.split('\n')[0],
-            Math.floor((expiryOf(certificate).getTime() - Date.now()) / DAY_MS),
-          ],
-        ]
+      ? [[entry.split('\n')[0], (expiryOf(certificate).getTime() - Date.now()) / DAY_MS]]
       : [];
   });
   return [...new Map(days)].map(([path, daysLeft]) => ({ path, daysLeft }));
@@ -148,7 +157,7 @@ function* unitProblems(host: Host, listing: string): Iterable<Problem> {
       yield problem(
         'unit',
         host,
-        `${unit} has failed.`,
+        `${unit} has failed${unit in CONSEQUENCES ? `, so ${CONSEQUENCES[unit]}` : ''}.`,
         `See "journalctl -u ${unit}" there, mend the cause, and run "systemctl restart ${unit}".`,
       );
     } else if (isMeantToRun && (state === 'inactive' || enabled === 'disabled')) {
@@ -162,14 +171,30 @@ function* unitProblems(host: Host, listing: string): Iterable<Problem> {
   }
 }
 
-function* certificateProblems(host: Host, { certificates }: HostStatus): Iterable<Problem> {
-  for (const { path, daysLeft } of certificates.filter((each) => each.daysLeft < WARNING_DAYS)) {
-    const when = daysLeft < 0 ? 'has expired' : `expires in ${count(daysLeft, 'day')}`;
-    yield problem('certificate', host, `${path} ${when}.`, remedyFor(host, path));
+export function* certificateProblems(
+  cluster: ClusterModel,
+  host: Host,
+  certificates: HostStatus['certificates'],
+): Iterable<Problem> {
+  // Short-lived ones of kubeadm's are a problem only once the timer has let half of its time pass.
+  const kubeadmDays = Math.min(WARNING_DAYS, (validitySecondsOf(cluster) * 1000) / DAY_MS / 6);
+  for (const { path, daysLeft } of certificates) {
+    const remedy = otherRemedyFor(host, path);
+    if (daysLeft < (remedy ? WARNING_DAYS : kubeadmDays)) {
+      const when =
+        daysLeft < 0 ? 'has expired' : `expires in ${count(Math.floor(daysLeft), 'day')}`;
+      yield problem(
+        'certificate',
+        host,
+        `${path} ${when}.`,
+        remedy ?? runApply('--renew-certificates'),
+      );
+    }
   }
 }
 
-function remedyFor(host: Host, path: string): string {
+/** Absent for a certificate that kubeadm renews. */
+function otherRemedyFor(host: Host, path: string): string | undefined {
   if (path.endsWith('ca.crt')) {
     return 'A CA is not renewed: the cluster needs a new one, and with it a new secrets file.';
   }
@@ -178,7 +203,7 @@ function remedyFor(host: Host, path: string): string {
   }
   return host.files.has(path)
     ? 'Run "cdk8s-kubeadm secrets" with --renew-certificates, and then apply.'
-    : runApply('--renew-certificates');
+    : undefined;
 }
 
 function* etcdProblems(cluster: ClusterModel, { host, facts }: Found): Iterable<Problem> {

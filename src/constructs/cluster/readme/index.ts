@@ -1,6 +1,7 @@
 import { markdownBlock, markdownCode, markdownText } from '../../../core/markdown';
 import { SourceFile } from '../../../model/read/source';
 import { bootstrapTasks, bootstrapTasksByHand } from './bootstrap';
+import { certificateSection } from './certificates';
 import { commandsOf, commandTable } from './commands';
 import { Description, Task } from './description';
 import { diagram } from './diagram';
@@ -29,6 +30,8 @@ export function clusterReadme(cluster: Description, files: readonly SourceFile[]
     '### By hand',
     'These steps take the place of `apply`. The others above still hold.',
     numbered(bootstrapTasksByHand(cluster)),
+    '## Certificates',
+    ...certificateSection(cluster),
     ...(canRestore ? restoreSection(cluster) : []),
   ];
   return `${sections.join('\n\n')}\n`;

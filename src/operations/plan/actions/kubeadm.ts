@@ -1,5 +1,6 @@
 import { HOST_PATH } from '../../../model/host-paths';
 import { InitPhase, initPhaseLine } from '../../../model/init-phase';
+import { renewalLine } from '../../../model/renewal';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { KUBEADM } from '../../../upstream/kubeadm';
 import { clearLeftovers, Leftovers } from './files';
@@ -93,7 +94,7 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
       ...dropCheckpoints(checkpoints),
       ...(restarts ? restartKubelet(healthUrl) : []),
     ),
-  'renew-certificates': ({ on, config }) => ssh(on, `kubeadm certs renew all --config ${config}`),
+  'renew-certificates': ({ on, config }) => ssh(on, renewalLine(config)),
   'reset-node': ({ on, identity, criSocket, leftovers }) => {
     const reset = `kubeadm reset --force${criSocket ? ` --cri-socket ${remoteWord(criSocket)}` : ''}`;
     return sshIfSame(

@@ -1,6 +1,6 @@
-import { hostPort } from '../../../core/address';
 import { HOST_PATH } from '../../../model/host-paths';
 import { InitPhase, initPhaseLine } from '../../../model/init-phase';
+import { ApiServer, FIND_PROCESS, kubectlFor, processNameOf } from '../../../model/pod-commands';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { FileToCopy, sendFiles, unpack } from './files';
 import { BashTable, Machine, remoteWord, ssh, until, untilAnswers } from './ssh';
@@ -25,12 +25,6 @@ export type PodAction = { readonly on: Machine } & (
   | { readonly type: 'check-api-servers'; readonly own: ApiServer; readonly others: ApiServer[] }
 );
 
-export interface ApiServer {
-  /** Without one, it is asked on loopback. */
-  readonly address?: string;
-  readonly port: number;
-}
-
 /** What changes, in this order, while the old process is watched. With nothing, it only restarts. */
 export interface PodChange {
   /** The manifest of a pod that kubeadm does not make. */
@@ -41,9 +35,6 @@ export interface PodChange {
   /** The phase that writes the manifest. */
   readonly rewrite?: InitPhase;
 }
-
-/** The kernel keeps this much of a program's name. */
-const PROCESS_NAME_LENGTH = 15;
 
 export const POD_BASH: BashTable<PodAction> = {
   'restart-pod': ({ on, pod, manifest, runsBootstrap, certificates = [], rewrite }, workspace) => {
@@ -78,11 +69,8 @@ export const POD_BASH: BashTable<PodAction> = {
     ),
 };
 
-export function askReady({ address, port }: ApiServer): string {
-  const server = remoteWord(`https://${hostPort(address ?? '127.0.0.1', port)}`);
-  const name = address ? '' : ' --tls-server-name kubernetes';
-  const kubectl = `kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig} --server ${server}${name}`;
-  return `${kubectl} get --raw /readyz --request-timeout 10s`;
+export function askReady(server: ApiServer): string {
+  return `${kubectlFor(server, remoteWord)} get --raw /readyz --request-timeout 10s`;
 }
 
 export function manifestOf(pod: Pod): string {
@@ -93,9 +81,8 @@ export function certificateFiles(stem: string): string[] {
   return [`${stem}.crt`, `${stem}.key`];
 }
 
-/** Prints the id of the pod's process, and not that of a namesake in a workload's pod. */
 export function findProcess(pod: Pod | 'kube-vip'): string {
-  return `pgrep -ox --ns 1 --nslist net ${pod.slice(0, PROCESS_NAME_LENGTH)}`;
+  return `${FIND_PROCESS} ${processNameOf(pod)}`;
 }
 
 /**

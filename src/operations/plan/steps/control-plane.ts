@@ -1,5 +1,7 @@
 import { listed } from '../../../core/wording';
 import { Host } from '../../../model/host';
+import { KUBE_VIP_MANIFEST } from '../../../model/host-paths';
+import { when } from '../actions/action';
 import { PODS } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
@@ -40,7 +42,9 @@ export function uploadConfig(transitions: readonly Transition[]): PlanStep[] {
 }
 
 export function upgradeControlPlane(changes: HostChanges): PlanStep {
-  const { transition, after: host } = changes;
+  const { transition, before, after: host } = changes;
+  // kubeadm renews admin.conf, which kube-vip reads only when it starts.
+  const hasKubeVip = [before, host].every(({ files }) => files.has(KUBE_VIP_MANIFEST));
   return {
     host: host.name,
     subject: { host, effect: 'prepare' },
@@ -52,10 +56,14 @@ export function upgradeControlPlane(changes: HostChanges): PlanStep {
         ...removeFiles(changes),
         ...kubeadmUpgrade(transition, host),
         waitForPod(transition.after, host, 'kube-apiserver'),
+        ...when(hasKubeVip, { type: 'restart-kube-vip', on: machineOf(host) }),
       ]),
       ...settle(transition),
     ],
-    restarts: PODS.filter((pod) => transition.after.etcdTopology === 'stacked' || pod !== 'etcd'),
+    restarts: [
+      ...PODS.filter((pod) => transition.after.etcdTopology === 'stacked' || pod !== 'etcd'),
+      ...(hasKubeVip ? ['kube-vip'] : []),
+    ],
     waitsFor: 'new, healthy static pods',
     rollback:
       'kubeadm puts the old manifests back if it fails: mend the cause and run the step again. Once it has succeeded, only the snapshot leads back.',

@@ -4,13 +4,13 @@ import { Member } from '../../../model/etcd-member';
 import { Host } from '../../../model/host';
 import { ETCD_MANIFEST, HOST_PATH } from '../../../model/host-paths';
 import { initPhase } from '../../../model/init-phase';
+import { apiServerOf } from '../../../model/pod-commands';
 import { secureEndpointOn } from '../../../model/ports';
 import { documentsOf } from '../../../model/read/file';
 import { isWildcard } from '../../../model/urls';
-import { PORT } from '../../../upstream/defaults';
 import { SingleAction, when } from '../actions/action';
 import { filesToCopy } from '../actions/files';
-import { ApiServer, certificateFiles, manifestOf, Pod, PodChange } from '../actions/pods';
+import { certificateFiles, manifestOf, Pod, PodChange } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
 import { Certificate, HostChanges } from '../host-changes';
 import { Transition } from '../transition';
@@ -123,10 +123,6 @@ export function checkOtherApiServers(transition: Transition, host: Host): Single
     own: apiServerOf(host),
     others,
   });
-}
-
-export function apiServerOf({ node }: Host): ApiServer {
-  return { address: node?.advertised?.ip.text, port: node?.bindPort ?? PORT.apiServer };
 }
 
 /** Copies the manifest of any other static pod and, on a node, waits for the new pod. */

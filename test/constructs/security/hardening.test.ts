@@ -102,6 +102,18 @@ test('the first key encrypts, unless the keys only decrypt', () => {
   expect(providers(true)).toEqual([{ identity: {} }, { secretbox: { keys } }]);
 });
 
+test('a resource that is only decrypted has a rule of its own, before the others', () => {
+  const rulesFor = (decryptOnlyResources: string[]) =>
+    hardened({ encryption: { decryptOnlyResources } })
+      .fileOf('encryption-provider-config')
+      .resources.map(({ resources, providers }: any) => [resources, Object.keys(providers[0])]);
+  expect(rulesFor(['configmaps'])).toEqual([
+    [['configmaps'], ['identity']],
+    [['secrets'], ['secretbox']],
+  ]);
+  expect(() => rulesFor(['secrets'])).toThrow('It is in resources too');
+});
+
 test('OIDC is flags up to 1.29, and a file from 1.30', () => {
   expect(
     hardened({ oidc: { ...OIDC, usernamePrefix: '' } }, { kubernetesVersion: '1.29.4' }).flags,

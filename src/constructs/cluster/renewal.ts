@@ -46,7 +46,8 @@ function intervalSecondsOf(cluster: ClusterModel): number {
  * - The copy of the certificate that was due keeps a killed run due, and just as urgent, until the
  *   pods have restarted. openssl writes it, so that a host that lacks openssl stops there.
  * - The turn is an Event. Server-side apply refuses a second host its `message` and lets the first
- *   come back, and the API server drops the Event of a host that died.
+ *   come back, and the API server drops the Event of a host that died. Machines may share a
+ *   host name, so it has the described one.
  * - A certificate that would not outlast the next run waits for nobody: once it has expired, no
  *   API server can give a turn, and no pod is healthy.
  * - The turn goes back through this host's API server, which shows that it and its etcd work.
@@ -73,10 +74,10 @@ flock -n 9 && flock -n ${HOST_PATH.busy} true || exit 0
 echo $$ ${owner} >${HOST_PATH.lock}
 turn=
 if lasts ${2 * intervalSecondsOf(cluster)}; then
-  turn=$(k apply --server-side --field-manager "$HOSTNAME" -o name -f - <<<"apiVersion: v1
+  turn=$(k apply --server-side --field-manager ${finished.name} -o name -f - <<<"apiVersion: v1
 kind: Event
 metadata: {name: ${owner}}
-message: on $HOSTNAME") || exit 0
+message: on ${finished.name}") || exit 0
   ready
 fi
 [[ -e ${unfinished} ]] || openssl x509 -in "$file" -out ${unfinished}

@@ -139,11 +139,11 @@ describe('with external etcd, a moved folder and a short validity', () => {
 });
 
 test('the API server gives the turn to one host, again to that host, and frees it when the host is gone', async () => {
-  const script = outputOf(clusterWith()).hostText('cp-1', RENEWAL.script);
-  const [take] = /k apply .*?\$HOSTNAME"(?=\))/s.exec(script)!;
+  const { hostText } = outputOf(clusterWith({ controlPlane: machines('cp', 2, 11) }));
+  const take = (host: string) => /k apply .*?"(?=\))/s.exec(hostText(host, RENEWAL.script))![0];
   const api = await ApiServer.start(NEWEST_TESTED_VERSION, ['--event-ttl=20s']);
   const turnOf = (host: string) =>
-    api.network.run('bash', ['-c', `HOSTNAME=${host}; k() { ${kubectl()} "$@"; }; ${take}`], {
+    api.network.run('bash', ['-c', `k() { ${kubectl()} "$@"; }; ${take(host)}`], {
       env: { KUBECONFIG: api.kubeconfig, HOME: path.dirname(api.kubeconfig) },
     });
   try {

@@ -78,11 +78,13 @@ import { NODE_LABEL } from './values/node-label';
 import { PARTIAL_EVICTION } from './values/partial-eviction';
 import { PROVIDER_ID } from './values/provider-id';
 import { UNUSABLE_VALUE } from './values/unusable-value';
+import { CONTAINERD_VERSION } from './versions/containerd-version';
 import { ETCD_VERSION } from './versions/etcd-version';
 import { FROZEN_REGISTRY } from './versions/frozen-registry';
 import { IN_TREE_CLOUD_PROVIDER } from './versions/in-tree-cloud-provider';
 import { KUBERNETES_VERSION } from './versions/kubernetes-version';
 import { NEWER_VERSION } from './versions/newer-version';
+import { OTHER_RUNTIME } from './versions/other-runtime';
 import { PROXY_MODE } from './versions/proxy-mode';
 import { REMOVED_RUNTIME } from './versions/removed-runtime';
 import { VERSION_SKEW } from './versions/version-skew';
@@ -111,6 +113,8 @@ export const TOPICS: readonly Topic[] = [
       PROXY_MODE,
       IN_TREE_CLOUD_PROVIDER,
       REMOVED_RUNTIME,
+      OTHER_RUNTIME,
+      CONTAINERD_VERSION,
       FROZEN_REGISTRY,
       ETCD_VERSION,
       UNKNOWN_FLAG,

@@ -68,5 +68,5 @@ export function trustSetup(options: HostOptions, certificates: FileSpec[]): Host
 }
 
 function storeOf(options: HostOptions): (typeof STORES)['debian'] {
-  return STORES[(options as { os?: string }).os === 'rhel' ? 'rhel' : 'debian'];
+  return STORES[options.os === 'rhel' ? 'rhel' : 'debian'];
 }

@@ -18,7 +18,7 @@ export function networkOf(place: ErrorContext, options: HostOptions): CompanyNet
   return {
     proxy: requireProxy(place, options),
     certificates: caCertificateFiles(place, options),
-    usesApt: (options as { os?: string }).os !== 'rhel',
+    usesApt: options.os !== 'rhel',
   };
 }
 

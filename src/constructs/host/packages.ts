@@ -1,12 +1,18 @@
-import { ErrorContext } from '../../core/errors';
+import { ErrorContext, invalid, requireMatch, requireOneOf } from '../../core/errors';
 import { HOST_PATH } from '../../model/host-paths';
 import { HostSetup } from '../../synth/host/draft';
 import { BootstrapStep, scriptFile } from '../../synth/host/script';
 import { DEFAULT_PATH } from '../../upstream/defaults';
+import { chooseContainerd } from './containerd-package';
 import { DEBIAN } from './debian';
+import { floorSetup, RuntimeNeeds } from './floors';
 import { beforeInstalling } from './hooks';
-import { PackageNeeds } from './os-family';
+import { OsFamily, PackageNeeds } from './os-family';
+import { RHEL } from './rhel';
 
+const FAMILIES = { debian: DEBIAN, rhel: RHEL };
+
+/** `sync` keeps a power cut from leaving the stamp without the files. */
 const INSTALL_PACKAGES: BootstrapStep = {
   phase: 'packages',
   name: 'install_packages',
@@ -14,19 +20,43 @@ const INSTALL_PACKAGES: BootstrapStep = {
   body: `
 [[ ! -e $STATE/packages.done && ! -e ${DEFAULT_PATH.kubeletKubeconfig} ]] || return 0
 retry "install the packages" ${HOST_PATH.installPackages}
+sync
 touch "$STATE/packages.done"`,
 };
 
-/** Installs packages on a new host. On one that runs, only an upgrade plan may move them. */
-export function packageSetup(place: ErrorContext, needs: PackageNeeds): HostSetup {
-  const os = DEBIAN;
-  const kubernetes = needs.isNode ? ['kubeadm', 'kubelet', 'kubectl'] : ['kubelet'];
-  const packages = os.packages(place, needs);
-  const purpose = `Installs and holds the named Kubernetes packages at ${needs.version.text}, or all that this host needs.`;
+type Needs = PackageNeeds & RuntimeNeeds & { readonly ipvs: boolean };
+
+/** A host's packages, the check of its floors, and what its family of distributions needs besides. */
+export function osSetup(place: ErrorContext, needs: Needs): HostSetup[] {
+  const { os: name = 'debian', installPackages = true } = needs.options;
+  const os = FAMILIES[requireOneOf(place, 'hosts.os', name, ['debian', 'rhel'])];
+  return [
+    ...(installPackages ? [packageSetup(place, os, needs)] : []),
+    floorSetup(needs.floors),
+    ...(os.settings ? [os.settings(needs)] : []),
+  ];
+}
+
+/** Installs packages on a new host. On one that runs, only a plan may move them. */
+function packageSetup(place: ErrorContext, os: OsFamily, needs: Needs): HostSetup {
+  const { isNode, ipvs, options } = needs;
+  const { extraPackages = [] } = options;
+  if (!Array.isArray(extraPackages)) {
+    throw invalid(place, 'hosts.extraPackages', extraPackages, 'Use a list, such as ["jq"].');
+  }
+  const { entry, source } = chooseContainerd(place, os, needs);
+  const runtime = entry === undefined ? [] : [entry];
+  const tools = [...os.packages(isNode), ...(isNode && ipvs ? ['ipset'] : []), ...extraPackages];
+  const remedy = 'Use the name of a package, with an optional "=version".';
+  const others = [...(source ? [] : runtime), ...tools].map((name) =>
+    requireMatch(place, 'a package', name, os.packagePattern, remedy),
+  );
+  const kubernetes = isNode ? ['kubeadm', 'kubelet', 'kubectl'] : ['kubelet'];
   const script = scriptFile(
     HOST_PATH.installPackages,
-    purpose,
-    beforeInstalling(needs.options) + os.installScript(place, needs, kubernetes, packages),
+    'Installs the named packages, or all.',
+    beforeInstalling(options) +
+      os.installScript(place, needs, { kubernetes, others, containerd: source }),
   );
-  return { files: [script], steps: [INSTALL_PACKAGES], packages };
+  return { files: [script], steps: [INSTALL_PACKAGES], packages: [...runtime, ...tools] };
 }

@@ -6,8 +6,9 @@ import { memoize } from '../../core/memoize';
 import { Version } from '../../core/version';
 import { derived } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
+import { usesIpvs } from '../../model/proxy-mode';
 import { rangesOf } from '../../model/ranges';
-import { settingAcross, settingsOf } from '../../model/settings';
+import { settingsOf } from '../../model/settings';
 import { ClusterAssembly } from '../../synth/assembly';
 import { CLOUD_INIT } from '../../synth/host/cloud-init';
 import { HostDraft, HostSetup } from '../../synth/host/draft';
@@ -17,11 +18,12 @@ import { factsOf } from '../../upstream/minors';
 import { caCertificateFiles, trustSetup } from './ca-certificates';
 import { addNetwork, CompanyNetwork, networkOf } from './company-network';
 import { containerdFiles, START_CONTAINERD } from './containerd';
+import { RuntimeNeeds, runtimeNeedsOf, USUAL_RUNTIME } from './floors';
 import { hookSetup } from './hooks';
 import { KernelNeeds, kernelSetup } from './kernel';
 import { addShutdownDelay } from './logind';
 import { PackageNeeds } from './os-family';
-import { packageSetup } from './packages';
+import { osSetup } from './packages';
 import { requireLogin } from './ssh';
 
 /** What the rest of the cluster asks of its hosts. */
@@ -31,7 +33,7 @@ export interface HostNeeds {
 }
 
 /** All that a host's setup depends on. Hosts with equal inputs share one. */
-interface SetupInput extends KernelNeeds, PackageNeeds {
+interface SetupInput extends KernelNeeds, PackageNeeds, RuntimeNeeds {
   readonly pauseImage: string;
   readonly cgroupDriver: string;
 }
@@ -95,6 +97,7 @@ export function mergeHostOptions(shared: HostOptions, own: HostOptions): HostOpt
 type HostSettings = Omit<SetupInput, keyof PackageNeeds | 'pauseImage'>;
 
 const USUAL_SETTINGS: HostSettings = {
+  ...USUAL_RUNTIME,
   families: ['IPv4'],
   ipvs: false,
   cgroupDriver: 'systemd',
@@ -104,13 +107,14 @@ const USUAL_SETTINGS: HostSettings = {
 
 const networkSettings = derived((cluster): Pick<HostSettings, 'families' | 'ipvs'> => ({
   families: rangesOf(cluster).services.map(({ cidr }) => cidr.family),
-  ipvs: settingAcross(cluster, 'kube-proxy', 'proxy-mode').some(({ text }) => text === 'ipvs'),
+  ipvs: usesIpvs(cluster),
 }));
 
 function finishedSettings({ cluster, finished }: HostDraft): HostSettings {
   const kubelet = finished.kubelet && settingsOf(cluster, finished.kubelet);
   return {
     ...networkSettings(cluster),
+    ...runtimeNeedsOf(cluster, finished),
     cgroupDriver: kubelet?.text('cgroupDriver') ?? USUAL_SETTINGS.cgroupDriver,
     failSwapOn: goBoolean(kubelet?.text('failSwapOn')) ?? USUAL_SETTINGS.failSwapOn,
     protectKernelDefaults:
@@ -133,10 +137,8 @@ function setupOf(place: ErrorContext, input: SetupInput): HostSetup[] {
   const parts = [
     trustSetup(options, caCertificateFiles(place, options)),
     hookSetup(place, options, 'beforePackages'),
+    ...osSetup(place, input),
   ];
-  if (options.installPackages ?? true) {
-    parts.push(packageSetup(place, input));
-  }
   if (options.configureKernel ?? true) {
     parts.push(kernelSetup(place, options, input));
   }

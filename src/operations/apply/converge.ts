@@ -3,6 +3,7 @@ import { Host } from '../../model/host';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { Machine, machineOf } from '../plan/actions/ssh';
 import { compareObjects } from '../plan/compare/objects';
+import { requireFloors } from '../plan/steps/floors';
 import { Api } from '../remote/api';
 import { LiveChange } from '../remote/change';
 import { RenderedHosts } from '../remote/rendered';
@@ -18,6 +19,7 @@ import { planOf, remarksOf, reviewOf, warningsOf } from './review';
 import { rebootSteps, renewalSteps } from './routine';
 import { Runner } from './runner';
 import { refuseFor, Session } from './session';
+import { stepOn } from './step';
 
 const ADVICE =
   'Mend the cause and run apply again: it goes on from here. To go back instead, add --rollback.';
@@ -99,6 +101,12 @@ export async function converge(
   if (!options.overwriteDrift) {
     checkDrift(change, changing);
   }
+  const floors = requireFloors(change.hostChanges);
+  await new Runner(session, rendered, primary, 'Then run apply again.').run(
+    floors.length > 0
+      ? [stepOn(undefined, 'Check that each host can run its kubelet', floors)]
+      : [],
+  );
   if (!(await session.confirm(`Apply this to the cluster "${cluster.record.name}"?`))) {
     return;
   }

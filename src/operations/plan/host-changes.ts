@@ -11,7 +11,9 @@ import { ETCD_MANIFEST, HOST_PATH, KUBEADM_FILES } from '../../model/host-paths'
 import { isInFolder } from '../../model/layout';
 import { secretRefAt } from '../../model/placeholder';
 import { Program } from '../../model/program';
+import { usesIpvs } from '../../model/proxy-mode';
 import { documentsOf } from '../../model/read/file';
+import { floorsOf, runtimePackageOf } from '../../model/runtime';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { manifestOf, Pod } from './actions/pods';
 import { staleCheckpoints } from './checkpoints';
@@ -64,6 +66,8 @@ export class HostChanges {
   public runsBootstrap = false;
   public installsPackages = false;
   public replacesRuntime = false;
+  /** The new runtime is known to meet a floor that the old one may not. */
+  public raisesRuntime = false;
   public rewritesKubeletConfig = false;
   public restartsKubelet = false;
   /** etcd's `--initial-*` flags differ, and nothing else in its manifest. */
@@ -76,6 +80,11 @@ export class HostChanges {
     public readonly after: Host,
     public readonly stale: ReadonlySet<string>,
   ) {}
+
+  public get changesMinor(): boolean {
+    const { upgrade } = this.transition;
+    return upgrade !== undefined && upgrade.to.minor !== upgrade.from.minor;
+  }
 
   public doNotUnderstand(subject: string, reason: string): void {
     this.unknown.push({ subject, hosts: [this.after.name], reason });
@@ -97,12 +106,7 @@ export function hostChangesOf(
   }
   compareSteps(changes);
   findRestartsAfterRemoval(changes);
-  const [oldPackages, packages] = [before, after].map(({ record }) => record.packages?.join(' '));
-  changes.installsPackages = !!oldPackages && !!packages && oldPackages !== packages;
-  const [oldRuntime, runtime] = [before, after].map(({ record }) =>
-    record.packages?.find((name) => name.startsWith('containerd')),
-  );
-  changes.replacesRuntime = changes.installsPackages && !!runtime && oldRuntime !== runtime;
+  comparePackages(changes);
   changes.checkpoints.push(...staleCheckpoints(transition, { before, after }));
 
   for (const { name } of programs) {
@@ -214,6 +218,33 @@ function isAuthorityFile({ certificatesDir }: ClusterModel, path: string): boole
 
 function isStaticPod(path: string): boolean {
   return posix.dirname(path) === DEFAULT_PATH.staticPods;
+}
+
+/** An installed containerd moves only to one that the user names, or for the floor of a new minor. */
+function comparePackages(changes: HostChanges): void {
+  const { transition, before, after } = changes;
+  if (!after.record.packages) {
+    return;
+  }
+  const [old, runtime] = [before, after].map(runtimePackageOf);
+  const hasFloor = floorsOf(transition.after, after).containerd !== undefined;
+  const isRequired = hasFloor && changes.changesMinor && runtime?.followsFloor;
+  const isChosen = runtime?.isNamed && !!before.record.packages;
+  changes.replacesRuntime = old?.entry !== runtime?.entry && !!(isRequired || isChosen);
+  changes.raisesRuntime = changes.replacesRuntime && hasFloor && !!(isRequired || runtime?.version);
+  if (changes.replacesRuntime) {
+    changes.services.add('containerd.service');
+  }
+  // Where IPVS runs already, it has what it needs, though the first release did not install ipset.
+  const present = [
+    ...(before.record.packages ?? []),
+    ...(usesIpvs(transition.before) ? ['ipset'] : []),
+  ];
+  const added = after.record.packages
+    .slice(runtime ? 1 : 0)
+    .filter((name) => !present.includes(name));
+  changes.installsPackages =
+    changes.replacesRuntime || (!!before.record.packages && added.length > 0);
 }
 
 function compareSteps(changes: HostChanges): void {

@@ -1,43 +1,77 @@
-#!/bin/bash
-# Makes two apt repositories of empty stand-in packages: /srv/debian, which apt is set to trust, and
-# /srv/kubernetes, which is flat and signed as pkgs.k8s.io is. Run it only in a private root.
-set -euo pipefail
+# Makes apt repositories of stand-in packages. It follows stand-ins.sh, in a private root.
+# - /srv/debian, which apt is set to trust, and /srv/updates, which has newer packages for later.
+# - /srv/v1.NN, flat and signed as pkgs.k8s.io is. The Release.key of 1.32 has expired.
+# - /srv/docker, laid out and signed as Docker's is.
 
-# package REPOSITORY NAME VERSION [FILE TEXT]
+# package REPOSITORY NAME VERSION [FIELD...]: packs whatever is in /tmp/tree.
 package() {
-  local tree=/tmp/$2-$3
-  mkdir -p "$tree/DEBIAN" "/srv/$1"
+  mkdir -p /tmp/tree/DEBIAN "/srv/$1"
   printf '%s\n' "Package: $2" "Version: $3" 'Architecture: all' 'Maintainer: nobody' \
-    'Description: a stand-in' >"$tree/DEBIAN/control"
-  if (($# > 3)); then
-    install -D -m 0644 <(echo "$5") "$tree$4"
-    [[ $4 != */bin/* ]] || chmod +x "$tree$4"
-    [[ $4 != /etc/* ]] || echo "$4" >"$tree/DEBIAN/conffiles"
-  fi
-  dpkg-deb --root-owner-group -Znone --build "$tree" "/srv/$1"
+    'Description: a stand-in' "${@:4}" >/tmp/tree/DEBIAN/control
+  program /tmp/tree/DEBIAN/preinst "$(cut_point "unpack-$2")"
+  program /tmp/tree/DEBIAN/postinst "$(cut_point "configure-$2")"
+  dpkg-deb --root-owner-group -Znone --build /tmp/tree "/srv/$1"
+  rm -r /tmp/tree
 }
 
-for name in ca-certificates conntrack curl nftables openssl procps socat; do
+# runtime WHAT_IT_CALLS_ITSELF CONFIG
+runtime() {
+  program /tmp/tree/usr/bin/containerd "echo containerd $1 0123abc"
+  install -Dm644 <(echo "$2") /tmp/tree/etc/containerd/config.toml
+  install -Dm644 <(echo /etc/containerd/config.toml) /tmp/tree/DEBIAN/conffiles
+}
+
+# release INDEX: prints a Release file.
+release() {
+  printf 'Date: %s\nSHA256:\n %s %s %s\n' "$(date -Ru)" "$(sha256sum <"$1" | cut -c 1-64)" "$(wc -c <"$1")" "$1"
+}
+
+install -D <(echo bundle) /tmp/tree/etc/ssl/certs/ca-certificates.crt
+for name in ca-certificates conntrack curl ipset nftables openssl procps socat; do
   package debian "$name" 1
 done
-package debian containerd 1 /etc/containerd/config.toml "# the package's own"
-for version in 1.33.3-1.1 1.33.4-1.1 1.33.40-1.1; do
-  package kubernetes kubeadm $version /usr/bin/kubeadm $'#!/bin/sh\ntouch /etc/kubernetes/kubelet.conf'
-  package kubernetes kubectl $version
-  package kubernetes kubelet $version /usr/lib/systemd/system/kubelet.service $'[Install]\nWantedBy=multi-user.target'
+package updates nftables 2
+program /tmp/tree/usr/sbin/runc true
+package debian runc 1
+for each in debian:1.7.24 updates:1.7.25; do
+  runtime "github.com/containerd/containerd ${each#*:}~ds1" "# Debian's"
+  package "${each%:*}" containerd "${each#*:}~ds1-6" 'Depends: runc'
 done
+. /etc/os-release
+for version in 2.2.1 2.3.6 2.4.0; do
+  runtime "containerd.io v$version" 'disabled_plugins = ["cri"]'
+  program /tmp/tree/usr/sbin/runc true
+  package "docker/$ID" containerd.io "$version-1~$VERSION_CODENAME" {Provides,Conflicts,Replaces}': containerd, runc'
+done
+for version in 1.32.{3,4} 1.33.{3,4,40} 1.36.{3,4} 1.37.0 1.38.0; do
+  program /tmp/tree/usr/bin/kubeadm 'touch /etc/kubernetes/kubelet.conf'
+  package "v${version%.*}" kubeadm "$version-1.1"
+  package "v${version%.*}" kubectl "$version-1.1"
+  package "v${version%.*}" kubelet "$version-1.1" 'Depends: kubernetes-cni'
+  package "v${version%.*}" kubernetes-cni 1
+done
+package v1.33 cri-tools 1.33.0-1.1
 
-for repository in debian kubernetes; do
-  cd "/srv/$repository"
+gpg --batch --passphrase '' --faked-system-time 20200101T000000 --quick-generate-key Release ed25519 sign 1y
+gpg --armor --export Release >/srv/Expired.key
+gpg --batch --quick-set-expire "$(gpg --with-colons --list-keys Release | grep -m1 ^fpr | cut -d: -f10)" never
+for key in Docker Other; do gpg --batch --passphrase '' --quick-generate-key $key ed25519; done
+gpg --armor --export Other >/srv/Other.key
+
+for folder in /srv/{debian,updates,v1.*}; do
+  cd "$folder"
   dpkg-scanpackages --multiversion . >Packages
-  printf 'Date: %s\nSHA256:\n %s %s Packages\n' "$(date -Ru)" \
-    "$(sha256sum <Packages | cut -c 1-64)" "$(wc -c <Packages)" >Release
+  release Packages | gpg --local-user Release --clearsign >InRelease
+  gpg --armor --export Release >Release.key
 done
-for key in Release Other; do
-  gpg --batch --passphrase '' --quick-generate-key $key ed25519
-  gpg --armor --export $key >$key.key
-done
-gpg --local-user Release --clearsign --output InRelease Release
+cp /srv/Expired.key /srv/v1.32/Release.key
+
+cd "/srv/docker/$ID"
+gpg --armor --export Docker >gpg
+index=stable/binary-$(dpkg --print-architecture)/Packages
+dpkg-scanpackages --multiversion . | install -Dm644 /dev/stdin "dists/$VERSION_CODENAME/$index"
+cd "dists/$VERSION_CODENAME"
+release "$index" | gpg --local-user Docker --clearsign >InRelease
 
 mkdir -p /etc/apt/{apt.conf,preferences,sources.list}.d /var/{cache,lib,log}/apt /var/lib/dpkg
 touch /var/lib/dpkg/status

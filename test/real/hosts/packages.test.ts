@@ -1,98 +1,240 @@
-import * as fs from 'node:fs';
-import * as path from 'node:path';
+// Within each group, a test takes the host as the one before has left it.
 import { installDebian } from '../../../projenrc/programs/install';
-import { scratchFolder } from '../../../projenrc/programs/isolated';
-import { Cluster, HostFile, HostOptions } from '../../../src';
-import { HOST_PATH } from '../../../src/model/host-paths';
-import { DEFAULT_PATH } from '../../../src/upstream/defaults';
-import { PrivateRoot } from '../../support/private-root';
-import { Workspace } from '../../support/workspace';
-import { remove } from './sample';
+import { BOOTSTRAP, INSTALL, OUR_CONFIG, PackageHost, SERVER } from './package-host';
 
-jest.setTimeout(300_000);
+jest.setTimeout(600_000);
 
-const REPOSITORY = 'http://127.0.0.1:8080/kubernetes';
-const root = new PrivateRoot();
-const workspace = new Workspace(scratchFolder(), 'apt');
+const DOCKER = { containerdRepository: `${SERVER}/docker` };
+const UPDATES = "echo 'deb [trusted=yes] file:/srv/updates /' >>/etc/apt/sources.list";
+const CONTROLLERS = '/sys/fs/cgroup/cgroup.controllers';
 
-beforeAll(async () => {
-  installDebian(['dpkg-dev', 'gpg', 'gpg-agent', 'gpgv', 'python3', 'systemd']);
-  await root.sh(fs.readFileSync(path.join(__dirname, 'apt-repository.sh'), 'utf8'));
-});
+beforeAll(() => installDebian(['dpkg-dev', 'gpg', 'gpg-agent', 'gpgv', 'python3']));
 
-afterAll(() => {
-  root.remove();
-  remove(workspace);
-});
+function newHost() {
+  const host = new PackageHost('debian');
+  beforeAll(() => host.create());
+  afterAll(() => host.remove());
+  /** Each as `name version state`, where `ii` is installed and `hi` is also held. */
+  const packages = async (pattern: RegExp): Promise<string[]> => {
+    const format = '${Package} ${Version} ${db:Status-Abbrev}\\n';
+    const lines = await host.root.sh(`dpkg-query --show --showformat '${format}'`);
+    return lines
+      .split('\n')
+      .map((line) => line.replace(/[-~]\S* /g, (end) => (/^-[a-z]/.test(end) ? end : ' ')).trim())
+      .filter((line) => pattern.test(line) && !/ (rc|[a-z]n)$/.test(line));
+  };
+  return { host, packages };
+}
 
-async function copyWorkerFiles(kubernetesVersion: string, hosts: HostOptions = {}): Promise<void> {
-  workspace.synth((app) => {
-    const cluster = new Cluster(app, workspace.name, {
-      kubernetesVersion,
-      controlPlane: [{ name: 'cp-1', address: '10.0.0.11' }],
-      workers: [{ name: 'worker-1' }],
-      // The steps that need a kernel and a systemd of their own run in the cluster tests.
-      hosts: {
-        configureKernel: false,
-        configureContainerd: false,
-        aptRepository: REPOSITORY,
-        extraPackages: ['socat=1'],
-        ...hosts,
-      },
-    });
-    new HostFile(cluster, 'config', { path: DEFAULT_PATH.containerdConfig, content: '# ours\n' });
+const KUBERNETES = /^kube(adm|ctl|let) /;
+const RUNTIME = /^(containerd|runc)/;
+const heldAt = (version: string) =>
+  ['kubeadm', 'kubectl', 'kubelet'].map((name) => `${name} ${version} hi`);
+
+describe("with the distribution's containerd", () => {
+  const { host, packages } = newHost();
+
+  test('a repository that the key did not sign installs nothing, and the wait is bounded', async () => {
+    await host.describe('1.33.4', { aptKeyUrl: `${SERVER}/Other.key` });
+    expect(await host.fails(BOOTSTRAP)).toMatch(
+      /is not signed[^]*set hosts.aptKeyUrl[^]*could not install the packages within 0 s/,
+    );
+    expect(await packages(KUBERNETES)).toEqual([]);
   });
-  await workspace.render();
-  root.copyTree(workspace.tree('worker-1'));
-}
 
-function withRepository(command: string) {
-  return root.run(`
-    python3 -m http.server --bind 127.0.0.1 --directory /srv 8080 &>/dev/null &
-    until (: </dev/tcp/127.0.0.1/8080) 2>/dev/null; do sleep 0.05; done
-    BOOTSTRAP_TIMEOUT=0 ${command}`);
-}
+  test('dpkg is killed at one point after another, and each time the key is cut short', async () => {
+    await host.describe('1.33.4', { extraPackages: ['socat=1'] });
+    for (const [cut, state] of [
+      ['unpack-kubernetes-cni', /^kubernetes-cni .*HR$/],
+      ['unpack-kubelet', /^kubelet .*HR$/],
+      ['configure-kubelet', /^kubelet .*F$/],
+      ['unpack-containerd', /^containerd .*HR$/],
+    ] as const) {
+      await host.fails(`touch /tmp/cut-${cut}; ${BOOTSTRAP}`);
+      expect(await packages(state)).toHaveLength(1);
+      await host.root.sh('truncate --size 100 /etc/apt/keyrings/kubernetes.asc');
+    }
+  });
 
-async function installed(): Promise<string[]> {
-  const format = '${Package} ${Version} ${db:Status-Want}\\n';
-  return (await root.sh(`dpkg-query --show --showformat '${format}'`)).trim().split('\n');
-}
+  test('the next run installs and holds the pinned version, and keeps our config', async () => {
+    await host.succeeds(BOOTSTRAP);
+    expect(await packages(KUBERNETES)).toEqual(heldAt('1.33.4'));
+    expect(await packages(/^(containerd|cri-tools|socat)/)).toEqual([
+      'containerd 1.7.24 ii',
+      'cri-tools 1.33.0 ii',
+      'socat 1 ii',
+    ]);
+    expect(await host.root.sh('dpkg --audit')).toBe('');
+    expect(await host.config()).toBe(OUR_CONFIG);
+  });
 
-const kubernetesOf = (packages: string[]) => packages.filter((line) => line.startsWith('kube'));
+  test('a plan that adds ipset upgrades nothing else', async () => {
+    const plan = await host.plan('1.33.4', {}, { kubeProxy: { mode: 'ipvs' } });
+    expect(await host.succeeds(`${UPDATES}\n${plan}`)).not.toContain('drain');
+    expect(await packages(/^(containerd|ipset|nftables)/)).toEqual([
+      'containerd 1.7.24 ii',
+      'ipset 1 ii',
+      'nftables 1 ii',
+    ]);
+  });
 
-// Each test takes the host as the one before has left it.
+  test('another run leaves the packages alone, even for a newer version', async () => {
+    await host.describe('1.33.40');
+    expect(await host.succeeds(BOOTSTRAP)).toBe('bootstrap: done\n');
+    expect(await packages(KUBERNETES)).toEqual(heldAt('1.33.4'));
+  });
 
-test('a repository that the key did not sign installs nothing, and the wait is bounded', async () => {
-  await copyWorkerFiles('1.33.4', { aptKeyUrl: `${REPOSITORY}/Other.key` });
-  const { status, output } = await withRepository(HOST_PATH.bootstrapScript);
-  expect(output).toMatch(/is not signed[^]*could not install the packages within 0 s/);
-  expect(status).toBe(1);
-  expect(kubernetesOf(await installed())).toEqual([]);
+  test('an upgrade that is killed and run again moves only the package that it names', async () => {
+    await host.fails(`touch /tmp/cut-unpack-kubeadm; ${INSTALL} kubeadm`);
+    await host.succeeds(`${INSTALL} kubeadm`);
+    expect(await packages(KUBERNETES)).toEqual([
+      'kubeadm 1.33.40 hi',
+      ...heldAt('1.33.4').slice(1),
+    ]);
+  });
+
+  test('a new minor checks for cgroup v2 before anything is installed, and each remedy works', async () => {
+    await host.describe('1.34.3');
+    const plan = await host.plan('1.35.0');
+    expect(await host.fails(`rm ${CONTROLLERS}\n${plan}`)).toMatch(/^worker-1 has cgroup v1.*\n$/);
+    const checks = (text: string) => text.slice(0, text.search(/^ssh .*install-kubernetes/m));
+    await host.describe('1.34.3');
+    const told = await host.plan(
+      '1.35.0',
+      {},
+      {
+        kubelet: { config: { failCgroupV1: false } },
+        kubeadm: { ignorePreflightErrors: ['SystemVerification'] },
+      },
+    );
+    await host.succeeds(checks(told));
+    await host.succeeds(`touch ${CONTROLLERS}\n${checks(plan)}`);
+  });
+
+  test('a patch upgrade of 1.36 leaves containerd 1.7 in place', async () => {
+    await host.describe('1.36.3', DOCKER);
+    await host.succeeds(`${await host.plan('1.36.4', DOCKER)}\n${INSTALL}`);
+    expect(await packages(KUBERNETES)).toEqual(heldAt('1.36.4'));
+    expect(await packages(RUNTIME)).toEqual(['containerd 1.7.24 ii', 'runc 1 ii']);
+  });
+
+  test('the upgrade to 1.38 stops at a containerd that it may not or cannot replace', async () => {
+    const own = { containerdPackage: 'containerd' };
+    await host.describe('1.37.0', own);
+    expect(await host.fails(await host.plan('1.38.0', own))).toMatch(
+      /^worker-1 has a containerd below 2.0.*Set hosts.containerdVersion.*\n$/,
+    );
+    await host.describe('1.37.0', DOCKER);
+    const plan = await host.plan('1.38.0', DOCKER);
+    expect(await host.fails(`cp /usr/bin/containerd /usr/local/bin\n${plan}`)).toMatch(
+      /^worker-1 .*not the one in \/usr\/bin.*\n$/,
+    );
+    await host.root.sh('rm /usr/local/bin/containerd');
+  });
+
+  test('a move that could not download is not made later, outside a drain', async () => {
+    await host.describe('1.38.0', { ...DOCKER, containerdKeyUrl: `${SERVER}/Other.key` });
+    expect(await host.fails(INSTALL)).toContain('check hosts.containerdRepository');
+    await host.describe('1.37.0', DOCKER);
+    await host.succeeds(INSTALL);
+    expect(await packages(RUNTIME)).toEqual(['containerd 1.7.24 ii', 'runc 1 ii']);
+  });
+
+  test('the upgrade to 1.38 replaces containerd and runc inside the drain, though it is killed once', async () => {
+    const plan = await host.plan('1.38.0', DOCKER);
+    expect(await host.fails(`touch /tmp/cut-unpack-containerd.io\n${plan}`)).toMatch(
+      /drain worker-1[^]*Removing containerd/,
+    );
+    expect(await packages(/^kubelet/)).toEqual(['kubelet 1.37.0 hi']);
+    await host.succeeds(plan);
+    expect(await packages(RUNTIME)).toEqual(['containerd.io 2.3.6 hi']);
+    expect(await packages(KUBERNETES)).toEqual(heldAt('1.38.0'));
+    expect(await host.root.sh('tail -n 1 /var/log/systemctl')).toBe('restart containerd.service\n');
+    expect(await host.root.sh('ls /etc/apt/sources.list.d')).toBe('kubernetes.list\n');
+  });
+
+  test("our config outlives the move, and a purge of Debian's package", async () => {
+    await host.succeeds('dpkg --purge containerd');
+    expect(await host.config()).toBe(OUR_CONFIG);
+  });
 });
 
-test('the script installs and holds the pinned version, and keeps our config', async () => {
-  await copyWorkerFiles('1.33.4');
-  expect(await withRepository(HOST_PATH.bootstrapScript)).toMatchObject({ status: 0 });
-  const packages = await installed();
-  expect(kubernetesOf(packages)).toEqual(
-    ['kubeadm', 'kubectl', 'kubelet'].map((name) => `${name} 1.33.4-1.1 hold`),
+describe('with containerd 2', () => {
+  const { host, packages } = newHost();
+
+  test('a new host on cgroup v1 stops with the remedy', async () => {
+    await host.describe('1.36.3', { installPackages: false }, {}, false);
+    expect(await host.fails(`rm ${CONTROLLERS}; ${BOOTSTRAP}`)).toMatch(
+      /^bootstrap: this host needs cgroup v2\. Boot it with/,
+    );
+    await host.root.sh(`touch ${CONTROLLERS}`);
+  });
+
+  test('a host with no runtime gets the pinned one, though dpkg is killed, and CRI is not turned off', async () => {
+    await host.describe('1.36.3', DOCKER, {}, false);
+    await host.fails(`touch /tmp/cut-configure-containerd.io; ${BOOTSTRAP}`);
+    await host.succeeds(BOOTSTRAP);
+    expect(await packages(RUNTIME)).toEqual(['containerd.io 2.3.6 hi']);
+    expect(await host.root.sh('grep -rs disabled_plugins /etc/containerd || true')).toBe('');
+  });
+
+  test('a mirror without cri-tools does no harm', async () => {
+    expect(await packages(/^(cri-tools|kubelet)/)).toEqual(['kubelet 1.36.3 hi']);
+  });
+
+  test.each(['2.4.0', '2.2.1'])(
+    'a plan moves it to the named %s, inside a drain',
+    async (version) => {
+      const plan = await host.plan('1.36.3', { ...DOCKER, containerdVersion: version });
+      expect(await host.succeeds(plan)).toMatch(/drain worker-1[^]*Unpacking containerd.io/);
+      expect(await packages(RUNTIME)).toEqual([`containerd.io ${version} hi`]);
+      expect(await host.config()).toBe(OUR_CONFIG);
+    },
   );
-  expect(packages).toEqual(expect.arrayContaining(['containerd 1 install', 'socat 1 install']));
-  expect(await root.sh(`cat ${DEFAULT_PATH.containerdConfig}`)).toBe('# ours\n');
+
+  test("it comes from the host's own source for that repository, where there is one", async () => {
+    const list = '/etc/apt/sources.list.d/docker.list';
+    await host.root.sh(`. /etc/os-release; cp /srv/docker/$ID/gpg /etc/apt/docker.asc
+      echo "deb [signed-by=/etc/apt/docker.asc] ${SERVER}/docker/$ID $VERSION_CODENAME stable" >${list}`);
+    await host.succeeds(await host.plan('1.36.3', { ...DOCKER, containerdVersion: '2.3.6' }));
+    expect(await packages(RUNTIME)).toEqual(['containerd.io 2.3.6 hi']);
+  });
+
+  test("the rollback to Debian's package works", async () => {
+    await host.succeeds(
+      await host.plan('1.36.3', { containerdPackage: 'containerd=1.7.24~ds1-6' }),
+    );
+    expect(await packages(RUNTIME)).toEqual(['containerd 1.7.24 ii', 'runc 1 ii']);
+    expect(await host.config()).toBe(OUR_CONFIG);
+  });
+
+  test('a new host of 1.38 whose own containerd is too old stops with the remedy', async () => {
+    await host.describe('1.38.0', { installPackages: false });
+    expect(await host.fails(`rm -f /etc/kubernetes/kubelet.conf; ${BOOTSTRAP}`)).toMatch(
+      /^bootstrap: this host needs containerd 2.0 or later/,
+    );
+  });
 });
 
-test('another run leaves the packages alone, even for a newer version', async () => {
-  await copyWorkerFiles('1.33.40');
-  const result = await withRepository(HOST_PATH.bootstrapScript);
-  expect(result).toMatchObject({ status: 0, output: 'bootstrap: done\n' });
-  expect(await installed()).toContain('kubelet 1.33.4-1.1 hold');
-});
+describe('with a key that has expired', () => {
+  const { host, packages } = newHost();
 
-test('an upgrade moves only the package that it names, and holds it again', async () => {
-  expect(await withRepository(`${HOST_PATH.installPackages} kubeadm`)).toMatchObject({ status: 0 });
-  expect(kubernetesOf(await installed())).toEqual([
-    'kubeadm 1.33.40-1.1 hold',
-    'kubectl 1.33.4-1.1 hold',
-    'kubelet 1.33.4-1.1 hold',
-  ]);
+  test('the failure names the option, when the newest minor has no better one', async () => {
+    await host.describe('1.32.3');
+    const output = await host.fails(`mv /srv/v1.37 /srv/away; ${BOOTSTRAP}`);
+    expect(output).toMatch(/EXPKEYSIG[^]*set hosts.aptKeyUrl/);
+  });
+
+  test("the newest minor's key takes its place", async () => {
+    expect(await host.succeeds(`mv /srv/away /srv/v1.37; ${BOOTSTRAP}`)).toContain('EXPKEYSIG');
+    expect(await packages(KUBERNETES)).toEqual(heldAt('1.32.3'));
+  });
+
+  test('it does so too on a host that has an index from before', async () => {
+    await host.describe('1.32.4');
+    await host.succeeds(
+      `${INSTALL} kubelet; cmp /etc/apt/keyrings/kubernetes.asc /srv/v1.37/Release.key`,
+    );
+    expect(await packages(/^kubelet/)).toEqual(['kubelet 1.32.4 hi']);
+  });
 });

@@ -1,5 +1,7 @@
 import { shellWord } from '../../../core/shell';
 import { hostFilePath } from '../../../model/layout';
+import { CGROUP_REMEDY, HAS_CGROUP_V2, hasNoContainerdBelow } from '../../../model/runtime';
+import { DEFAULT_CONTAINERD } from '../../../upstream/runtime';
 import { Identity, requireSame, requireVacant } from './identity';
 import { renderedFolder } from './operator';
 import { asRootOn, BashTable, Machine, remoteWord, ssh } from './ssh';
@@ -24,7 +26,26 @@ export type GuardAction = { readonly on: Machine } &
     | { readonly type: 'compare-keys'; readonly path: string; readonly keys: RenderedKey[] }
     /** Fails if the host's CA certificate is not the rendered one. */
     | { readonly type: 'compare-authority'; readonly path: string }
+    | { readonly type: 'require-cgroup-v2' }
+    | {
+        readonly type: 'require-containerd';
+        readonly floor: string;
+        /** What decides the host's containerd. This plan can replace only one from a package. */
+        readonly installer: keyof typeof CONTAINERD_REMEDIES;
+      }
   );
+
+const CONTAINERD_REMEDIES = {
+  plan: 'It is not the one in /usr/bin, so no package can replace it. Drain the node, and update it the way it was installed.',
+  package: `Set hosts.containerdVersion to ${DEFAULT_CONTAINERD}, in place of any hosts.containerdPackage, and plan again.`,
+  user: 'Drain the node, install a newer one and restart it.',
+};
+
+/** A pool's machine is named by the host itself. */
+function failUnless(on: Machine, test: string, problem: string): string {
+  const complaint = `${on.named ? on.host : `$(uname -n) of ${on.host}`} ${problem} No host has changed.`;
+  return ssh(on, `${test} || { echo "${complaint}" >&2; exit 1; }`);
+}
 
 export const GUARD_BASH: BashTable<GuardAction> = {
   'require-same': ({ on, others, identity }) => requireSame([on, ...others], identity),
@@ -34,6 +55,20 @@ export const GUARD_BASH: BashTable<GuardAction> = {
     return ssh(
       on,
       `for path in ${paths.map(remoteWord).join(' ')}; do [ -e "$path" ] || { echo "${complaint}" >&2; exit 1; }; done`,
+    );
+  },
+  'require-cgroup-v2': ({ on }) =>
+    failUnless(
+      on,
+      HAS_CGROUP_V2,
+      `has cgroup v1, on which its kubelet would not start. ${CGROUP_REMEDY}`,
+    ),
+  'require-containerd': ({ on, floor, installer }) => {
+    const isPackage = ' || [ "$(command -v containerd)" -ef /usr/bin/containerd ]';
+    return failUnless(
+      on,
+      hasNoContainerdBelow(floor) + (installer === 'plan' ? isPackage : ''),
+      `has a containerd below ${floor}, with which its kubelet would not start. ${CONTAINERD_REMEDIES[installer]}`,
     );
   },
   'compare-keys': ({ on, path, keys }, workspace) =>

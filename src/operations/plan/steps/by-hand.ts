@@ -7,6 +7,7 @@ import { admitsNodes, Transition } from '../transition';
 import { stepsOf } from '.';
 import { deleteKeptObjects, helmStep, kubeProxyStep } from './add-ons';
 import { renderStep } from './first';
+import { requireFloors } from './floors';
 
 /** The steps that `plan` prints. They take the hosts to be at the old folder, and the keys from disk. */
 export function stepsByHand(
@@ -22,7 +23,8 @@ export function stepsByHand(
     last: [...(applyFirst ? afterSync : []), ...deleteKeptObjects(objects)],
   });
   const touched = new Set(steps.map(({ host }) => host));
-  return steps.some(({ actions }) => actions.some(filesSentBy)) || admitsNodes(transition)
+  const sendsFiles = steps.some(({ actions }) => actions.some(filesSentBy));
+  return sendsFiles || admitsNodes(transition) || requireFloors(hostChanges).length > 0
     ? [renderStep(transition, hostChanges, new EncryptionChange(transition), touched), ...steps]
     : steps;
 }

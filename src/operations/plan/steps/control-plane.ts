@@ -54,7 +54,7 @@ export function upgradeControlPlane(changes: HostChanges): PlanStep {
       ...undoable(changes, [], { pods: [], checkpoints: [], units: [] }, [
         ...updateFiles(changes),
         ...removeFiles(changes),
-        ...kubeadmUpgrade(transition, host),
+        ...kubeadmUpgrade(changes),
         waitForPod(transition.after, host, 'kube-apiserver'),
         ...when(hasKubeVip, { type: 'restart-kube-vip', on: machineOf(host) }),
       ]),

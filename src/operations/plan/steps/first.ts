@@ -11,6 +11,7 @@ import { EncryptionChange, encryptionConfigPath } from '../encryption';
 import { HostChanges } from '../host-changes';
 import { kubeadmPods, podsReading } from '../readers';
 import { admitsNodes, Transition } from '../transition';
+import { requireFloors } from './floors';
 import { identityOf } from './membership';
 
 export function renderStep(
@@ -24,13 +25,15 @@ export function renderStep(
     ...when(admitsNodes(transition) && transition.after.clusterConfig, { type: 'renew-token' }),
     ...encryption.newKeys.map((name): Action => ({ type: 'add-encryption-key', name })),
   ];
+  const floors = requireFloors(hostChanges);
   return {
     host: null,
-    title: `${edits.length > 0 ? 'Update the secrets file, and fill' : 'Fill'} the secrets into the new files`,
+    title: `${edits.length > 0 ? 'Update the secrets file, and fill' : 'Fill'} the secrets into the new files${floors.length > 0 ? ', then check that each host can run its kubelet' : ''}`,
     actions: [
       ...edits,
       { type: 'render', folderId: folderId(transition.newFolder) },
       ...requireIdentities(transition, touched),
+      ...floors,
       ...compareAuthorities(transition, hostChanges),
       ...hostChanges.flatMap((each) => requireFilesOfPods(transition, each)),
       ...compareKeys(transition, hostChanges, encryption),

@@ -108,7 +108,7 @@ class HostUpdate {
       ...when(this.drains && version, { type: 'wait-for-kubelet-version', on, version }),
       ...when(this.disturbsNode, { type: 'wait-for-node', on }),
       ...when(
-        host.etcd && restartsKubelet && pods.length === 0,
+        host.etcd && (restartsKubelet || changes.replacesRuntime) && pods.length === 0,
         waitForPod(transition.after, host, 'etcd'),
       ),
     ];
@@ -158,6 +158,8 @@ class HostUpdate {
       this.awaited.length > 0 &&
         `If ${listed(this.awaited)} should stay down, run "${undoCommand(machineOf(changes.after))}", which puts this host's files back and needs no API.`,
       version ? 'The old kubelet still works: install it and restart it.' : REVERSE_PLAN,
+      changes.replacesRuntime &&
+        'containerd goes back only if you name the earlier one, in hosts.containerdVersion or hosts.containerdPackage.',
       this.drains && 'If you stop here, uncordon the node.',
     ).join(' ');
   }
@@ -207,7 +209,7 @@ class HostUpdate {
 
   /** Files, packages and the bootstrap script. */
   private prepare(): SingleAction[] {
-    const { transition, changes, version } = this;
+    const { changes, version } = this;
     const host = changes.after;
     const on = machineOf(host);
     // A control plane got its files and its kubeadm in an earlier step of the upgrade.
@@ -220,12 +222,13 @@ class HostUpdate {
       ...(isAhead ? [] : updateFiles(changes)),
       ...when(runsScript && scriptGoesFirst, { type: 'run-bootstrap', on }),
       ...(isAhead ? [] : removeFiles(changes)),
-      ...(version && host.node && !isAhead ? kubeadmUpgrade(transition, host) : []),
+      ...(version && host.node && !isAhead ? kubeadmUpgrade(changes) : []),
       ...when(this.drains, { type: 'drain', on }),
+      // The runtime goes before the kubelet that needs it.
+      ...when(changes.installsPackages, { type: 'install-packages', on, packages: [] }),
       ...(version
         ? [install(host, host.node ? ['kubelet', 'kubectl'] : ['kubelet'], version)]
         : []),
-      ...when(changes.installsPackages, { type: 'install-packages', on, packages: [] }),
       ...when(runsScript && !scriptGoesFirst, { type: 'run-bootstrap', on }),
     ];
   }

@@ -3,7 +3,7 @@ import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
 import { SingleAction, when } from '../actions/action';
 import { machineOf } from '../actions/ssh';
-import { Transition } from '../transition';
+import { HostChanges } from '../host-changes';
 import { canRunPhases, runPhase } from './phases';
 
 /** These two look for a CoreDNS that the cluster does not have. */
@@ -18,7 +18,8 @@ export function install(host: Host, packages: string[], version: string): Single
 }
 
 /** Installs the new kubeadm, and lets it rewrite this node's static pods and kubelet config. */
-export function kubeadmUpgrade(transition: Transition, host: Host): SingleAction[] {
+export function kubeadmUpgrade(changes: HostChanges): SingleAction[] {
+  const { transition, after: host } = changes;
   const { upgrade, primaryControlPlane, after } = transition;
   const version = upgrade?.to.text ?? '';
   const isFirst = host === primaryControlPlane;
@@ -36,6 +37,8 @@ export function kubeadmUpgrade(transition: Transition, host: Host): SingleAction
       ignoredChecks: unique([
         ...own.flatMap(({ text }) => text ?? []),
         ...(isFirst && hasNoDns ? COREDNS_CHECKS : []),
+        // containerd moves later, inside the drain and before the kubelet.
+        ...(changes.raisesRuntime ? ['ContainerRuntimeVersion'] : []),
       ]),
     },
   ];

@@ -39,6 +39,11 @@ testRules({
       [applying(secret({ stringData: { token: SECRET.value('a') } })), /stringData.token/],
       [applying(secret({ data: { token: btoa(SECRET.value('a')) } })), /data.token/],
       [configMap(`a: 1\ntoken: ${SECRET.bootstrapToken}\n`), /data.file/],
+      [app({ HEADER: `Bearer ${SECRET.value('a')}` }), /HEADER/],
+      ...['a', 'ab', 'abc'].map((start): [ReturnType<typeof applying>, RegExp] => [
+        applying(secret({ data: { url: btoa(`${start}${SECRET.value('a')}@b`) } })),
+        /data.url/,
+      ]),
       [dist({ 'helm/app.values.yaml': [{ password: SECRET.value('a') }] }), /password/],
     ],
     passes: [

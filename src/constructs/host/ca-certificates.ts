@@ -1,4 +1,4 @@
-import { ErrorContext, invalid } from '../../core/errors';
+import { errorAt, ErrorContext } from '../../core/errors';
 import { HOST_PATH, stampPath } from '../../model/host-paths';
 import { HostSetup } from '../../synth/host/draft';
 import { FileSpec } from '../../synth/host/file';
@@ -35,12 +35,7 @@ fi`,
 export function caCertificateFiles(place: ErrorContext, options: HostOptions): FileSpec[] {
   const { caCertificates = [] } = options;
   if (!Array.isArray(caCertificates)) {
-    throw invalid(
-      place,
-      'hosts.caCertificates',
-      typeof caCertificates,
-      'Give a list of PEM texts.',
-    );
+    throw errorAt(place, 'hosts.caCertificates must be a list of PEM texts. Put it in brackets.');
   }
   const { folder, afterRemoval } = storeOf(options);
   const files = caCertificates

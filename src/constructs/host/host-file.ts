@@ -111,7 +111,7 @@ export class HostFile extends Construct {
     // The user data runs the script, whoever wrote it.
     const mode = props.mode ?? (path === HOST_PATH.bootstrapScript ? '0755' : undefined);
     const file = { path, content, format, mode, owner, effects: removalEffects(reactions) };
-    requirePrivate(this, synthesizeFile(file, this));
+    requirePrivate(this, props.mode, synthesizeFile(file, this));
     const assembly = assemblyOf(this);
     const served = new Set<DeclaredHost>();
     const addTo = (host: DeclaredHost): void => {
@@ -142,11 +142,11 @@ export class HostFile extends Construct {
 }
 
 /** A placeholder that is a whole file or value may be public, as a CA's certificate is. */
-function requirePrivate(place: Construct, { mode, fill, text, documents }: SynthesizedFile): void {
+function requirePrivate(place: Construct, mode: string | undefined, { fill, text, documents }: SynthesizedFile): void {
   const withoutWholeValues = mapStrings(documents ?? text, (value) =>
     placeholderName(value) === undefined ? value : '',
   );
-  if (fill && /[4-7]$/.test(mode) && hasPlaceholder(JSON.stringify(withoutWholeValues))) {
+  if (fill && /[4-7]$/.test(mode ?? '') && hasPlaceholder(JSON.stringify(withoutWholeValues))) {
     const remedy =
       'Everyone on the host could read its secret. Use "0600" or "0700", or "0640" with an owner.';
     throw invalid(place, 'mode', mode, remedy);

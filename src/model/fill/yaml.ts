@@ -18,10 +18,6 @@ export const fillDocuments: Filler = (template, valueOf) => {
       'this file is not valid YAML. Synthesize again: files in dist are not for editing.',
     );
   }
-  const [inKey] = placeholdersIn(JSON.stringify(mapStrings(documents, () => '')));
-  if (inKey) {
-    throw new Unfillable(inKey, 'it is in a key. Only a value can hold a secret.');
-  }
   return toHostYaml(...mapStrings(documents, (text) => fillString(text, valueOf)));
 };
 

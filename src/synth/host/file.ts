@@ -1,4 +1,4 @@
-import { copy } from '../../core/data';
+import { copy, mapStrings } from '../../core/data';
 import { errorAt, ErrorContext, requireMatch } from '../../core/errors';
 import { requireHostPath } from '../../core/paths';
 import { normalizeLines } from '../../core/text';
@@ -6,7 +6,7 @@ import { toHostYaml } from '../../core/yaml';
 import { FileEffects } from '../../model/effects';
 import { requireFillable } from '../../model/fill/fill';
 import { isInFolder } from '../../model/layout';
-import { hasPlaceholder, placeholderName } from '../../model/placeholder';
+import { hasPlaceholder, placeholder, placeholderName, placeholdersIn } from '../../model/placeholder';
 import { FileRecord, Fill } from '../../model/record';
 import { FileFormat, formatOf } from './file-format';
 
@@ -115,6 +115,11 @@ export function synthesizeFile(file: FileSpec, place: ErrorContext = file.path):
   }
   if (file.format === 'verbatim') {
     return { ...plain, verbatim: true };
+  }
+  const [inKey] = placeholdersIn(JSON.stringify(mapStrings(documents ?? [], () => '')));
+  if (inKey) {
+    const remedy = 'Only a value can hold a secret.';
+    throw errorAt(place, `${placeholder(inKey.name)} cannot be filled: it is in a key. ${remedy}`);
   }
   // `render` reads it so, since it cannot tell the user's line ends from those of a checkout.
   const template = normalizeLines(text);

@@ -1,4 +1,7 @@
-import { KubeadmJoin } from '../../../src';
+import fc from 'fast-check';
+import { HostOptions, KubeadmJoin } from '../../../src';
+import { SEEDED } from '../../support/arbitraries';
+import { CA_PEM, OTHER_CA_PEM } from '../../support/certificates';
 import { clusterWith, FACTS, outputOf, ownChart } from '../../support/synth';
 
 const SYSCTLS = '/etc/sysctl.d/99-zz-kubernetes.conf';
@@ -44,4 +47,84 @@ test('they are refused where nothing prepares the host', () => {
   expect(() => new KubeadmJoin(ownChart(), 'gpu', { ...FACTS, pool: { host: {} } })).toThrow(
     'only a Cluster prepares its hosts',
   );
+});
+
+const cri = (settings: object) => ({ plugins: { 'io.containerd.grpc.v1.cri': settings } });
+const GPU = { containerd: { runtimes: { nvidia: { runtime_type: 'io.containerd.runc.v2' } } } };
+const HARBOR = { mirror: 'https://a.example.com', username: 'a', password: '<secret:value.a>' };
+const QUAY = { 'quay.io': { mirror: 'https://c.example.com' } };
+const PROXY = { url: 'http://a.example.com:3128', noProxy: ['.example.com'] };
+
+/** For each option: the cluster's value, a host's, and what the two come to. */
+const CASES: { [Name in keyof HostOptions]-?: HostOptions[Name][] } = {
+  installPackages: [true, false, false],
+  configureContainerd: [false, true, true],
+  configureKernel: [false, true, true],
+  cloudInit: [false, true, true],
+  userDataLimit: [60_000, 50_000, 50_000],
+  aptRepository: ['https://a/', 'https://b/', 'https://b/'],
+  aptKeyUrl: ['https://a/key', 'https://b/key', 'https://b/key'],
+  containerdPackage: ['containerd=1.7.24', 'containerd.io', 'containerd.io'],
+  extraPackages: [['jq'], ['nvtop'], ['nvtop']],
+  kernelModules: [['nfs'], ['nvidia'], ['nvidia']],
+  caCertificates: [[CA_PEM], [OTHER_CA_PEM], [OTHER_CA_PEM]],
+  beforePackages: [['a'], ['b'], ['b']],
+  beforeKubeadm: [['a'], [], []],
+  afterKubeadm: [['a'], ['a', 'b'], ['a', 'b']],
+  sysctls: [{ 'vm.a': '1', 'vm.b': '1' }, { 'vm.b': '2' }, { 'vm.a': '1', 'vm.b': '2' }],
+  ssh: [{ user: 'ada' }, { port: 2222 }, { user: 'ada', port: 2222 }],
+  proxy: [PROXY, { url: 'http://b' }, { ...PROXY, url: 'http://b' }],
+  containerdConfig: [cri({ enable_cdi: true }), cri(GPU), cri({ enable_cdi: true, ...GPU })],
+  registryMirrors: [{ a: 'https://a' }, { b: 'https://b' }, { a: 'https://a', b: 'https://b' }],
+  registries: [
+    { 'docker.io': HARBOR, ...QUAY },
+    { 'docker.io': { mirror: 'https://b.example.com' } },
+    { 'docker.io': { mirror: 'https://b.example.com' }, ...QUAY },
+  ],
+};
+type OptionName = keyof typeof CASES;
+const NAMES = Object.keys(CASES) as OptionName[];
+
+/** All that each host gets, when one of each kind has these options of its own. */
+function hostsWith(hosts: HostOptions, host?: HostOptions): Record<string, unknown> {
+  const cluster = clusterWith({
+    hosts,
+    controlPlane: [{ name: 'cp-1', address: '10.0.0.11', host }],
+    workers: [{ name: 'own', host }, { name: 'plain' }],
+    etcd: { members: [{ name: 'etcd-1', address: '10.0.0.21', host }] },
+  });
+  cluster.addNodePool('pool', { host });
+  const { files, record } = outputOf(cluster);
+  return Object.fromEntries(
+    Object.entries<object>(record.hosts).map(([name, facts]) => [
+      name,
+      {
+        facts: { userDataLimit: record.userDataLimit, ...facts },
+        files: Object.entries(files).filter(([path]) => path.split(/[/.]/)[1] === name),
+      },
+    ]),
+  );
+}
+
+test("any options on a host give what the merged ones would give as the cluster's", () => {
+  const optionsOf = (names: OptionName[], index: number): HostOptions =>
+    Object.fromEntries(names.map((name) => [name, CASES[name][index]]));
+  const property = fc.property(fc.subarray(NAMES), fc.subarray(NAMES), (onCluster, onHost) => {
+    const [shared, own] = [optionsOf(onCluster, 0), optionsOf(onHost, 1)];
+    const inBoth = onHost.filter((name) => onCluster.includes(name));
+    const merged = { ...shared, ...own, ...optionsOf(inBoth, 2) };
+    expect(hostsWith(shared, own)).toEqual({ ...hostsWith(merged), plain: hostsWith(shared).plain });
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 20, examples: [[NAMES, NAMES]] });
+});
+
+test.each(NAMES)('%s makes a difference on a host', (name) => {
+  const [shared, own] = CASES[name].map((value) => ({ [name]: value }));
+  expect(hostsWith(shared, own).own).not.toEqual(hostsWith(shared).own);
+});
+
+test("empty values take the cluster's away", () => {
+  const shared = { proxy: PROXY, caCertificates: [CA_PEM], registries: { 'docker.io': HARBOR } };
+  const none = { proxy: { url: '' }, caCertificates: [], registries: { 'docker.io': {} } };
+  expect(hostsWith(shared, none).own).toEqual(hostsWith({}).own);
 });

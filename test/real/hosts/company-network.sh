@@ -19,6 +19,7 @@ storage='storage: { filesystem: { rootdirectory: /srv/registry } }'
 printf '%s\n' 'version: 0.1' "$storage" 'http: { addr: "127.0.0.1:5001" }' >open.yaml
 printf '%s\n' 'version: 0.1' "$storage" 'auth: { htpasswd: { realm: company, path: /srv/htpasswd } }' \
   'http: { addr: "127.0.0.1:5000", tls: { certificate: /srv/harbor.test.crt, key: /srv/harbor.test.key } }' >registry.yaml
+sed '/^auth/d; s/:5000/:5002/' registry.yaml >public.yaml
 
 docker-registry serve open.yaml &>/dev/null &
 containerd --root /tmp/pushing &>/dev/null &

@@ -65,7 +65,8 @@ function withServers(script: string): string {
     : >/tmp/proxy.log
     python3 /srv/company-servers.py &>/tmp/servers.log &
     docker-registry serve /srv/registry.yaml &>/tmp/registry.log &
-    for port in 3128 5000; do until (: </dev/tcp/127.0.0.1/$port) 2>/dev/null; do sleep 0.05; done; done
+    docker-registry serve /srv/public.yaml &>/dev/null &
+    for port in 3128 5000 5002; do until (: </dev/tcp/127.0.0.1/$port) 2>/dev/null; do sleep 0.05; done; done
     ${script}`;
 }
 
@@ -175,9 +176,6 @@ describe.each(SUITES)("the containerd of Debian's %s", (suite) => {
     caCertificate: read('/srv/harbor.test-ca.crt'),
   });
   const mirrored = () => ({ ...harbor(), mirror: 'https://harbor.test:5000', path: 'k8s' });
-  const containerdConfig = {
-    plugins: { 'io.containerd.grpc.v1.cri': { containerd: { snapshotter: 'native' } } },
-  };
 
   /** What the calls answered, and then the images that containerd has. */
   function afterCalls(...calls: string[]): Promise<string> {
@@ -199,7 +197,7 @@ describe.each(SUITES)("the containerd of Debian's %s", (suite) => {
 
   test('pulls the pause image and others through the proxy, with a login, a CA and a path', async () => {
     const registries = { 'registry.k8s.io': mirrored(), 'harbor.test:5000': harbor() };
-    await copyWorkerFiles({ containerdConfig, registries });
+    await copyWorkerFiles({ registries });
     const calls = [START_SANDBOX, pull('registry.k8s.io/app:1'), pull('harbor.test:5000/k8s/app:1')];
     const output = await afterCalls(...calls);
     expect(output).toContain('has registry.k8s.io/pause:3.10\n');
@@ -210,13 +208,21 @@ describe.each(SUITES)("the containerd of Debian's %s", (suite) => {
     );
   });
 
+  // containerd 2 pulls in another way when its config has no login.
+  test('pulls from a mirror that has no login', async () => {
+    const { caCertificate, path: project } = mirrored();
+    const open = { mirror: 'https://harbor.test:5002', path: project, caCertificate };
+    await copyWorkerFiles({ registries: { 'registry.k8s.io': open } });
+    expect(await afterCalls(START_SANDBOX)).toContain('has registry.k8s.io/pause:3.10\n');
+  });
+
   test.each([
     ['another password', {}, { registry: 'wrong' }, /401 Unauthorized/],
     ["another proxy's password", {}, { proxy: 'wrong' }, /Proxy Authentication Required/],
     ['no CA', { caCertificate: undefined }, {}, /unknown authority/],
   ])('fails with %s', async (_, change, values, message) => {
     const registries = { 'harbor.test:5000': { ...harbor(), ...change } };
-    await copyWorkerFiles({ containerdConfig, registries }, { ...VALUES, ...values });
+    await copyWorkerFiles({ registries }, { ...VALUES, ...values });
     const output = await afterCalls(pull('harbor.test:5000/k8s/app:1'));
     expect(output).toMatch(message);
     expect(output).not.toMatch(/^has /m);

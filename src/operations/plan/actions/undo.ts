@@ -58,7 +58,12 @@ function revertLines({ pods, checkpoints, units }: Revert): string[] {
     ...dropCheckpoints(checkpoints),
     'systemctl daemon-reload',
     // Otherwise a second try would take the new files for those that the units run with.
-    ...(units.length > 0 ? [forgetUnits(units)] : []),
+    ...(units.length > 0 ? [forgetUnits(units.flatMap(stampsOf))] : []),
     ...units.map((unit) => `systemctl restart ${unit}`),
   ];
+}
+
+/** A unit's own, and that of the step which restarts it for other files, such as a proxy's. */
+function stampsOf(unit: string): string[] {
+  return [unit, `restart_${unit}_service_*`];
 }

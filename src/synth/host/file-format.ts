@@ -5,11 +5,11 @@ export const FILE_FORMATS = ['shell', 'env', 'toml', 'yaml', 'json', 'text', 've
 export type FileFormat = (typeof FILE_FORMATS)[number];
 
 const BY_PATH: [RegExp, FileFormat][] = [
-  [/\.(ba)?sh$/, 'shell'],
-  [/\.toml$/, 'toml'],
-  [/\.ya?ml$/, 'yaml'],
-  [/\.json$/, 'json'],
-  [/[./](env|environment)$|^\/etc\/(default|sysconfig)\//, 'env'],
+  [/\.(ba)?sh$/i, 'shell'],
+  [/\.toml$/i, 'toml'],
+  [/\.ya?ml$/i, 'yaml'],
+  [/\.json$/i, 'json'],
+  [/[./](env|environment)$|^\/etc\/(default|sysconfig)\//i, 'env'],
 ];
 
 const SHELL = /^#!.*\b(ba|da)?sh\b/;

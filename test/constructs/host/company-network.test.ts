@@ -57,10 +57,9 @@ describe('proxy', () => {
   });
 
   test('a host with another runtime restarts no containerd', () => {
-    const cluster = clusterWith({ hosts: { proxy } });
-    const criSocket = 'unix:///var/run/crio/crio.sock';
-    cluster.addNodePool('crio', { criSocket, host: { configureContainerd: false } });
-    expect(outputOf(cluster).script('crio')).not.toContain('containerd.service');
+    const kubeadm = { criSocket: 'unix:///var/run/crio/crio.sock' };
+    const { script } = outputWith({ proxy, configureContainerd: false }, { kubeadm });
+    expect(script('worker-1')).not.toContain('containerd.service');
   });
 });
 

@@ -25,7 +25,7 @@ describe('synthesis', () => {
     [{ path: '/etc/default/agent', content: `TOKEN=${P}\n` }, 'env'],
     [{ path: '/etc/agent.env', content: `TOKEN=${P}\n` }, 'env'],
     [{ path: '/etc/default/a', content: `\ufeff#!/usr/bin/env bash\r\necho ${P}\r\n` }, 'shell'],
-    [{ path: '/a.toml', content: `a = "${P}"` }, 'toml'],
+    [{ path: '/A.TOML', content: `a = "${P}"` }, 'toml'],
     [{ path: '/a.json', content: `{"a":"${P}"}` }, 'yaml-text'],
     [{ path: '/a', documents: [{ a: `Bearer ${P}` }] }, 'yaml'],
     [{ path: '/a', content: `password ${P}\n` }, 'text'],

@@ -61,7 +61,9 @@ const step = labSuite('company', async (lab) => {
     { ...WORKER, role: 'worker' },
   ]);
   for (const host of lab.hosts) {
-    await host.sh('mkdir -p /etc/ssl/certs; echo mozilla/ISRG_Root_X1.crt >/etc/ca-certificates.conf');
+    await host.sh(
+      'mkdir -p /etc/ssl/certs; echo mozilla/ISRG_Root_X1.crt >/etc/ca-certificates.conf',
+    );
   }
   await apply(lab);
 });

@@ -142,7 +142,11 @@ export class HostFile extends Construct {
 }
 
 /** A placeholder that is a whole file or value may be public, as a CA's certificate is. */
-function requirePrivate(place: Construct, mode: string | undefined, { fill, text, documents }: SynthesizedFile): void {
+function requirePrivate(
+  place: Construct,
+  mode: string | undefined,
+  { fill, text, documents }: SynthesizedFile,
+): void {
   const withoutWholeValues = mapStrings(documents ?? text, (value) =>
     placeholderName(value) === undefined ? value : '',
   );

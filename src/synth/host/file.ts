@@ -6,7 +6,12 @@ import { toHostYaml } from '../../core/yaml';
 import { FileEffects } from '../../model/effects';
 import { requireFillable } from '../../model/fill/fill';
 import { isInFolder } from '../../model/layout';
-import { hasPlaceholder, placeholder, placeholderName, placeholdersIn } from '../../model/placeholder';
+import {
+  hasPlaceholder,
+  placeholder,
+  placeholderName,
+  placeholdersIn,
+} from '../../model/placeholder';
 import { FileRecord, Fill } from '../../model/record';
 import { FileFormat, formatOf } from './file-format';
 

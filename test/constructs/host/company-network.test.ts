@@ -53,7 +53,11 @@ describe('proxy', () => {
     const cluster = clusterWith({ hosts: { proxy, beforePackages: ['a'], afterKubeadm: ['b'] } });
     new HostFile(cluster, 'own', { path: '/a', content: '', hosts: ['late'], onChange: ['c'] });
     cluster.addNodePool('late');
-    expect(outputOf(cluster).script('late').match(/-- \S+with-proxy /g)).toHaveLength(3);
+    expect(
+      outputOf(cluster)
+        .script('late')
+        .match(/-- \S+with-proxy /g),
+    ).toHaveLength(3);
   });
 
   test('a host with another runtime restarts no containerd', () => {

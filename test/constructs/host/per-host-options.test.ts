@@ -62,6 +62,7 @@ const CASES: { [Name in keyof HostOptions]-?: HostOptions[Name][] } = {
   configureKernel: [false, true, true],
   cloudInit: [false, true, true],
   userDataLimit: [60_000, 50_000, 50_000],
+  kubeVipInterface: ['eth0', 'bond0', 'bond0'],
   aptRepository: ['https://a/', 'https://b/', 'https://b/'],
   aptKeyUrl: ['https://a/key', 'https://b/key', 'https://b/key'],
   containerdPackage: ['containerd=1.7.24', 'containerd.io', 'containerd.io'],
@@ -89,6 +90,7 @@ const NAMES = Object.keys(CASES) as OptionName[];
 function hostsWith(hosts: HostOptions, host?: HostOptions): Record<string, unknown> {
   const cluster = clusterWith({
     hosts,
+    kubeVip: { address: '10.0.0.10' },
     controlPlane: [{ name: 'cp-1', address: '10.0.0.11', host }],
     workers: [{ name: 'own', host }, { name: 'plain' }],
     etcd: { members: [{ name: 'etcd-1', address: '10.0.0.21', host }] },
@@ -113,14 +115,17 @@ test("any options on a host give what the merged ones would give as the cluster'
     const [shared, own] = [optionsOf(onCluster, 0), optionsOf(onHost, 1)];
     const inBoth = onHost.filter((name) => onCluster.includes(name));
     const merged = { ...shared, ...own, ...optionsOf(inBoth, 2) };
-    expect(hostsWith(shared, own)).toEqual({ ...hostsWith(merged), plain: hostsWith(shared).plain });
+    expect(hostsWith(shared, own)).toEqual({
+      ...hostsWith(merged),
+      plain: hostsWith(shared).plain,
+    });
   });
   fc.assert(property, { ...SEEDED, numRuns: 20, examples: [[NAMES, NAMES]] });
 });
 
 test.each(NAMES)('%s makes a difference on a host', (name) => {
   const [shared, own] = CASES[name].map((value) => ({ [name]: value }));
-  expect(hostsWith(shared, own).own).not.toEqual(hostsWith(shared).own);
+  expect(hostsWith(shared, own)['cp-1']).not.toEqual(hostsWith(shared)['cp-1']);
 });
 
 test("empty values take the cluster's away", () => {

@@ -78,13 +78,18 @@ describe('packages', () => {
     aptRepository: 'https://files.test/kubernetes',
     configureContainerd: false,
     caCertificates: [read('/srv/files.test-ca.crt')],
-    beforePackages: [fetch('https://files.test'), 'dpkg-query --show kubeadm >>/tmp/hook || echo none >>/tmp/hook'],
+    beforePackages: [
+      fetch('https://files.test'),
+      'dpkg-query --show kubeadm >>/tmp/hook || echo none >>/tmp/hook',
+    ],
   });
   /** There is no systemd here to restart containerd. */
   const bootstrap = () =>
-    root.run(withServers(`
+    root.run(
+      withServers(`
       ln -sf /bin/true /usr/local/sbin/systemctl
-      BOOTSTRAP_TIMEOUT=0 ${HOST_PATH.bootstrapScript}`));
+      BOOTSTRAP_TIMEOUT=0 ${HOST_PATH.bootstrapScript}`),
+    );
 
   beforeAll(() => root.sh('mv /usr/sbin/update-ca-certificates /srv'));
 
@@ -163,7 +168,8 @@ function criCall(method: string, message: Buffer): string {
     --data-binary @- -D - -o /dev/null http://localhost/runtime.v1.${method}`;
 }
 
-const pull = (image: string): string => criCall('ImageService/PullImage', field(1, field(1, image)));
+const pull = (image: string): string =>
+  criCall('ImageService/PullImage', field(1, field(1, image)));
 const HOST_NETWORK = field(8, field(2, field(1, Buffer.from([8, 2]))));
 const METADATA = field(1, field(1, 'pod'), field(2, 'uid'), field(3, 'default'));
 /** It gets no further than the pause image, since there is no cgroup here. */
@@ -198,7 +204,11 @@ describe.each(SUITES)("the containerd of Debian's %s", (suite) => {
   test('pulls the pause image and others through the proxy, with a login, a CA and a path', async () => {
     const registries = { 'registry.k8s.io': mirrored(), 'harbor.test:5000': harbor() };
     await copyWorkerFiles({ registries });
-    const calls = [START_SANDBOX, pull('registry.k8s.io/app:1'), pull('harbor.test:5000/k8s/app:1')];
+    const calls = [
+      START_SANDBOX,
+      pull('registry.k8s.io/app:1'),
+      pull('harbor.test:5000/k8s/app:1'),
+    ];
     const output = await afterCalls(...calls);
     expect(output).toContain('has registry.k8s.io/pause:3.10\n');
     expect(output).toContain('has registry.k8s.io/app:1\n');

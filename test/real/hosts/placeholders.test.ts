@@ -119,7 +119,10 @@ test.each(['bookworm', 'trixie', 'sid'])("the containerd of Debian's %s reads th
   const plugins = { 'io.containerd.grpc.v1.cri': { registry: { headers } } };
   const [config, dump] = ['config.toml', 'dump.toml'].map((name) => path.join(folder, name));
   const valueOf = (name: string): string => VALUES[keys.indexOf(name.replace('value.', ''))];
-  fs.writeFileSync(config, filled('test', 'toml', toToml('test', { version: 2, plugins }), valueOf));
+  fs.writeFileSync(
+    config,
+    filled('test', 'toml', toToml('test', { version: 2, plugins }), valueOf),
+  );
   const { stdout } = runIsolated(containerd, ['--config', config, 'config', 'dump']);
   // containerd 1.x prints a DEL as it is, which TOML forbids.
   fs.writeFileSync(dump, stdout.replaceAll('\u007f', '\\u007f'));

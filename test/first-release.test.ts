@@ -59,8 +59,10 @@ test('its app gives the same files, but for scripts, the snapshot timer and what
   }
 });
 
-test('its tree passes check', async () => {
-  expect(await cli(['check', RELEASED, '--strict'])).toMatchObject({ code: 0 });
+test('its tree passes check, with no warning but that its minors are out of support', async () => {
+  const waiver = ['--waive', 'unsupported-version=the fixtures never change'];
+  expect(await cli(['check', RELEASED])).toMatchObject({ code: 0 });
+  expect(await cli(['check', RELEASED, '--strict', ...waiver])).toMatchObject({ code: 0 });
 });
 
 test('its tree renders the bytes that it always did', async () => {

@@ -1,5 +1,6 @@
 import { addIfNew, getOrAdd, ownValue } from '../core/collections';
-import { DEFAULT_PATH, PATCH_TARGETS } from '../upstream/defaults';
+import { DEFAULT_PATH } from '../upstream/defaults';
+import { PATCH_TARGETS } from '../upstream/minors';
 import { HOST_PATH } from './host-paths';
 import { FOLDER, isInFolder, isRepetition, parseHostFilePath, RECORD_FILE } from './layout';
 import { readFile, ReadFile } from './read/file';

@@ -97,6 +97,15 @@ export class Node {
     return this.document.get('patches', 'directory').string || undefined;
   }
 
+  /** Whether a preflight check, such as `SystemVerification`, cannot stop kubeadm here. */
+  public ignoresPreflight(check: string): boolean {
+    const names = ['all', check.toLowerCase()];
+    const ignored = this.registration.get('ignorePreflightErrors').items;
+    return (
+      this.skips('preflight') || ignored.some(({ text = '' }) => names.includes(text.toLowerCase()))
+    );
+  }
+
   public skips(phase: string): boolean {
     return this.document
       .get('skipPhases')

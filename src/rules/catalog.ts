@@ -78,15 +78,19 @@ import { NODE_LABEL } from './values/node-label';
 import { PARTIAL_EVICTION } from './values/partial-eviction';
 import { PROVIDER_ID } from './values/provider-id';
 import { UNUSABLE_VALUE } from './values/unusable-value';
+import { CGROUP_V1 } from './versions/cgroup-v1';
 import { CONTAINERD_VERSION } from './versions/containerd-version';
 import { ETCD_VERSION } from './versions/etcd-version';
+import { EXTERNAL_ETCD_VERSION } from './versions/external-etcd-version';
 import { FROZEN_REGISTRY } from './versions/frozen-registry';
+import { IGNORED_PATCH } from './versions/ignored-patch';
 import { IN_TREE_CLOUD_PROVIDER } from './versions/in-tree-cloud-provider';
 import { KUBERNETES_VERSION } from './versions/kubernetes-version';
 import { NEWER_VERSION } from './versions/newer-version';
 import { OTHER_RUNTIME } from './versions/other-runtime';
 import { PROXY_MODE } from './versions/proxy-mode';
 import { REMOVED_RUNTIME } from './versions/removed-runtime';
+import { UNSUPPORTED_VERSION } from './versions/unsupported-version';
 import { VERSION_SKEW } from './versions/version-skew';
 
 /** Every rule, in the order of the reference page. */
@@ -109,6 +113,7 @@ export const TOPICS: readonly Topic[] = [
     rules: [
       KUBERNETES_VERSION,
       NEWER_VERSION,
+      UNSUPPORTED_VERSION,
       VERSION_SKEW,
       PROXY_MODE,
       IN_TREE_CLOUD_PROVIDER,
@@ -117,6 +122,9 @@ export const TOPICS: readonly Topic[] = [
       CONTAINERD_VERSION,
       FROZEN_REGISTRY,
       ETCD_VERSION,
+      EXTERNAL_ETCD_VERSION,
+      CGROUP_V1,
+      IGNORED_PATCH,
       UNKNOWN_FLAG,
       UNKNOWN_FEATURE_GATE,
       FEATURE_GATE_VALUE,

@@ -55,16 +55,6 @@ export const TAINT_KEY = {
   uninitialized: 'node.cloudprovider.kubernetes.io/uninitialized',
 };
 
-/** What a file in kubeadm's patches folder can change. Its name begins with the target. */
-export const PATCH_TARGETS = [
-  'etcd',
-  'kube-apiserver',
-  'kube-controller-manager',
-  'kube-scheduler',
-  'kubeletconfiguration',
-  'corednsdeployment',
-] as const;
-
 /** kubeadm gives the cluster's DNS Service the tenth address of the first service range. */
 export function dnsAddressOf(serviceRange: Cidr): string | undefined {
   return nthAddress(serviceRange, 10);

@@ -1,7 +1,7 @@
 import { ErrorContext, invalid } from '../core/errors';
 import { Flags } from '../core/flags';
 import { compareVersions, parseVersion, Version } from '../core/version';
-import { factsOf } from './minors';
+import { entryFrom, factsOf } from './minors';
 
 /** What differs between releases of etcd. */
 export interface EtcdRelease {
@@ -19,7 +19,7 @@ export function etcdRelease(place: ErrorContext, text: string): EtcdRelease {
       place,
       'version',
       text,
-      'Use a full etcd version from 3.5.0 on, such as "3.5.21".',
+      'Use a full etcd version from 3.5.0 on, such as "3.6.11".',
     );
   }
   return {
@@ -38,7 +38,19 @@ export function etcdRelease(place: ErrorContext, text: string): EtcdRelease {
 }
 
 /** By minor of etcd 3: the oldest patch of the minor before from which it supports an upgrade. */
-export const ETCD_UPGRADE_FLOORS: Record<number, number> = { 6: 32, 7: 11 };
+const UPGRADE_FLOORS: Record<number, number> = { 6: 32, 7: 11 };
+
+/** The release that etcd must go through on this step to its next minor, unless it has reached it. */
+export function etcdReleaseBetween(from: Version, to: Version): string | undefined {
+  const patch = to.minor === from.minor + 1 ? UPGRADE_FLOORS[to.minor] : undefined;
+  return patch !== undefined && from.patch < patch ? `3.${from.minor}.${patch}` : undefined;
+}
+
+/** The oldest external etcd that this release of kubeadm accepts, if `etcd` is older. */
+export function unmetExternalEtcdFloor(etcd: Version, kubernetes: Version): string | undefined {
+  const floor = entryFrom(factsOf(kubernetes).externalEtcdFloors, kubernetes.patch);
+  return compareVersions(etcd, parseVersion(floor)!) < 0 ? floor : undefined;
+}
 
 /** The probe path or flag that kubeadm of a minor gives its etcd pod, and that this etcd lacks. */
 export function lackedByEtcd(etcd: Version, kubernetesMinor: number): string | undefined {

@@ -29,7 +29,19 @@ export interface MinorFacts {
   readonly probesEtcdLivez: boolean;
   /** How kubeadm turns on etcd's check for corruption: by 3.5's flag, 3.6's gate, or whichever fits. */
   readonly etcdCorruptCheck: 'flag' | 'either' | 'gate';
+  /** The oldest external etcd that `kubeadm init` accepts, keyed like `etcdTags`. */
+  readonly externalEtcdFloors: Readonly<Record<number, string>>;
+  /** What a file in kubeadm's patches folder can change. Its name begins with the target. */
+  readonly patchTargets: readonly string[];
 }
+
+const NODE_PATCH_TARGETS = [
+  'etcd',
+  'kube-apiserver',
+  'kube-controller-manager',
+  'kube-scheduler',
+  'kubeletconfiguration',
+];
 
 const OLDEST: MinorFacts = {
   kubeadmApi: 'v1beta3',
@@ -44,6 +56,8 @@ const OLDEST: MinorFacts = {
   upgradeSparesKubeProxy: false,
   probesEtcdLivez: false,
   etcdCorruptCheck: 'flag',
+  externalEtcdFloors: { 0: '3.2.18' },
+  patchTargets: NODE_PATCH_TARGETS,
 };
 
 /** One row per minor, holding what changed since the row before. */
@@ -57,6 +71,7 @@ const CHANGES: Record<number, Partial<MinorFacts>> = {
     coreDnsTags: { 0: 'v1.11.1' },
     nftablesProxy: 'gated',
     superAdminKubeconfig: true,
+    externalEtcdFloors: { 0: '3.4.13' },
   },
   30: {
     etcdTags: { 0: '3.5.12-0', 5: '3.5.15-0' },
@@ -71,16 +86,20 @@ const CHANGES: Record<number, Partial<MinorFacts>> = {
     pauseTag: '3.10',
     nftablesProxy: 'available',
     probesEtcdLivez: true,
+    externalEtcdFloors: { 0: '3.5.11', 14: '3.5.24' },
+    patchTargets: [...NODE_PATCH_TARGETS, 'corednsdeployment'],
   },
   32: {
     etcdTags: { 0: '3.5.16-0', 10: '3.5.24-0' },
     coreDnsTags: { 0: 'v1.11.3' },
     anonymousAuthByPath: true,
     upgradeSparesKubeProxy: true,
+    externalEtcdFloors: { 0: '3.5.11', 10: '3.5.24' },
   },
   33: {
     etcdTags: { 0: '3.5.21-0', 6: '3.5.24-0' },
     coreDnsTags: { 0: 'v1.12.0' },
+    externalEtcdFloors: { 0: '3.5.11', 6: '3.5.24' },
   },
   34: {
     etcdTags: { 0: '3.6.4-0', 2: '3.6.5-0' },
@@ -88,11 +107,13 @@ const CHANGES: Record<number, Partial<MinorFacts>> = {
     pauseTag: '3.10.1',
     structuredAuthenticationApi: 'v1',
     etcdCorruptCheck: 'either',
+    externalEtcdFloors: { 0: '3.5.21', 2: '3.5.24' },
   },
   35: {
     etcdTags: { 0: '3.6.6-0' },
     coreDnsTags: { 0: 'v1.13.1' },
     ipvsProxyDeprecated: true,
+    externalEtcdFloors: { 0: '3.5.24' },
   },
   36: {
     etcdTags: { 0: '3.6.8-0' },
@@ -104,6 +125,7 @@ const CHANGES: Record<number, Partial<MinorFacts>> = {
     readableKubeadmApis: ['v1beta4'],
     etcdTags: { 0: '3.7.0-0' },
     coreDnsTags: { 0: 'v1.14.6' },
+    patchTargets: [...NODE_PATCH_TARGETS, 'corednsdeployment', 'kubeproxydaemonset'],
   },
   38: {
     etcdTags: { 0: '3.7.1-0' },
@@ -116,6 +138,8 @@ export const OLDEST_MINOR = Math.min(...KNOWN_MINORS);
 export const NEWEST_MINOR = Math.max(...KNOWN_MINORS);
 /** Later rows come from the changelogs of pre-releases. */
 export const NEWEST_RELEASED_MINOR = 37;
+/** As of this release of the library. Output is byte-stable, so no clock decides it. */
+export const OLDEST_SUPPORTED_MINOR = 35;
 export const RELEASED_MINORS = KNOWN_MINORS.filter((minor) => minor <= NEWEST_RELEASED_MINOR);
 
 const FACTS = new Map<number, MinorFacts>();
@@ -127,6 +151,9 @@ for (const minor of KNOWN_MINORS) {
 export function factsOf(version: { readonly minor: number }): MinorFacts {
   return FACTS.get(Math.min(version.minor, NEWEST_MINOR)) ?? OLDEST;
 }
+
+/** The patch targets of any minor. */
+export const PATCH_TARGETS = factsOf({ minor: NEWEST_MINOR }).patchTargets;
 
 /** Picks from a table whose keys say from which patch or minor an entry holds. */
 export function entryFrom<T>(table: Readonly<Record<number, T>>, at: number): T {

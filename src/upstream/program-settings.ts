@@ -74,6 +74,7 @@ const KUBELET_FIELDS: Record<string, string> = {
   'pod-manifest-path': 'staticPodPath',
   'rotate-certificates': 'rotateCertificates',
   'cgroups-per-qos': 'cgroupsPerQOS',
+  'fail-cgroupv1': 'failCgroupV1',
   'cluster-dns': 'clusterDNS',
   'cpu-cfs-quota-period': 'cpuCFSQuotaPeriod',
   'event-qps': 'eventRecordQPS',

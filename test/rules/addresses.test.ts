@@ -1,5 +1,6 @@
 import { Data } from '../../src/core/data';
 import { checkClusters } from '../../src/rules';
+import { apartFromSupport } from '../support/findings';
 import { CONNECTED_RANGE_OVERLAP } from '../../src/rules/ranges/connected-range-overlap';
 import { cloudController, cni, dist, env, KUBEADM_FILE, object } from './manifests';
 import { args, cluster, groupOf, init, join, kubelet, proxy, summary, testRules } from './support';
@@ -216,7 +217,7 @@ describe(CONNECTED_RANGE_OVERLAP.id, () => {
   }
   const first = member('a', '10.244.0.0/16', '10.96.0.0/16');
   const beside = (...others: ReturnType<typeof member>[]) =>
-    checkClusters([first, ...others]).map(summary);
+    apartFromSupport(checkClusters([first, ...others])).map(summary);
 
   test('finds a range inside a connected cluster, past others that are apart', () => {
     expect(

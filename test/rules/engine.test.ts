@@ -7,9 +7,19 @@ import { ruleIds, RULES } from '../../src/rules/catalog';
 import { runRules } from '../../src/rules/engine';
 import { ROOT } from '../support/docs';
 import { dist, KUBEADM_FILE } from './manifests';
-import { cluster, findingsOf, groupOf, init, Input, join, kubelet, testRules } from './support';
+import {
+  cluster,
+  findingsOf,
+  groupOf,
+  init,
+  Input,
+  join,
+  kubelet,
+  supportedCluster,
+  testRules,
+} from './support';
 
-const CROWDED = [init(), cluster(), kubelet({ maxPods: 400 })];
+const CROWDED = [init(), supportedCluster(), kubelet({ maxPods: 400 })];
 const commented = (comment: string) => `# ${comment}\n${toYaml(...CROWDED)}`;
 const run = (input: Input) => runRules(RULES, [groupOf(input)]);
 

@@ -3,6 +3,7 @@ import { Finding } from '../../src/core/finding';
 import { toYaml } from '../../src/core/yaml';
 import { SourceGroup } from '../../src/model/read/source';
 import { checkClusters } from '../../src/rules';
+import { apartFromSupport } from '../support/findings';
 
 /** One file's text, one file's documents, or a cluster's files by path. */
 export type Input = string | object[] | { [path: string]: string | object[] };
@@ -31,6 +32,9 @@ export const cluster = documentOf(KUBEADM, 'ClusterConfiguration', {
   controlPlaneEndpoint: 'api.example.com:6443',
   networking: { podSubnet: '10.244.0.0/16', serviceSubnet: '10.96.0.0/12' },
 });
+/** For tests that see every finding. */
+export const supportedCluster = (changes: Data = {}) =>
+  cluster({ kubernetesVersion: 'v1.36.7', ...changes });
 export const join = documentOf(KUBEADM, 'JoinConfiguration', {
   discovery: {
     bootstrapToken: {
@@ -67,7 +71,7 @@ export function groupOf(input: Input, folder = 'test'): SourceGroup {
 }
 
 export function findingsOf(input: Input): Finding[] {
-  return checkClusters([groupOf(input)]);
+  return apartFromSupport(checkClusters([groupOf(input)]));
 }
 
 export function summary({ severity, rule, field, message, remedy }: Finding): string {
@@ -86,13 +90,15 @@ export function testRules(cases: Record<string, RuleCases>) {
   describe.each(Object.keys(cases))('%s', (id) => {
     cases[id].fails.forEach(([input, pattern]) =>
       test(`finds ${pattern}`, () => {
-        const found = findingsOf(input).filter(({ rule }) => rule === id);
+        const found = checkClusters([groupOf(input)]).filter(({ rule }) => rule === id);
         expect(found.map(summary).join('\n')).toMatch(pattern);
       }),
     );
     cases[id].passes.forEach((input, index) =>
       test(`passes case ${index}`, () => {
-        const found = findingsOf(input).filter((f) => f.rule === id || f.severity === 'error');
+        const found = checkClusters([groupOf(input)]).filter(
+          (f) => f.rule === id || f.severity === 'error',
+        );
         expect(found.map(summary)).toEqual([]);
       }),
     );

@@ -1,6 +1,6 @@
 import { Data } from '../../src/core/data';
 import { cloudController, dist, proxyDaemonSet, staticPod } from './manifests';
-import { args, cluster, init, kubelet, proxy, testRules } from './support';
+import { args, cluster, init, join, kubelet, proxy, testRules } from './support';
 
 type Flags = Record<string, string>;
 const on = (kubernetesVersion: string | null, changes: Data = {}) =>
@@ -34,7 +34,74 @@ const aws = (tag: string) => ({
   ],
 });
 
+const ignoring = (...ignorePreflightErrors: string[]) => ({
+  nodeRegistration: { ignorePreflightErrors },
+});
+const externalEtcd = (tag: string, version: string, first: Data = init()) => ({
+  'a.yaml': [first, on(version, { etcd: { external: { endpoints: ['http://10.0.0.21:2379'] } } })],
+  'b.yaml': [staticPod('etcd', { image: `registry.k8s.io/etcd:${tag}`, command: ['etcd'] })],
+});
+const patching = (target: string, config: Data, skipPhases: string[] = []) => ({
+  'a.yaml': [
+    init({ apiVersion: config.apiVersion, patches: { directory: '/patches' }, skipPhases }),
+    config,
+  ],
+  [`patches/${target}.yaml`]: [{ metadata: { labels: { a: 'b' } } }],
+});
+const ALLOWS_V1 = kubelet({ failCgroupV1: false });
+
 testRules({
+  'unsupported-version': {
+    fails: [
+      [[on('1.34.12')], /^warning.*1.34 is out of support.*1.35 or later/],
+      [[old('1.23.0')], /^warning.*1.23 is out/],
+    ],
+    passes: [[on('1.35.0')], [on(null)]],
+  },
+  'external-etcd-version': {
+    fails: [
+      [externalEtcd('3.5.21-0', '1.36.3'), /^error.*3.5.21.*only on 3.5.24.*3.6.8-0/],
+      [externalEtcd('3.5.21-0', '1.33.6'), /^error.*3.5.24/],
+      [externalEtcd('3.5.21-0', '1.36.3', join()), /^warning/],
+    ],
+    passes: [
+      externalEtcd('3.5.24-0', '1.36.3'),
+      externalEtcd('3.5.21-0', '1.33.5'),
+      externalEtcd('custom', '1.36.3'),
+      externalEtcd('3.5.21-0', '1.36.3', init(ignoring('externaletcdversion'))),
+    ],
+  },
+  'cgroup-v1': {
+    fails: [
+      [[init(), on('1.35.0'), ALLOWS_V1], /^warning.*cp-1 does not ignore/],
+      [node({ 'fail-cgroupv1': 'false' }, '1.36.3'), /^warning.*kubeadm 1.36/],
+      [
+        {
+          'a.yaml': [init(ignoring('SystemVerification')), on('1.36.3'), ALLOWS_V1],
+          'b.yaml': [join()],
+        },
+        /^warning.*worker-1[^\n]*$/,
+      ],
+    ],
+    passes: [
+      [init(), on('1.34.3'), ALLOWS_V1],
+      [init(), on('1.36.3'), kubelet({ failCgroupV1: true })],
+      [init(ignoring('SystemVerification')), on('1.36.3'), ALLOWS_V1],
+      [init(ignoring('all')), on('1.36.3'), ALLOWS_V1],
+      [init({ skipPhases: ['preflight'] }), on('1.36.3'), ALLOWS_V1],
+    ],
+  },
+  'ignored-patch': {
+    fails: [
+      [patching('kubeproxydaemonset', on('1.36.7')), /^warning.*1.36 ignores/],
+      [patching('corednsdeployment', old('1.30.3')), /^warning.*1.30 ignores/],
+      [patching('kubeproxydaemonset', on('1.37.3'), ['addon/kube-proxy']), /none to patch/],
+    ],
+    passes: [
+      patching('kubeproxydaemonset', on('1.37.3')),
+      patching('corednsdeployment', on('1.31.0')),
+    ],
+  },
   'kubernetes-version': {
     fails: [
       [[on('v1.34')], /^error/],

@@ -2,6 +2,7 @@ import { App, Chart, Testing } from 'cdk8s';
 import { Construct } from 'constructs';
 import { loadAll } from 'js-yaml';
 import { Cluster, ClusterOutput, ClusterProps } from '../../src';
+import { apartFromSupport } from './findings';
 
 export const FACTS = {
   kubernetesVersion: '1.34.3',
@@ -68,7 +69,7 @@ export function flagMap(args: any[] = []): Record<string, string> {
 }
 
 export function findingsOf(scope: Construct) {
-  return ClusterOutput.of(scope).findings();
+  return apartFromSupport(ClusterOutput.of(scope).findings());
 }
 
 export function errorsOf(scope: Construct) {

@@ -41,7 +41,8 @@ export interface KubeadmPatch {
     | 'kube-controller-manager'
     | 'kube-scheduler'
     | 'kubeletconfiguration'
-    | 'corednsdeployment';
+    | 'corednsdeployment'
+    | 'kubeproxydaemonset';
   /**
    * How it is applied.
    *

@@ -2,7 +2,7 @@ import type { kubelet } from '../../../imports';
 import { nonEmpty } from '../../core/data';
 import { ErrorContext, invalid, requireOneOf } from '../../core/errors';
 import { FileSpec } from '../../synth/host/file';
-import { PATCH_TARGETS } from '../../upstream/defaults';
+import { PATCH_TARGETS } from '../../upstream/minors';
 import { KubeadmPatch } from './options';
 
 const KUBELET = 'kubeletconfiguration';

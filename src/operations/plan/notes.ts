@@ -6,7 +6,7 @@ import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
 import { FOLDER, isInFolder, README_FILE } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
-import { ETCD_UPGRADE_FLOORS } from '../../upstream/etcd';
+import { etcdReleaseBetween } from '../../upstream/etcd';
 import { parseDuration } from '../../upstream/go';
 import { namesOf } from './cluster-plan';
 import { HostChanges } from './host-changes';
@@ -72,8 +72,10 @@ function* etcd(transition: Transition, hostChanges: readonly HostChanges[]): Ite
     yield `The files of ${namesOf(founding)} say that etcd is new. The step corrects that on the host, so do not use the user data. Set initialized: true to have them right.`;
   }
   const [from, to] = [before, after].map(etcdVersion);
-  if (from && to && to.minor > from.minor && from.patch < (ETCD_UPGRADE_FLOORS[to.minor] ?? 0)) {
-    yield `etcd goes from ${from.text} to ${to.text}. Its maintainers advise 3.${from.minor}.${ETCD_UPGRADE_FLOORS[to.minor]} or later before that step: you can set etcd.version to it in an earlier change.`;
+  const between = from && to && etcdReleaseBetween(from, to);
+  // With external members this is a refusal. For stacked etcd it is the step that kubeadm itself makes.
+  if (between) {
+    yield `kubeadm takes etcd from ${from.text} to ${to.text}, a step that etcd supports only from ${between} on. To go through that release, first carry out a change that only sets etcd.version to "${between}". Then remove etcd.version as part of this change, or it holds etcd back.`;
   }
   const hasCare = after.members.some(({ files }) => files.has(HOST_PATH.etcdCare));
   if (after.clusterConfig && !hasCare && (transition.upgrade || transition.changes(/^etcd\./))) {

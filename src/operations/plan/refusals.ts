@@ -8,6 +8,7 @@ import { Host } from '../../model/host';
 import { etcdVersionOf, imageVersion } from '../../model/images';
 import { Container } from '../../model/workload';
 import { followsKubernetes, kubernetesMinorOf } from '../../upstream/cloud-controllers';
+import { etcdReleaseBetween } from '../../upstream/etcd';
 import { upgradeSparesKubeProxy } from '../../upstream/minors';
 import { namesOf, Refused } from './cluster-plan';
 import { fixedClusterSettings, fixedHostSettings, tokenIssuer } from './fixed-settings';
@@ -228,6 +229,14 @@ function* etcdLayout(transition: Transition): Iterable<Refused> {
       id: to.minor < from.minor ? 'etcd-downgrade' : 'etcd-skipped-minor',
       reason: `etcd would go from ${from.text} to ${to.text}. It moves only forward, one minor at a time.`,
       safeRoute: `Set etcd.version to a release of 3.${from.minor} or 3.${from.minor + 1}.`,
+    };
+  }
+  const between = from && to && etcdReleaseBetween(from, to);
+  if (between && !followsRefusal && was === 'external') {
+    yield {
+      id: 'etcd-skipped-patch',
+      reason: `etcd would go from ${from.text} to ${to.text}. It supports that step only from ${between} on.`,
+      safeRoute: `First carry out a change that only sets etcd.version to "${between}", and any etcd.image to that release. Then make this change, in which etcd.version goes again or becomes "${to.text}".`,
     };
   }
   const dataDir = (cluster: ClusterModel, host: Host): string => new Member(cluster, host).dataDir;

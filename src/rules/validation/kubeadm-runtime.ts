@@ -1,5 +1,8 @@
+import { unique } from '../../core/collections';
 import { splitHostPort } from '../../upstream/go';
+import { KNOWN_MINORS } from '../../upstream/minors';
 import { PATH_TYPES, VOLUME_PATH } from '../../upstream/mount';
+import { PhasedKind, phaseNames } from '../../upstream/phases';
 import { Rule } from '../rule';
 import {
   Check,
@@ -33,43 +36,12 @@ const IGNORED_CHECKS: Check = (list, scope) => {
   }
 };
 
-/** Each phase, with the phases below it in any supported minor. */
-const PHASES: Record<string, Record<string, string>> = {
-  InitConfiguration: {
-    preflight: '',
-    certs:
-      'ca apiserver apiserver-kubelet-client front-proxy-ca front-proxy-client etcd-ca etcd-server etcd-peer etcd-healthcheck-client apiserver-etcd-client sa',
-    kubeconfig: 'admin super-admin kubelet controller-manager scheduler',
-    etcd: 'local',
-    'control-plane': 'apiserver controller-manager scheduler',
-    'kubelet-start': '',
-    'wait-control-plane': '',
-    'upload-config': 'kubeadm kubelet',
-    'upload-certs': '',
-    'mark-control-plane': '',
-    'bootstrap-token': '',
-    'kubelet-finalize': 'enable-client-cert-rotation experimental-cert-rotation',
-    addon: 'coredns kube-proxy',
-    'show-join-command': '',
-  },
-  JoinConfiguration: {
-    preflight: '',
-    'control-plane-prepare': 'download-certs certs kubeconfig control-plane',
-    'check-etcd': '',
-    'kubelet-start': '',
-    'etcd-join': '',
-    'kubelet-wait-bootstrap': '',
-    'control-plane-join': 'etcd update-status mark-control-plane',
-    'wait-control-plane': '',
-  },
-};
-
-function phasesOf(kind: string): Check {
-  const names = Object.entries(PHASES[kind]).flatMap(([phase, below]) => [
-    phase,
-    ...(below ? ['all', ...below.split(' ')] : []).map((name) => `${phase}/${name}`),
-  ]);
-  return withConsequence('kubeadm stops before its first phase', each(oneOf(...names)));
+function phasesOf(kind: PhasedKind): Check {
+  return withConsequence('kubeadm stops before its first phase', (list, scope) => {
+    const { minors } = scope.cluster;
+    const names = (minors.length > 0 ? minors : KNOWN_MINORS).flatMap((at) => phaseNames(kind, at));
+    each(oneOf(...unique(names)))(list, scope);
+  });
 }
 
 const SOCKET_SCHEME = withConsequence(

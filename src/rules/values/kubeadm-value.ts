@@ -189,6 +189,7 @@ const ALGORITHM: Check = (value, scope) =>
     'RSA-4096',
     'ECDSA-P256',
     ...(scope.before(34) ? [] : ['ECDSA-P384']),
+    ...(scope.before(38) ? [] : ['ML-DSA-44', 'ML-DSA-65', 'ML-DSA-87']),
   )(value, scope);
 
 const ENDPOINT = orEmpty(

@@ -8,6 +8,7 @@ import {
   Flannel,
   HetznerCloud,
 } from '../../../src';
+import { findingsOf } from '../../support/synth';
 import { IPV4, IPV6 } from '../network/support';
 import { PROVIDERS, tolerates } from './support';
 
@@ -23,7 +24,7 @@ function cluster(props: Partial<ClusterProps>): Cluster {
   return built;
 }
 
-const findings = (props: Partial<ClusterProps>) => ClusterOutput.of(cluster(props)).findings();
+const findings = (props: Partial<ClusterProps>) => findingsOf(cluster(props));
 
 describe.each(['1.27.16', '1.34.3', '1.37.0'])('on %s', (kubernetesVersion) => {
   test.each(Object.entries(PROVIDERS))('%s fits its user data and breaks no rule', (_, cloud) => {

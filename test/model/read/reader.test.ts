@@ -9,10 +9,12 @@ import { checkClusters } from '../../../src/rules';
 import { object } from '../../rules/manifests';
 import { SAMPLES } from '../../rules/samples';
 import { cluster, findingsOf, kubelet, proxy, summary } from '../../rules/support';
+import { apartFromSupport } from '../../support/findings';
 import { FORMS } from './forms';
 
 function check(content: string | Buffer): Finding[] {
-  return checkClusters([{ folder: '.', files: [inspectEncoding('a.yaml', Buffer.from(content))] }]);
+  const files = [inspectEncoding('a.yaml', Buffer.from(content))];
+  return apartFromSupport(checkClusters([{ folder: '.', files }]));
 }
 
 function essence(findings: Finding[]): string[] {

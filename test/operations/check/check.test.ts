@@ -4,7 +4,16 @@ import { toYaml } from '../../../src/core/yaml';
 import { LIMITS } from '../../../src/model/read/limits';
 import { cloudController, dist, EXTERNAL, KUBEADM_FILE, object } from '../../rules/manifests';
 import { MISTAKES, SAMPLES } from '../../rules/samples';
-import { args, cluster, findingsOf, init, join, kubelet, TOKEN } from '../../rules/support';
+import {
+  args,
+  findingsOf,
+  init,
+  join,
+  kubelet,
+  supportedCluster as cluster,
+  TOKEN,
+} from '../../rules/support';
+import { apartFromSupport } from '../../support/findings';
 import { cli, Project } from '../../support/project';
 
 const OVERLAP = [init(), cluster({ networking: { podSubnet: '10.100.0.0/16' } })];
@@ -135,8 +144,9 @@ describe('options', () => {
     const apiServer = { extraArgs: args({ 'cloud-provider': 'external' }) };
     expect(
       (await report({ 'a.yaml': [cluster({ kubernetesVersion: '1.32.3', apiServer })] })).found,
-    ).toEqual([]);
+    ).toEqual(['unsupported-version a.yaml']);
     expect((await report({}, '--kubernetes-version', '1.33')).found).toEqual([
+      'unsupported-version a.yaml',
       'unknown-flag a.yaml',
     ]);
   });
@@ -239,6 +249,7 @@ describe('the output of synthesis', () => {
       'manifests/a.yaml': secret,
       'hosts/cp-1/etc/kubernetes/bootstrap/manifests/a.yaml': secret,
       'cloud-init/cp-1.yaml': OVERLAP,
+      [`hosts/cp-1/${KUBEADM_FILE}`]: [init(), cluster()],
     });
     expect((await report(files)).found).toEqual(['secret-in-manifest manifests/a.yaml']);
   });
@@ -265,9 +276,11 @@ describe('grouping', () => {
     );
     const alone = SAMPLES.flatMap(({ text, twin }) => [...findingsOf(text), ...findingsOf(twin)]);
     expect(checked.clusters).toBe(2 * SAMPLES.length);
-    expect(findings.map((each: any) => each.message).sort()).toEqual(
-      alone.map((each) => each.message).sort(),
-    );
+    expect(
+      apartFromSupport(findings)
+        .map((each) => each.message)
+        .sort(),
+    ).toEqual(alone.map((each) => each.message).sort());
   });
 
   test('the files of one cluster are checked together', async () => {

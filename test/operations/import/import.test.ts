@@ -41,7 +41,9 @@ test.each([
 ])('%s gives the app, and then the notes', async (_, content) => {
   const { code, output } = await importOf(content);
   expect([code, output.slice(0, APP.length)]).toEqual([0, APP]);
-  expect(output.slice(APP.length)).toMatch(/^((not carried over|assumed|changed): .*\n)+$/);
+  expect(output.slice(APP.length)).toMatch(
+    /^((not carried over|assumed|changed): .*\n)+warning: .*unsupported-version.*\n$/,
+  );
 });
 
 test('standard input, --name and --kubernetes-version', async () => {

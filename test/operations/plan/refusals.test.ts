@@ -55,6 +55,13 @@ test.each<[string, Description, Description, RegExp]>([
   ['etcd-topology', {}, external, /restore/],
   ['etcd-topology', external, { etcd: undefined }, /restore/],
   ['etcd-skipped-minor', etcd('3.5.21'), etcd('3.7.0'), /3\.6/],
+  ['etcd-skipped-patch', etcd('3.5.31'), etcd('3.6.5'), /"3\.5\.32"/],
+  [
+    'etcd-skipped-patch',
+    { ...external, kubernetesVersion: '1.36.7', kubeProxy: { version: '1.36.7' } },
+    { kubernetesVersion: '1.37.3' },
+    /"3\.6\.11"/,
+  ],
   ['etcd-downgrade', etcd('3.6.5'), etcd('3.5.21'), /etcd\.version/],
   ['etcd-data-dir', {}, { etcd: { dataDir: '/srv/etcd' } }, /mount/],
   ['etcd-data-dir', external, { etcd: { ...external.etcd, dataDir: '/srv/etcd' } }, /mount/],
@@ -133,4 +140,29 @@ test.each<[string, Description, Description[]]>([
     expect(planOf(before, change)).toMatchObject({ status: 'changed', refusals: [] });
     return { ...before, ...change };
   }, start);
+});
+
+test.each([
+  ['1.33.4', '3.5.32', '1.34.3'],
+  ['1.36.7', '3.6.11', '1.37.3'],
+])('from %s, external etcd goes through %s to the default of %s', (from, between, to) => {
+  const before = { ...external, kubernetesVersion: from, kubeProxy: { version: from } };
+  const pinned = planOf(before, etcd(between));
+  const upgraded = planOf({ ...before, ...etcd(between) }, { ...external, kubernetesVersion: to });
+  for (const plan of [pinned, upgraded]) {
+    expect(plan.refusals).toEqual([]);
+    expect(plan.steps.filter(({ restarts }) => restarts.includes('etcd'))).toHaveLength(3);
+  }
+});
+
+test("kubeadm's own step of stacked etcd is a note, which says to remove the pin", () => {
+  const upgrade = {
+    kubernetesVersion: '1.37.3',
+    kubeProxy: { version: '1.36.7' },
+    etcd: undefined,
+  };
+  const notesFrom = (version?: string) =>
+    planOf({ kubernetesVersion: '1.36.7', etcd: { version } }, upgrade).notes.join('\n');
+  expect(notesFrom()).toMatch(/only from 3.6.11 on.*Then remove etcd.version/);
+  expect(notesFrom('3.6.11')).not.toContain('etcd.version');
 });

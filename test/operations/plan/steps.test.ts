@@ -424,7 +424,8 @@ describe('upgrades', () => {
   const minor = { kubernetesVersion: '1.34.3', kubeProxy: { version: '1.33.4' } };
 
   test('etcd moves first, then every API server, then the kubelets', () => {
-    const plan = planOf(members(1, 2, 3), minor);
+    const { etcd } = members(1, 2, 3);
+    const plan = planOf({ etcd: { ...etcd, version: '3.5.32' } }, { ...minor, etcd });
     expect(
       plan.steps.slice(2).map(({ host, restarts }) => `${host} ${restarts.slice(0, 3)}`),
     ).toEqual([

@@ -1,4 +1,5 @@
 import { checkClusters } from '../../../src/rules';
+import { apartFromSupport } from '../../support/findings';
 import { Program, sourcesOf } from '../../support/trial';
 import { summary } from '../support';
 import { CASES, Change, trialOf } from './cases';
@@ -11,7 +12,7 @@ const RULE_OF = {
 
 function findings(program: string, change: Change, version = '1.34.3') {
   const sources = sourcesOf(trialOf(program as Program, version, change));
-  return checkClusters([sources]);
+  return apartFromSupport(checkClusters([sources]));
 }
 
 function nameAtFault(change: Change): string {

@@ -255,6 +255,14 @@ testRules({
         ],
         /finds no runtime/,
       ],
+      [[init({ skipPhases: ['etcd/all'] })], /skipPhases/],
+      [
+        [
+          join({ skipPhases: ['control-plane-join/etcd'] }),
+          cluster({ kubernetesVersion: 'v1.36.3' }),
+        ],
+        /skipPhases/,
+      ],
       [[init({ skipPhases: ['addons/kube-proxy'] })], /Did you mean addon\/kube-proxy/],
       [[init({ nodeRegistration: { taints: [{ key: 'a', effect: 'NoScheduling' }] } })], /effect/],
       [[init({ nodeRegistration: { ignorePreflightErrors: ['all', 'Swap'] } })], /"all" beside/],

@@ -1,0 +1,34 @@
+import { imageVersion } from '../../model/images';
+import { unmetExternalEtcdFloor } from '../../upstream/etcd';
+import { defaultEtcdTag } from '../../upstream/images';
+import { externalMembersOf, nameOf } from '../etcd/members';
+import { Rule } from '../rule';
+
+export const EXTERNAL_ETCD_VERSION: Rule = {
+  id: 'external-etcd-version',
+  severity: 'error',
+  breaks:
+    'An external etcd is older than kubeadm accepts, so the preflight check ExternalEtcdVersion fails and init never succeeds. Only init checks it, so without an init node this is a warning.',
+  fix: 'Remove etcd.version, or set it to a release that the finding allows.',
+  check(cluster, report) {
+    const { version, init } = cluster;
+    if (!version || init?.ignoresPreflight('ExternalEtcdVersion')) {
+      return;
+    }
+    for (const member of externalMembersOf(cluster)) {
+      const { container } = member;
+      const etcd = imageVersion(container?.image);
+      const floor = etcd && unmetExternalEtcdFloor(etcd, version);
+      if (container && floor) {
+        report(
+          container.at.get('image'),
+          `${nameOf(member)} runs etcd ${etcd.text}, and kubeadm ${version.text} creates a cluster only on ${floor} or later.`,
+          {
+            severity: init ? 'error' : 'warning',
+            remedy: `Use etcd ${floor} or later. Without etcd.version, members get ${defaultEtcdTag(version)}.`,
+          },
+        );
+      }
+    }
+  },
+};

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import * as path from 'node:path';
-import { kubernetesBin, TESTED_VERSIONS } from '../programs/install';
+import { condaBin, PACKAGED_VERSIONS } from '../programs/install';
 import { runIsolated } from '../programs/isolated';
 
-const RELEASES = new Map(TESTED_VERSIONS.map((text) => [Number(text.split('.')[1]), text]));
+const RELEASES = new Map(PACKAGED_VERSIONS.map((text) => [Number(text.split('.')[1]), text]));
 
 export const BINARY_MINORS = [...RELEASES.keys()];
 
@@ -18,7 +18,7 @@ export function nearestBinaryMinor(minor: number): number {
 }
 
 export function binaryOf(minor: number, program: string): string {
-  return path.join(kubernetesBin(RELEASES.get(minor)!), program);
+  return path.join(condaBin(`kubernetes-server=${RELEASES.get(minor)}`), program);
 }
 
 export interface RecordedList {

@@ -1,10 +1,19 @@
 import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
+import { OwnRelease, readOwnRelease } from './own-release';
 
 /** One release of each supported minor that conda-forge has, oldest first. */
-export const TESTED_VERSIONS = ['1.29.4', '1.30.3', '1.31.4', '1.32.3', '1.33.4', '1.34.3'];
+export const PACKAGED_VERSIONS = ['1.29.4', '1.30.3', '1.31.4', '1.32.3', '1.33.4', '1.34.3'];
+export const NEWEST_PACKAGED_VERSION = PACKAGED_VERSIONS[PACKAGED_VERSIONS.length - 1];
+
+/** With KUBERNETES_BIN, the suites test the release in that folder instead. */
+export const OWN_RELEASE = process.env.KUBERNETES_BIN
+  ? readOwnRelease(process.env.KUBERNETES_BIN)
+  : undefined;
+export const TESTED_VERSIONS = OWN_RELEASE ? [OWN_RELEASE.version] : PACKAGED_VERSIONS;
 export const NEWEST_TESTED_VERSION = TESTED_VERSIONS[TESTED_VERSIONS.length - 1];
 
 export const CACHE = path.join(
@@ -14,17 +23,36 @@ export const CACHE = path.join(
 
 /** The folder with kubeadm, kubelet, kube-proxy and the three control-plane programs. */
 export function kubernetesBin(version: string): string {
-  return condaBin(`kubernetes-server=${version}`);
+  return version === OWN_RELEASE?.version
+    ? ownBin(OWN_RELEASE)
+    : condaBin(`kubernetes-server=${version}`);
 }
 
 /** The path of kubectl itself. */
 export function kubectl(): string {
-  return path.join(condaBin(`kubernetes-client=${NEWEST_TESTED_VERSION}`), 'kubectl');
+  const folder = OWN_RELEASE
+    ? ownBin(OWN_RELEASE)
+    : condaBin(`kubernetes-client=${NEWEST_TESTED_VERSION}`);
+  return path.join(folder, 'kubectl');
 }
 
-/** The folder with etcd, etcdctl and etcdutl 3.5, from Debian 13. conda-forge stops at 3.4. */
-export function etcdBin(): string {
-  return path.join(unpackedDebian(['etcd-server', 'etcd-client'], 'trixie'), 'usr/bin');
+/**
+ * The folder with etcd, etcdctl and etcdutl: those that came with the Kubernetes version in
+ * KUBERNETES_BIN, or else 3.5 from Debian 13. conda-forge stops at 3.4.
+ */
+export function etcdBin(kubernetesVersion?: string): string {
+  return OWN_RELEASE?.hasEtcd && kubernetesVersion === OWN_RELEASE.version
+    ? ownBin(OWN_RELEASE)
+    : path.join(unpackedDebian(['etcd-server', 'etcd-client'], 'trixie'), 'usr/bin');
+}
+
+/** A copy in the cache, which is all that the lab's hosts see. Changed programs get a new one. */
+function ownBin({ version, programs }: OwnRelease): string {
+  const stamps = programs.map((file) => `${file} ${fs.statSync(file).ctimeMs}`);
+  const hash = createHash('sha256').update(stamps.join()).digest('hex').slice(0, 12);
+  return cached(`own-${version}-${hash}`, 'own', (folder) => {
+    install('install', ['-D', '--target-directory', folder, ...programs]);
+  });
 }
 
 /** The `bin` folder of a conda-forge package, such as `kubernetes-helm` or `nodejs=22`. */

@@ -5,7 +5,7 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import * as v8 from 'node:v8';
 import { load, loadAll } from 'js-yaml';
-import { condaBin, kubernetesBin, NEWEST_TESTED_VERSION } from '../../projenrc/programs/install';
+import { condaBin, kubernetesBin, NEWEST_PACKAGED_VERSION } from '../../projenrc/programs/install';
 import { treeOf } from '../support/tree';
 import { Command, medians, ROOT, run, runWithPeak, SCRATCH } from './measure';
 
@@ -116,7 +116,7 @@ const BENCHMARKS: Record<string, () => void> = {
   fleet: () => atScale('1,000 clusters', app('clusters', 1000, 2), app('clusters', 100, 2)),
   'check-many'() {
     const files = unrelatedFiles(1000);
-    const kubeadm = path.join(kubernetesBin(NEWEST_TESTED_VERSION), 'kubeadm');
+    const kubeadm = path.join(kubernetesBin(NEWEST_PACKAGED_VERSION), 'kubeadm');
     const each = [
       'unshare',
       '-rn',
@@ -126,7 +126,7 @@ const BENCHMARKS: Record<string, () => void> = {
       kubeadm,
       ...files,
     ];
-    const check = [...CLI, 'check', ...files];
+    const check = [...CLI, 'check', '--waive', 'unsupported-version=it has binaries', ...files];
     match(run(check).stdout, /^0 errors, 0 warnings in 1,?000 files of 1,?000 clusters/m);
     // A loop of 1,000 processes is its own average.
     const times = [...medians(7, [check]), run(each).ms];

@@ -9,12 +9,14 @@ import {
   isReady,
   Lab,
   LAB_VERSION,
+  labSettings,
   labSuite,
   prepareForPlainKubeadm,
   runBootstrap,
   startWeb,
   until,
   untilWebAnswers,
+  withLabSettings,
 } from '../support/lab';
 import { apply, APPLY, expectInSync, failing, problems, SECRETS } from './commands';
 import { everyProcess } from './operations';
@@ -68,15 +70,16 @@ async function kubeProxyPods(lab: Lab): Promise<any[]> {
 const step = labSuite('import', async (lab) => {
   const [controlPlane, worker] = await lab.addHosts([CONTROL_PLANE, WORKER]);
   await Promise.all(lab.hosts.map(prepareForPlainKubeadm));
-  await controlPlane.write('/root/plain.yaml', PLAIN_KUBEADM);
+  await controlPlane.write('/root/plain.yaml', withLabSettings(PLAIN_KUBEADM));
   await controlPlane.sh('kubeadm init --config /root/plain.yaml');
   await lab.fetchKubeconfig('cp-1');
   // What an operator does to kube-proxy over the years.
   await lab.operator.sh(`kubectl -n kube-system set env ds/kube-proxy GOGC=90
     kubectl -n kube-system set resources ds/kube-proxy --requests cpu=10m
     kubectl -n kube-system rollout restart ds/kube-proxy`);
+  const ignored = labSettings(LAB_VERSION).ignorePreflightErrors;
   await worker.sh(
-    `kubeadm join ${CONTROL_PLANE.address}:6443 --token ${TOKEN} --discovery-token-unsafe-skip-ca-verification`,
+    `kubeadm join ${CONTROL_PLANE.address}:6443 --token ${TOKEN} --discovery-token-unsafe-skip-ca-verification --ignore-preflight-errors=${ignored}`,
   );
   await lab.operator.sh('kubectl -n kube-system rollout status ds/kube-proxy');
 
@@ -104,7 +107,7 @@ const step = labSuite('import', async (lab) => {
 step('the app says that the cluster runs, and the rules find nothing', async () => {
   expect(deployment.record.initialized).toBe(true);
   expect(Object.keys(deployment.record.hosts)).toEqual(['cp-1', 'worker-1']);
-  expect(printed).not.toMatch(/^(error|warning):/m);
+  expect(printed).not.toMatch(/^(error|warning):(?!.*unsupported-version)/m);
   expect(printed).not.toContain(TOKEN);
 });
 

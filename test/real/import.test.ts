@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import * as fc from 'fast-check';
 import { load, loadAll } from 'js-yaml';
-import { NEWEST_TESTED_VERSION, TESTED_VERSIONS } from '../../projenrc/programs/install';
+import { NEWEST_PACKAGED_VERSION, TESTED_VERSIONS } from '../../projenrc/programs/install';
 import { runIsolated, runIsolatedAsync, scratchFolder } from '../../projenrc/programs/isolated';
 import { mapStrings } from '../../src/core/data';
 import { toYaml } from '../../src/core/yaml';
@@ -106,7 +106,7 @@ function addonOf(version: string, documents: any[]): Promise<any[]> {
   // Older ones refuse --print-manifest beside --config, so the newest stands in for them.
   const init = toYaml(...documents.filter(({ kind }) => kind !== 'JoinConfiguration')).replace(
     version,
-    NEWEST_TESTED_VERSION,
+    NEWEST_PACKAGED_VERSION,
   );
   return inScratch({ 'init.yaml': init }, async (folder) => {
     const args = [
@@ -118,8 +118,8 @@ function addonOf(version: string, documents: any[]): Promise<any[]> {
       '--config',
       'init.yaml',
     ];
-    const printed = await run(programOf(NEWEST_TESTED_VERSION, 'kubeadm'), args, folder);
-    return loadAll(printed.replace(NEWEST_TESTED_VERSION, version)).filter(Boolean);
+    const printed = await run(programOf(NEWEST_PACKAGED_VERSION, 'kubeadm'), args, folder);
+    return loadAll(printed.replace(NEWEST_PACKAGED_VERSION, version)).filter(Boolean);
   });
 }
 

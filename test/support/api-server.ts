@@ -36,7 +36,7 @@ export class ApiServer {
     mounts = '',
   ): Promise<ApiServer> {
     const binary = path.join(kubernetesBin(version), 'kube-apiserver');
-    const etcd = path.join(etcdBin(), 'etcd');
+    const etcd = path.join(etcdBin(version), 'etcd');
     const api = new ApiServer(await Network.create([], mounts), scratchFolder());
     try {
       await api.untilReady([

@@ -71,7 +71,7 @@ const LISTENS = /Serving securely|serving metrics/;
 export class Host {
   public static async create(version: string): Promise<Host> {
     installDebian(['curl']);
-    const folders = { kubernetes: kubernetesBin(version), etcd: etcdBin() };
+    const folders = { kubernetes: kubernetesBin(version), etcd: etcdBin(version) };
     const network = await Network.create([NODE_ADDRESS], MOUNTS);
     const host = new Host(network, folders, await serveEmptyRuntime(network.path(RUNTIME_SOCKET)));
     host.write(validTrial('kubeadm', version));

@@ -31,7 +31,7 @@ export function flagSettings(program: Program, version: string): Setting[] {
   if (program === 'kubeadm') {
     return [];
   }
-  const folder = program === 'etcd' ? etcdBin() : kubernetesBin(version);
+  const folder = program === 'etcd' ? etcdBin(version) : kubernetesBin(version);
   const { output } = runIsolated(path.join(folder, program), ['--help'], { unprivileged: true });
   return output
     .split(/^ {2,6}(?:-\w, )?--(?=\w)/m)

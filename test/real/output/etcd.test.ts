@@ -6,6 +6,7 @@ import { Network, Started } from '../../../projenrc/programs/isolated';
 import { Cluster } from '../../../src';
 import { HOST_PATH } from '../../../src/model/host-paths';
 import { DEFAULT_PATH } from '../../../src/upstream/defaults';
+import { etcdStandIn } from '../../support/etcd-stand-in';
 import { RenderedHost, Workspace } from './rendered';
 
 jest.setTimeout(300_000);
@@ -35,8 +36,7 @@ describe.each(CASES)('etcd for Kubernetes $version, by $by', ({ version, prefix,
         kubernetesVersion: version,
         controlPlane: [{ name: 'cp-1', address: `${prefix}11` }],
         etcd: {
-          // Kubernetes 1.34 would pick etcd 3.6, of which there is no binary.
-          version: version.startsWith('1.34.') ? '3.5.24' : undefined,
+          version: etcdStandIn(version),
           members: MEMBERS.map((name) => ({ name, address: named ? `${name}.test` : ipOf(name) })),
           quotaBytes: 4 * 2 ** 30,
           compactionRetention: '8h',
@@ -70,7 +70,7 @@ describe.each(CASES)('etcd for Kubernetes $version, by $by', ({ version, prefix,
       ip link set lo up
       exec "$@"`;
     const [program, ...flags] = containerOf(member).command;
-    const command = ['sh', '-ec', script, 'sh', path.join(etcdBin(), program), ...flags];
+    const command = ['sh', '-ec', script, 'sh', path.join(etcdBin(version), program), ...flags];
     const leaveHub = 'exec 8</proc/self/ns/net; exec unshare --net --mount "$@"';
     return hub.start('sh', ['-c', leaveHub, 'sh', ...command]);
   }
@@ -79,7 +79,7 @@ describe.each(CASES)('etcd for Kubernetes $version, by $by', ({ version, prefix,
   function etcdctl(args: string[], overrides: object = {}) {
     const { external } = hosts['cp-1'].documents(HOST_PATH.kubeadmConfig)[1].etcd;
     const { endpoints, caFile, certFile, keyFile } = { ...external, ...overrides };
-    return hub.run(path.join(etcdBin(), 'etcdctl'), [
+    return hub.run(path.join(etcdBin(version), 'etcdctl'), [
       ...[`--endpoints=${endpoints}`, `--cacert=${caFile}`, '--command-timeout=2s'],
       ...(certFile ? [`--cert=${certFile}`, `--key=${keyFile}`] : []),
       ...args,
@@ -130,7 +130,7 @@ describe.each(CASES)('etcd for Kubernetes $version, by $by', ({ version, prefix,
 
     test('a planted flag stops a member', () => {
       const [program, ...flags] = containerOf('etcd-1').command;
-      const { stderr } = hub.run(path.join(etcdBin(), program), [...flags, '--planted']);
+      const { stderr } = hub.run(path.join(etcdBin(version), program), [...flags, '--planted']);
       expect(stderr).toContain('not defined: -planted');
     });
 

@@ -5,6 +5,7 @@ import { treeOf } from '../tree';
 import { Workspace } from '../workspace';
 import { LAB_VERSION, LabHost } from './host';
 import { Lab } from './lab';
+import { labSettings } from './settings';
 import { PATIENCE } from './until';
 
 export type LabClusterProps = Omit<ClusterProps, 'kubernetesVersion'> & Partial<ClusterProps>;
@@ -17,11 +18,19 @@ export function withLabOptions(props: LabClusterProps): ClusterProps {
       : 'kubeProxy';
   const proxy = props[proxyForm];
   const cri = { restrict_oom_score_adj: true, disable_apparmor: true };
+  const { kubernetesVersion = LAB_VERSION, kubeadm, kubelet, etcd } = props;
+  const { etcdTag, failCgroupV1, ignorePreflightErrors } = labSettings(kubernetesVersion);
   return {
-    kubernetesVersion: LAB_VERSION,
     ...props,
-    // There is no image of CoreDNS.
-    kubeadm: { skipInitPhases: ['addon/coredns'], ...props.kubeadm },
+    kubernetesVersion,
+    kubeadm: {
+      // There is no image of CoreDNS.
+      skipInitPhases: ['addon/coredns'],
+      ...kubeadm,
+      ignorePreflightErrors: [...ignorePreflightErrors, ...(kubeadm?.ignorePreflightErrors ?? [])],
+    },
+    kubelet: { ...kubelet, config: { failCgroupV1, ...kubelet?.config } },
+    etcd: etcdTag ? { version: etcdTag, ...etcd } : etcd,
     // There is no apt repository, and root may lack the rights that these two would need.
     hosts: {
       installPackages: false,

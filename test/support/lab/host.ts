@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { CACHE, kubectl, kubernetesBin } from '../../../projenrc/programs/install';
+import { CACHE, kubectl, kubernetesBin, OWN_RELEASE } from '../../../projenrc/programs/install';
 import { shellWord } from '../../../src/core/shell';
 import { parseVersion } from '../../../src/core/version';
 import { defaultEtcdTag, kubernetesImage } from '../../../src/upstream/images';
@@ -10,11 +10,12 @@ import { Hub, outcome, ready } from './hub';
 import { ImageKind, labPackages, standInImage, VERSIONED_IMAGES } from './machine';
 import { Operator } from './operator';
 import { Power } from './power';
+import { labSettings } from './settings';
 import { DROPPED_CAPABILITIES, Shell, SYSTEM_PATH } from './shell';
 import { until } from './until';
 
-/** The newest release whose kubeadm expects the etcd 3.5 that the lab has. */
-export const LAB_VERSION = '1.33.4';
+/** That of KUBERNETES_BIN, or else the newest release that expects the etcd 3.5 that the lab has. */
+export const LAB_VERSION = OWN_RELEASE?.version ?? '1.33.4';
 
 /** On every node, for the tests' own pods. */
 export const BUSYBOX_IMAGE = 'lab.invalid/busybox:1';
@@ -221,7 +222,7 @@ function upstreamName(kind: ImageKind, versionText: string): string {
   const version = parseVersion(versionText)!;
   const tags: Partial<Record<ImageKind, string>> = {
     pause: factsOf(version).pauseTag,
-    etcd: defaultEtcdTag(version),
+    etcd: labSettings(versionText).etcdTag ?? defaultEtcdTag(version),
   };
   return kind === 'busybox'
     ? BUSYBOX_IMAGE

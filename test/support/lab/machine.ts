@@ -17,7 +17,7 @@ export const VERSIONED_IMAGES = [
   'kube-proxy',
 ] as const;
 
-/** The etcd image holds etcd, etcdctl and etcdutl 3.5 and, like upstream's, no shell. */
+/** The etcd image holds etcd, etcdctl and etcdutl and, like upstream's, no shell. */
 export type ImageKind = 'pause' | 'busybox' | 'etcd' | (typeof VERSIONED_IMAGES)[number];
 
 /** Fails on a machine that cannot run a lab, and installs what the hosts take from its /usr. */
@@ -27,7 +27,7 @@ export function prepareMachine(): void {
   }
   if (!fs.existsSync('/sys/fs/cgroup/memory')) {
     throw new Error(
-      'The cluster tests need cgroup v1. Boot with systemd.unified_cgroup_hierarchy=0.',
+      'The namespace lab needs cgroup v1, and this machine has cgroup v2. Run "npm run test:vm", which replaces it here.',
     );
   }
   installDebian([
@@ -64,5 +64,5 @@ function programsOf(kind: ImageKind, version: string): string {
   if (kind === 'pause' || kind === 'busybox') {
     return path.join(labPackages(), 'bin');
   }
-  return kind === 'etcd' ? etcdBin() : kubernetesBin(version);
+  return kind === 'etcd' ? etcdBin(version) : kubernetesBin(version);
 }

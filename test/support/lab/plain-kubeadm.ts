@@ -1,4 +1,21 @@
-import { LabHost } from './host';
+import { loadAll } from 'js-yaml';
+import { Data, merge, nonEmpty } from '../../../src/core/data';
+import { toYaml } from '../../../src/core/yaml';
+import { LAB_VERSION, LabHost } from './host';
+import { labSettings } from './settings';
+
+/** Adds to kubeadm's own documents what LAB_VERSION needs in the lab. */
+export function withLabSettings(config: string): string {
+  const { etcdTag, failCgroupV1, ignorePreflightErrors } = labSettings(LAB_VERSION);
+  const node = nonEmpty(ignorePreflightErrors) && { nodeRegistration: { ignorePreflightErrors } };
+  const additions: Record<string, Data | undefined> = {
+    InitConfiguration: node,
+    ClusterConfiguration: etcdTag ? { etcd: { local: { imageTag: etcdTag } } } : undefined,
+    KubeletConfiguration: { failCgroupV1 },
+  };
+  const documents = loadAll(config) as Data[];
+  return toYaml(...documents.map((each) => merge<Data>(each, additions[String(each.kind)] ?? {})));
+}
 
 /** What a host needs before plain kubeadm can run, for tests that start without our output. */
 export async function prepareForPlainKubeadm(host: LabHost): Promise<void> {

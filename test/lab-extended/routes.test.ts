@@ -80,7 +80,8 @@ function describe(change: Partial<LabClusterProps> = {}, keeps = true): void {
   const changed = { ...props, ...change };
   props = keeps ? changed : props;
   deployment.describe(changed, (cluster) => {
-    installFromLab(cluster);
+    // A refused version needs no programs.
+    installFromLab(cluster, props.kubernetesVersion);
     extend?.(cluster);
   });
 }

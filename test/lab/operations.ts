@@ -11,8 +11,8 @@ import { Deployment, Lab, LabHost, onHost, until } from '../support/lab';
 export const QUICK_STOP = { 'shutdown-watch-termination-grace-period': '1s' };
 
 /** Stands in for apt. The lab's hosts have one kubectl for all versions. */
-export function installFromLab(cluster: Cluster): void {
-  const programs = onHost(kubernetesBin(cluster.kubernetesVersion));
+export function installFromLab(cluster: Cluster, version = cluster.kubernetesVersion): void {
+  const programs = onHost(kubernetesBin(version));
   new HostFile(cluster, 'installer', {
     path: HOST_PATH.installPackages,
     mode: '0755',

@@ -9,7 +9,7 @@ import { OsFamily, PackageList, PackageNeeds, PinnedContainerd } from './os-fami
 
 export interface ContainerdChoice {
   /** What `cluster.json` records, so that `plan` can tell whether it moves. */
-  readonly entry?: string;
+  readonly entry: string;
   /** Absent where the entry is a package like any other. */
   readonly source?: PackageList['containerd'];
 }
@@ -55,14 +55,12 @@ export function chooseContainerd(
     const source = pinned(containerdVersion, hasContainerd(containerdVersion));
     return { entry: `containerd.io=${containerdVersion}`, source };
   }
-  if (hasOtherRuntime && options.configureContainerd === false) {
-    return {};
-  }
   if (floors.containerd) {
     const staysIf = `${IS_INSTALLED} && ${hasNoContainerdBelow(floors.containerd)}`;
     const source = pinned(DEFAULT_CONTAINERD, staysIf);
     return { entry: `${ANY_CONTAINERD}>=${floors.containerd}`, source };
   }
+  // Beside another runtime, containerd only runs etcd-care's tools, and any will do for that.
   // Hosts that have a mirror for Kubernetes may well not reach Docker's repository.
   const isOutgrown =
     runtimeFactsOf(version).outgrowsDebian && !hasOtherRuntime && !options.aptRepository;

@@ -45,10 +45,9 @@ function packageSetup(place: ErrorContext, os: OsFamily, needs: Needs): HostSetu
     throw invalid(place, 'hosts.extraPackages', extraPackages, 'Use a list, such as ["jq"].');
   }
   const { entry, source } = chooseContainerd(place, os, needs);
-  const runtime = entry === undefined ? [] : [entry];
   const tools = [...os.packages(isNode), ...(isNode && ipvs ? ['ipset'] : []), ...extraPackages];
   const remedy = 'Use the name of a package, with an optional "=version".';
-  const others = [...(source ? [] : runtime), ...tools].map((name) =>
+  const others = [...(source ? [] : [entry]), ...tools].map((name) =>
     requireMatch(place, 'a package', name, os.packagePattern, remedy),
   );
   const kubernetes = isNode ? ['kubeadm', 'kubelet', 'kubectl'] : ['kubelet'];
@@ -58,5 +57,5 @@ function packageSetup(place: ErrorContext, os: OsFamily, needs: Needs): HostSetu
     beforeInstalling(options) +
       os.installScript(place, needs, { kubernetes, others, containerd: source }),
   );
-  return { files: [script], steps: [INSTALL_PACKAGES], packages: [...runtime, ...tools] };
+  return { files: [script], steps: [INSTALL_PACKAGES], packages: [entry, ...tools] };
 }

@@ -1,5 +1,8 @@
 // Within each group, a test takes the host as the one before has left it.
-import { installDebian } from '../../../projenrc/programs/install';
+import { installDebian, unpackedDebian } from '../../../projenrc/programs/install';
+import { shellWord } from '../../../src/core/shell';
+import { hasNoContainerdBelow } from '../../../src/model/runtime';
+import { PrivateRoot } from '../../support/private-root';
 import { BOOTSTRAP, INSTALL, OUR_CONFIG, PackageHost, SERVER } from './package-host';
 
 jest.setTimeout(600_000);
@@ -237,4 +240,19 @@ describe('with a key that has expired', () => {
     );
     expect(await packages(/^kubelet/)).toEqual(['kubelet 1.32.4 hi']);
   });
+});
+
+test("the checks read the version of Debian's real containerd, in sh", async () => {
+  const root = new PrivateRoot(unpackedDebian(['containerd'], 'trixie'));
+  const meets = async (floor: string) =>
+    (await root.run(`sh -c ${shellWord(hasNoContainerdBelow(floor))}`)).status === 0;
+  try {
+    expect([await meets('1.7'), await meets('1.10'), await meets('2.0')]).toEqual([
+      true,
+      false,
+      false,
+    ]);
+  } finally {
+    root.remove();
+  }
 });

@@ -1,4 +1,4 @@
-import { errorAt, ErrorContext } from '../../core/errors';
+import { errorAt, ErrorContext, requireOneOf } from '../../core/errors';
 import { HOST_PATH, stampPath } from '../../model/host-paths';
 import { HostSetup } from '../../synth/host/draft';
 import { FileSpec } from '../../synth/host/file';
@@ -33,11 +33,11 @@ fi`,
 
 /** Each certificate's file is named after its fingerprint, so that their order does not matter. */
 export function caCertificateFiles(place: ErrorContext, options: HostOptions): FileSpec[] {
-  const { caCertificates = [] } = options;
+  const { caCertificates = [], os = 'debian' } = options;
   if (!Array.isArray(caCertificates)) {
     throw errorAt(place, 'hosts.caCertificates must be a list of PEM texts. Put it in brackets.');
   }
-  const { folder, afterRemoval } = storeOf(options);
+  const { folder, afterRemoval } = STORES[requireOneOf(place, 'hosts.os', os, ['debian', 'rhel'])];
   const files = caCertificates
     .flatMap((pem, index) => requireCertificates(place, `hosts.caCertificates[${index}]`, pem))
     .map((certificate) => {
@@ -50,18 +50,14 @@ export function caCertificateFiles(place: ErrorContext, options: HostOptions): F
 }
 
 /** Has the system trust these files before anything is downloaded. */
-export function trustSetup(options: HostOptions, certificates: FileSpec[]): HostSetup {
+export function trustSetup({ os = 'debian' }: HostOptions, certificates: FileSpec[]): HostSetup {
   if (certificates.length === 0) {
     return { files: [], steps: [] };
   }
   const reads = certificates.map(({ path }) => path);
   const body = `on_change ${STEP} ${reads.join(' ')} -- ${TRUST_SCRIPT}`;
   return {
-    files: [scriptFile(TRUST_SCRIPT, 'Trusts hosts.caCertificates.', storeOf(options).update)],
+    files: [scriptFile(TRUST_SCRIPT, 'Trusts hosts.caCertificates.', STORES[os].update)],
     steps: [{ phase: 'before-packages', name: STEP, body, reads }],
   };
-}
-
-function storeOf(options: HostOptions): (typeof STORES)['debian'] {
-  return STORES[options.os === 'rhel' ? 'rhel' : 'debian'];
 }

@@ -16,6 +16,7 @@ import { OsFamily, PackageNeeds, PinnedContainerd } from './os-family';
  * - `dpkg --configure` cannot finish a package that is half unpacked, and apt takes it for installed.
  *   So `apt_install` reinstalls those, and their source must be there before it first runs.
  * - Only a host with no CA certificates, and so with none of our packages, installs something earlier.
+ *   The bundle would not tell: it may hold nothing but hosts.caCertificates.
  */
 const PREAMBLE = `
 export DEBIAN_FRONTEND=noninteractive
@@ -31,7 +32,7 @@ add_source() {
   apt-get update --no-list-cleanup -o APT::Update::Error-Mode=any -o Dir::Etc::SourceParts=- -o Dir::Etc::SourceList=$list
 }
 dpkg --force-confold --configure -a || true
-[[ -s /etc/ssl/certs/ca-certificates.crt ]] || { apt-get update || true; apt_install ca-certificates; }
+[[ -s /etc/ca-certificates.conf ]] || { apt-get update || true; apt_install ca-certificates; }
 `;
 
 const EXACTLY = '--allow-downgrades --allow-change-held-packages';

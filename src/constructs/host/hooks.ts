@@ -12,6 +12,9 @@ const PHASES = {
   afterKubeadm: 'after-kubeadm',
 } as const;
 
+/** A power cut inside the hook's own apt-get would otherwise fail it at every later boot. */
+const FINISH_DPKG = `[[ -e ${stampPath(PHASES.beforePackages)} ]] || dpkg --force-confold --configure -a || true`;
+
 /** Runs the user's commands in their phase, and again when they change. */
 export function hookSetup(
   place: ErrorContext,
@@ -32,7 +35,9 @@ export function hookSetup(
     effects: { onRemove: [`rm -f ${stampPath(phase)}`] },
   };
   synthesizeFile(file, `${typeof place === 'string' ? place : place.node.path}: ${field}`);
-  const body = `on_change ${phase} ${path} -- ${withProxy(!!options.proxy?.url, path)}`;
+  const run = `on_change ${phase} ${path} -- ${withProxy(!!options.proxy?.url, path)}`;
+  const mayUseApt = hook === 'beforePackages' && options.os !== 'rhel';
+  const body = mayUseApt ? `${FINISH_DPKG}\n${run}` : run;
   return {
     files: [file],
     steps: [{ phase, name: `run_${phase.replace('-', '_')}`, body, reads: [path] }],

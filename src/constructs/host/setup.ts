@@ -1,6 +1,5 @@
 import { Construct } from 'constructs';
-import { addIfNew, getOrAdd, ownValue } from '../../core/collections';
-import { merge } from '../../core/data';
+import { addIfNew, getOrAdd } from '../../core/collections';
 import { ErrorContext, requireInteger } from '../../core/errors';
 import { memoize } from '../../core/memoize';
 import { Version } from '../../core/version';
@@ -22,6 +21,7 @@ import { RuntimeNeeds, runtimeNeedsOf, USUAL_RUNTIME } from './floors';
 import { hookSetup } from './hooks';
 import { KernelNeeds, kernelSetup } from './kernel';
 import { addShutdownDelay } from './logind';
+import { mergeHostOptions } from './merge-options';
 import { PackageNeeds } from './os-family';
 import { osSetup } from './packages';
 import { requireLogin } from './ssh';
@@ -82,16 +82,6 @@ export function prepareHosts(
     });
     host.derive(addShutdownDelay);
   });
-}
-
-/** Maps are merged key by key. A list replaces the cluster's, and so does a registry's entry. */
-export function mergeHostOptions(shared: HostOptions, own: HostOptions): HostOptions {
-  const merged = merge(shared, own);
-  const entries = Object.entries(merged.registries ?? {}).map(([name, entry]) => [
-    name,
-    ownValue(own.registries ?? {}, name) ?? entry,
-  ]);
-  return own.registries ? { ...merged, registries: Object.fromEntries(entries) } : merged;
 }
 
 type HostSettings = Omit<SetupInput, keyof PackageNeeds | 'pauseImage'>;

@@ -100,6 +100,16 @@ describe('caCertificates', () => {
     fc.assert(property, { ...SEEDED, numRuns: 25 });
   });
 
+  test('rhel has its own trust store, and no config for apt', () => {
+    const { record, hostText } = outputWith({ os: 'rhel', proxy, caCertificates: [CA_PEM] });
+    expect(
+      Object.keys(record.hosts['cp-1'].files).filter((path) => /apt|cdk8s.*crt/.test(path)),
+    ).toEqual([expect.stringMatching('^/etc/pki/ca-trust/source/anchors/')]);
+    expect(hostText('cp-1', HOST_PATH.installPackages)).toMatch(
+      inOrder('with-proxy', 'trust-ca', 'dnf'),
+    );
+  });
+
   test('every host trusts them, and then runs the hook, before its packages', () => {
     const hosts = { caCertificates: [CA_PEM], beforePackages: ['true'] };
     const { record } = outputWith(hosts, { etcd: { members: machines('etcd', 1, 21) } });

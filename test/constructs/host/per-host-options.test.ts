@@ -63,6 +63,14 @@ const CASES: { [Name in keyof HostOptions]-?: HostOptions[Name][] } = {
   cloudInit: [false, true, true],
   userDataLimit: [60_000, 50_000, 50_000],
   kubeVipInterface: ['eth0', 'bond0', 'bond0'],
+  os: ['debian', 'rhel', 'rhel'],
+  keepSelinux: [true, false, false],
+  keepFirewalld: [true, false, false],
+  rpmRepository: ['https://a/', 'https://b/', 'https://b/'],
+  rpmKeyUrl: ['https://a/key', 'https://b/key', 'https://b/key'],
+  containerdVersion: ['2.2.1', '2.3.6', '2.3.6'],
+  containerdRepository: ['https://a/', 'https://b/', 'https://b/'],
+  containerdKeyUrl: ['https://a/key', 'https://b/key', 'https://b/key'],
   aptRepository: ['https://a/', 'https://b/', 'https://b/'],
   aptKeyUrl: ['https://a/key', 'https://b/key', 'https://b/key'],
   containerdPackage: ['containerd=1.7.24', 'containerd.io', 'containerd.io'],
@@ -85,6 +93,8 @@ const CASES: { [Name in keyof HostOptions]-?: HostOptions[Name][] } = {
 };
 type OptionName = keyof typeof CASES;
 const NAMES = Object.keys(CASES) as OptionName[];
+/** One list of options cannot have both sources of containerd. */
+const COMPATIBLE = NAMES.filter((name) => name !== 'containerdPackage');
 
 /** All that each host gets, when one of each kind has these options of its own. */
 function hostsWith(hosts: HostOptions, host?: HostOptions): Record<string, unknown> {
@@ -111,20 +121,25 @@ function hostsWith(hosts: HostOptions, host?: HostOptions): Record<string, unkno
 test("any options on a host give what the merged ones would give as the cluster's", () => {
   const optionsOf = (names: OptionName[], index: number): HostOptions =>
     Object.fromEntries(names.map((name) => [name, CASES[name][index]]));
-  const property = fc.property(fc.subarray(NAMES), fc.subarray(NAMES), (onCluster, onHost) => {
-    const [shared, own] = [optionsOf(onCluster, 0), optionsOf(onHost, 1)];
-    const inBoth = onHost.filter((name) => onCluster.includes(name));
-    const merged = { ...shared, ...own, ...optionsOf(inBoth, 2) };
-    expect(hostsWith(shared, own)).toEqual({
-      ...hostsWith(merged),
-      plain: hostsWith(shared).plain,
-    });
-  });
-  fc.assert(property, { ...SEEDED, numRuns: 20, examples: [[NAMES, NAMES]] });
+  const property = fc.property(
+    fc.subarray(COMPATIBLE),
+    fc.subarray(COMPATIBLE),
+    (onCluster, onHost) => {
+      const [shared, own] = [optionsOf(onCluster, 0), optionsOf(onHost, 1)];
+      const inBoth = onHost.filter((name) => onCluster.includes(name));
+      const merged = { ...shared, ...own, ...optionsOf(inBoth, 2) };
+      expect(hostsWith(shared, own)).toEqual({
+        ...hostsWith(merged),
+        plain: hostsWith(shared).plain,
+      });
+    },
+  );
+  fc.assert(property, { ...SEEDED, numRuns: 20, examples: [[COMPATIBLE, COMPATIBLE]] });
 });
 
 test.each(NAMES)('%s makes a difference on a host', (name) => {
-  const [shared, own] = CASES[name].map((value) => ({ [name]: value }));
+  const os = /^(rpm|keep)/.test(name) ? 'rhel' : 'debian';
+  const [shared, own] = CASES[name].map((value): HostOptions => ({ os, [name]: value }));
   expect(hostsWith(shared, own)['cp-1']).not.toEqual(hostsWith(shared)['cp-1']);
 });
 
@@ -132,4 +147,10 @@ test("empty values take the cluster's away", () => {
   const shared = { proxy: PROXY, caCertificates: [CA_PEM], registries: { 'docker.io': HARBOR } };
   const none = { proxy: { url: '' }, caCertificates: [], registries: { 'docker.io': {} } };
   expect(hostsWith(shared, none).own).toEqual(hostsWith({}).own);
+});
+
+test("a host's source of containerd replaces the cluster's other one", () => {
+  const [named, pinned] = [{ containerdPackage: 'own' }, { containerdVersion: '2.3.6' }];
+  expect(hostsWith(named, pinned).own).toEqual(hostsWith(pinned).own);
+  expect(hostsWith(pinned, named).own).toEqual(hostsWith(named).own);
 });

@@ -26,7 +26,7 @@ release() {
   printf 'Date: %s\nSHA256:\n %s %s %s\n' "$(date -Ru)" "$(sha256sum <"$1" | cut -c 1-64)" "$(wc -c <"$1")" "$1"
 }
 
-install -D <(echo bundle) /tmp/tree/etc/ssl/certs/ca-certificates.crt
+install -D <(echo mozilla/ISRG_Root_X1.crt) /tmp/tree/etc/ca-certificates.conf
 for name in ca-certificates conntrack curl ipset nftables openssl procps socat; do
   package debian "$name" 1
 done

@@ -37,7 +37,7 @@ beforeAll(async () => {
     root.write(`/srv/${suite}/containerd`, fs.readFileSync(program), 0o755);
   }
   await root.sh(own('company-network.sh'));
-  await root.sh(own('apt-repository.sh'));
+  await root.sh(own('stand-ins.sh') + own('apt-repository.sh'));
 });
 
 afterAll(() => {
@@ -70,12 +70,12 @@ function withServers(script: string): string {
     ${script}`;
 }
 
-const fetch = (url: string): string => `curl -fsS -o /dev/null ${url}/kubernetes/Release`;
+const fetch = (url: string): string => `curl -fsS -o /dev/null ${url}/v1.33/InRelease`;
 
 // Each test takes the host as the one before has left it.
 describe('packages', () => {
   const options = (): HostOptions => ({
-    aptRepository: 'https://files.test/kubernetes',
+    aptRepository: 'https://files.test/v1.33',
     configureContainerd: false,
     caCertificates: [read('/srv/files.test-ca.crt')],
     beforePackages: [
@@ -83,13 +83,7 @@ describe('packages', () => {
       'dpkg-query --show kubeadm >>/tmp/hook || echo none >>/tmp/hook',
     ],
   });
-  /** There is no systemd here to restart containerd. */
-  const bootstrap = () =>
-    root.run(
-      withServers(`
-      ln -sf /bin/true /usr/local/sbin/systemctl
-      BOOTSTRAP_TIMEOUT=0 ${HOST_PATH.bootstrapScript}`),
-    );
+  const bootstrap = () => root.run(withServers(`BOOTSTRAP_TIMEOUT=0 ${HOST_PATH.bootstrapScript}`));
 
   beforeAll(() => root.sh('mv /usr/sbin/update-ca-certificates /srv'));
 
@@ -100,9 +94,12 @@ describe('packages', () => {
   });
 
   test('with it, the hook and then apt get through, before there is a ca-certificates', async () => {
+    await root.sh('dpkg --purge ca-certificates');
     await copyWorkerFiles(options());
     const { status, output } = await bootstrap();
-    expect([status, output]).toEqual([0, expect.stringContaining('Setting up kubeadm')]);
+    // A public repository would need the package's CAs.
+    const order = /Setting up ca-certificates[^]*Release.key[^]*Setting up kubeadm/;
+    expect([status, output]).toEqual([0, expect.stringMatching(order)]);
     expect(read('/tmp/hook')).toBe('none\n');
     expect(read('/tmp/proxy.log')).toContain('CONNECT files.test:443');
     expect(output).not.toContain(HOSTILE_LINE);
@@ -117,10 +114,19 @@ describe('packages', () => {
     expect(read('/tmp/hook')).toBe('untouched');
   });
 
+  test('a hook that was cut off inside dpkg finishes at the next run', async () => {
+    await root.sh(
+      'rm /var/lib/cdk8s-kubeadm/before-packages.sha256; touch /tmp/cut-configure-socat',
+    );
+    await copyWorkerFiles({ ...options(), beforePackages: ['apt-get install -y socat'] });
+    expect(await bootstrap()).not.toMatchObject({ status: 0 });
+    expect(await bootstrap()).toMatchObject({ status: 0 });
+  });
+
   test.each(['http', 'https'])('apt alone finds the proxy for %s', async (scheme) => {
-    const download = `/usr/lib/apt/apt-helper download-file ${scheme}://files.test/debian/Release`;
+    const download = `/usr/lib/apt/apt-helper download-file ${scheme}://files.test/debian/InRelease`;
     await root.sh(withServers(`${download} /tmp/${scheme}`));
-    expect(read(`/tmp/${scheme}`)).toBe(read('/srv/debian/Release'));
+    expect(read(`/tmp/${scheme}`)).toBe(read('/srv/debian/InRelease'));
   });
 
   test('dnf follows the variables that the install script sets', async () => {
@@ -134,14 +140,13 @@ describe('packages', () => {
     root.write('/etc/hosts', '127.0.0.1 files.test\n');
     await root.sh(
       withServers(`with-proxy ${fetch('https://files.test')}
-        /usr/lib/apt/apt-helper download-file http://files.test/debian/Release /tmp/direct`),
+        /usr/lib/apt/apt-helper download-file http://files.test/debian/InRelease /tmp/direct`),
     );
     expect(read('/tmp/proxy.log')).toBe('');
   });
 
   test('the real update-ca-certificates keeps the CA, until its removal has run', async () => {
     await root.sh('mv /srv/update-ca-certificates /usr/sbin');
-    root.write('/etc/ca-certificates.conf', 'mozilla/ISRG_Root_X1.crt\n');
     await root.sh(withServers(`trust-ca-certificates.sh; ${fetch('https://files.test')}`));
 
     const files = Object.entries(workspace.record.hosts['worker-1'].files);
@@ -185,7 +190,7 @@ describe.each(SUITES)("the containerd of Debian's %s", (suite) => {
 
   /** What the calls answered, and then the images that containerd has. */
   function afterCalls(...calls: string[]): Promise<string> {
-    const dropIn = '/etc/systemd/system/containerd.service.d/*.conf';
+    const dropIn = '/etc/systemd/system/containerd.service.d/*proxy.conf';
     return root.sh(
       withServers(`
         rm -rf /run/containerd

@@ -14,7 +14,7 @@ export interface ContainerdChoice {
   readonly source?: PackageList['containerd'];
 }
 
-const IS_INSTALLED = 'command -v containerd >/dev/null';
+export const IS_INSTALLED = 'command -v containerd >/dev/null';
 const UNFINISHED = `${HOST_PATH.state}/containerd.unfinished`;
 
 export function chooseContainerd(

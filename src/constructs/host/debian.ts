@@ -4,7 +4,7 @@ import { shellWord, shellWords } from '../../core/shell';
 import { requirePublicUrl } from '../../core/url';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { NEWEST_RELEASED_MINOR } from '../../upstream/minors';
-import { whenContainerdIsDue } from './containerd-package';
+import { IS_INSTALLED, whenContainerdIsDue } from './containerd-package';
 import { OsFamily, PackageNeeds, PinnedContainerd } from './os-family';
 
 /**
@@ -21,15 +21,16 @@ import { OsFamily, PackageNeeds, PinnedContainerd } from './os-family';
 const PREAMBLE = `
 export DEBIAN_FRONTEND=noninteractive
 apt_install() {
-  apt-get install -fy --no-install-recommends -o DPkg::Lock::Timeout=120 -o DPkg::Options::=--force-confold $(dpkg -l | awk '/^[ih](H|.R)/ {print "--reinstall", $2}') "$@"
+  mapfile -t broken < <(dpkg -l | awk '/^[ih](H|.R)/ {print "--reinstall\\n" $2}')
+  apt-get install -fy --no-install-recommends -o DPkg::Lock::Timeout=120 -o DPkg::Options::=--force-confold "\${broken[@]}" "$@"
 }
 add_source() {
   local key=/etc/apt/keyrings/$1.asc list=/etc/apt/sources.list.d/$1.list
-  rm -f $list /run/$1.asc
-  /usr/lib/apt/apt-helper download-file "$2" /run/$1.asc &&
-  install -Dm644 /run/$1.asc $key &&
-  echo "deb [signed-by=$key] $3" >$list &&
-  apt-get update --no-list-cleanup -o APT::Update::Error-Mode=any -o Dir::Etc::SourceParts=- -o Dir::Etc::SourceList=$list
+  rm -f "$list" "/run/$1.asc"
+  /usr/lib/apt/apt-helper download-file "$2" "/run/$1.asc" &&
+  install -Dm644 "/run/$1.asc" "$key" &&
+  echo "deb [signed-by=$key] $3" >"$list" &&
+  apt-get update --no-list-cleanup -o APT::Update::Error-Mode=any -o Dir::Etc::SourceParts=- -o Dir::Etc::SourceList="$list"
 }
 dpkg --force-confold --configure -a || true
 [[ -s /etc/ca-certificates.conf ]] || { apt-get update || true; apt_install ca-certificates; }
@@ -50,10 +51,6 @@ export const DEBIAN: OsFamily = {
   installScript(place, needs, { kubernetes, others, containerd }) {
     const versioned = others.filter((name) => name.includes('='));
     const unversioned = others.filter((name) => !name.includes('='));
-    const runtime =
-      containerd === 'distribution'
-        ? ' $(command -v containerd >/dev/null || echo containerd)'
-        : '';
     const rest = [
       // apt does not remove a held package for one that conflicts with it.
       ...(/containerd(?!\.io)/.test(others[0])
@@ -61,7 +58,8 @@ export const DEBIAN: OsFamily = {
         : []),
       ...(versioned.length > 0 ? [`apt_install ${EXACTLY} ${shellWords(versioned)}`] : []),
       // The upgrade of a package may restart its service, and that of nftables drops every rule.
-      `apt_install --no-upgrade ${shellWords(unversioned)}${runtime}`,
+      `apt_install --no-upgrade ${shellWords(unversioned)}`,
+      ...(containerd === 'distribution' ? [`${IS_INSTALLED} || apt_install containerd`] : []),
     ];
     // The pins go first: a half-unpacked kubelet would otherwise be mended with the newest one.
     // crictl is only for people, and a mirror may lack it.
@@ -107,17 +105,18 @@ function keysOfMinors(keyUrl: string, minor: number): string[] {
  */
 function containerdInstall(containerd: PinnedContainerd): string {
   const { version, repository, keyUrl } = containerd;
-  const folder = `${shellWord(repository)}/$ID`;
+  const folder = `${shellWord(repository)}/"$ID"`;
   const install = `apt_install ${EXACTLY} 'containerd.io=${version}-*'`;
   const list = '/etc/apt/sources.list.d/containerd.io.list';
   return whenContainerdIsDue(
     containerd,
     `
+# shellcheck source=/dev/null
 . /etc/os-release
 rm -f ${list}
 trap 'rm -f ${list}' EXIT
 [[ $(apt-get indextargets --no-release-info) == *${folder}/* ]] ||
-add_source containerd.io ${keyUrl ? shellWord(keyUrl) : `${folder}/gpg`} ${folder}" $VERSION_CODENAME stable" ||
+add_source containerd.io ${keyUrl ? shellWord(keyUrl) : `${folder}/gpg`} ${shellWord(repository)}/"$ID $VERSION_CODENAME stable" ||
 { echo "check hosts.containerdRepository and hosts.containerdKeyUrl" >&2; exit 1; }
 apt-get update
 ${install} --download-only`,

@@ -3,7 +3,7 @@ import { shellWord, shellWords } from '../../core/shell';
 import { requirePublicUrl } from '../../core/url';
 import { BootstrapStep } from '../../synth/host/script';
 import { DEFAULT_PATH } from '../../upstream/defaults';
-import { whenContainerdIsDue } from './containerd-package';
+import { IS_INSTALLED, whenContainerdIsDue } from './containerd-package';
 import { OsFamily, PinnedContainerd } from './os-family';
 
 /**
@@ -19,11 +19,11 @@ const PREAMBLE = `
 command -v dnf >/dev/null || { echo "hosts.os is rhel, but this host has no dnf" >&2; exit 1; }
 dnf_install() { dnf install -y --setopt=install_weak_deps=False "$@"; }
 add_source() {
-  printf '%s\\n' "[$1]" "name=$1" "baseurl=$2" gpgcheck=1 "gpgkey=$3" "exclude=$4" >/etc/yum.repos.d/$1.repo
+  printf '%s\\n' "[$1]" "name=$1" "baseurl=$2" gpgcheck=1 "gpgkey=$3" "exclude=$4" >"/etc/yum.repos.d/$1.repo"
 }
 install_exactly() {
   local packages=("\${@:3}")
-  dnf_install --refresh --disableexcludes=$1 "\${packages[@]/%/-$2}" || return
+  dnf_install --refresh --disableexcludes="$1" "\${packages[@]/%/-$2}" || return
   rpm -q "\${packages[@]}" | sed "/-$2-/d" | xargs -r rpm -e
 }
 install_missing() {
@@ -89,9 +89,7 @@ export const RHEL: OsFamily = {
       ...(versioned.length > 0
         ? [`dnf_install ${shellWords(versioned.map((name) => name.replace('=', '-')))}`]
         : []),
-      ...(containerd === 'distribution'
-        ? ['command -v containerd >/dev/null || dnf_install containerd']
-        : []),
+      ...(containerd === 'distribution' ? [`${IS_INSTALLED} || dnf_install containerd`] : []),
       // The cloud images of version 10 leave out modules that kube-proxy and the CNIs need.
       'modinfo br_netfilter xt_conntrack &>/dev/null || dnf_install "kernel-modules-extra-$(uname -r)"',
     ];
@@ -126,12 +124,12 @@ dnf_install --best --disableexcludes=kubernetes cri-tools || true`;
  */
 function containerdInstall(containerd: PinnedContainerd): string {
   const { version, repository, keyUrl = `${repository}/centos/gpg` } = containerd;
-  const url = `${repository}/centos/$releasever/$basearch/stable`;
+  const url = `${shellWord(repository)}/centos/\\$releasever/\\$basearch/stable`;
   const config = DEFAULT_PATH.containerdConfig;
   return whenContainerdIsDue(
     containerd,
     `
-add_source containerd.io ${shellWord(url)} ${shellWord(keyUrl)} containerd.io
+add_source containerd.io ${url} ${shellWord(keyUrl)} containerd.io
 trap 'rm -f /etc/yum.repos.d/containerd.io.repo' EXIT
 dnf_install --refresh --downloadonly --disableexcludes=containerd.io containerd.io-${version} ||
 { echo "check hosts.containerdRepository and hosts.containerdKeyUrl" >&2; exit 1; }`,

@@ -27,7 +27,9 @@ test.each<[string, string, Partial<ClusterProps>, string | undefined]>([
 
 test('a host with another runtime has no floor for containerd, and still gets one for etcd-care', () => {
   const output = outputAt('1.38.0', { ...CRI_O, hosts: { configureContainerd: false } });
-  expect(output.hostText('worker-1', HOST_PATH.installPackages)).toContain('echo containerd');
+  expect(output.hostText('worker-1', HOST_PATH.installPackages)).toContain(
+    'apt_install containerd',
+  );
   expect(output.script('worker-1')).not.toContain('containerd');
 });
 

@@ -1,8 +1,10 @@
 // Within each group, a test takes the host as the one before has left it.
 import { installDebian, unpackedDebian } from '../../../projenrc/programs/install';
+import { runIsolated } from '../../../projenrc/programs/isolated';
 import { shellWord } from '../../../src/core/shell';
 import { hasNoContainerdBelow } from '../../../src/model/runtime';
 import { PrivateRoot } from '../../support/private-root';
+import { clusterWith, outputOf } from '../../support/synth';
 import { BOOTSTRAP, INSTALL, OUR_CONFIG, PackageHost, SERVER } from './package-host';
 
 jest.setTimeout(600_000);
@@ -11,7 +13,7 @@ const DOCKER = { containerdRepository: `${SERVER}/docker` };
 const UPDATES = "echo 'deb [trusted=yes] file:/srv/updates /' >>/etc/apt/sources.list";
 const CONTROLLERS = '/sys/fs/cgroup/cgroup.controllers';
 
-beforeAll(() => installDebian(['dpkg-dev', 'gpg', 'gpg-agent', 'gpgv', 'python3']));
+beforeAll(() => installDebian(['dpkg-dev', 'gpg', 'gpg-agent', 'gpgv', 'python3', 'shellcheck']));
 
 function newHost() {
   const host = new PackageHost('debian');
@@ -254,5 +256,13 @@ test("the checks read the version of Debian's real containerd, in sh", async () 
     ]);
   } finally {
     root.remove();
+  }
+});
+
+test.each(['debian', 'rhel'] as const)('shellcheck passes on the scripts of 1.38 for %s', (os) => {
+  const output = outputOf(clusterWith({ kubernetesVersion: '1.38.0', hosts: { os } }));
+  for (const script of [BOOTSTRAP, INSTALL]) {
+    const input = output.hostText('worker-1', script);
+    expect(runIsolated('shellcheck', ['-'], { input })).toMatchObject({ status: 0, output: '' });
   }
 });

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { TESTED_VERSIONS } from '../../../projenrc/programs/install';
+import { NEWEST_TESTED_VERSION, TESTED_VERSIONS } from '../../../projenrc/programs/install';
 import { RECORD_FILE } from '../../../src/model/layout';
 import { ApiServer } from '../../support/api-server';
 import {
@@ -19,7 +19,10 @@ const ROOT = path.join(__dirname, '../../..');
 const DIST = path.join(ROOT, 'dist');
 const examples = fs.readdirSync(DIST).filter((at) => fs.existsSync(`${DIST}/${at}/${RECORD_FILE}`));
 
-describe.each(TESTED_VERSIONS)('for Kubernetes %s', (version) => {
+// The scenarios cover the minors between.
+const VERSIONS = [...new Set([TESTED_VERSIONS[0], NEWEST_TESTED_VERSION])];
+
+describe.each(VERSIONS)('for Kubernetes %s', (version) => {
   let workspace: Workspace;
   let api: ApiServer;
 

@@ -21,6 +21,20 @@ const CASES: [string, () => Partial<ClusterProps>, Record<string, number>][] = [
     { 'cp-1': 9991, 'cp-2': 6388, 'worker-1': 3653 },
   ],
   [
+    'AWS on 1.36, with containerd 2',
+    () => ({ kubernetesVersion: '1.36.7', cloud: new AwsCloud(), cni: new Flannel() }),
+    { 'cp-1': 9991, 'cp-2': 6388, 'worker-1': 3653 },
+  ],
+  [
+    'dual-stack and external etcd on 1.36',
+    () => ({
+      kubernetesVersion: '1.36.7',
+      serviceCidrs: ['10.96.0.0/12', 'fd00:10:96::/112'],
+      etcd: EXTERNAL,
+    }),
+    { 'cp-1': 6109, 'cp-2': 4735, 'worker-1': 3669 },
+  ],
+  [
     'stacked etcd',
     () => ({ etcd: { snapshots: {} } }),
     { 'cp-1': 8054, 'cp-2': 6595, 'worker-1': 3628 },

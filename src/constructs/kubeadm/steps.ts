@@ -88,7 +88,8 @@ function configFlag({ findsAddress }: StepInput): string {
  * A host that is done and has no kubelet.conf has been reset since, and starts over.
  *
  * kubeadm does not flush what it writes, so a power cut leaves empty files, at which it stops.
- * Those go, each with the other half of its key pair, and the kubelet then registers anew.
+ * Those go, each with the other half of its key pair, and the kubelet then registers anew. It stops
+ * first, or it would create a missing kubeconfig again, empty, to mount it into a pod.
  */
 function kubeadmStep(
   name: string,
@@ -115,11 +116,15 @@ fi`,
   ${FLUSH}
   touch "$STATE/kubeadm.started"
 fi
-while read -r file; do
-  rm -f "$file" "\${file%.*}".{crt,key,pub} ${clientCertificate}
-done < <(find ${shellWords(folders)} -maxdepth 3 ${empty} | grep -E '\\.(conf|crt|env|key|pem|pub|yaml)$')
 systemctl enable --quiet kubelet
-${attempt.trim()}
+attempt() {
+  while read -r file; do
+    systemctl stop kubelet
+    rm -f "$file" "\${file%.*}".{crt,key,pub} ${clientCertificate}
+  done < <(find ${shellWords(folders)} -maxdepth 3 ${empty} 2>/dev/null | grep -E '\\.(conf|crt|env|key|pem|pub|yaml)$')
+  ${attempt.trim().replaceAll('\n', '\n  ')}
+}
+retry "${isInit ? 'found' : 'join'} the cluster" attempt
 ${FLUSH}
 touch "$STATE/kubeadm.done"`,
   ].join('\n');
@@ -146,11 +151,10 @@ retry "pass kubeadm's checks" ${KUBEADM} init phase preflight ${config}`;
   // With systemd-resolved, init stores this host's resolvConf for every node. The phase alone does not.
   const uploadAgain = node?.skips('upload-config/kubelet')
     ? ''
-    : `retry "upload the config" ${KUBEADM} init phase upload-config kubelet ${config}`;
+    : ` &&\n${KUBEADM} init phase upload-config kubelet ${config}`;
   const attempt = `
-retry "found the cluster" ${KUBEADM} init ${config}${othersJoin ? ' --upload-certs' : ''} \\
-  --skip-token-print --skip-certificate-key-print --ignore-preflight-errors="$leftovers"
-${uploadAgain}`;
+${KUBEADM} init ${config}${othersJoin ? ' --upload-certs' : ''} \\
+  --skip-token-print --skip-certificate-key-print --ignore-preflight-errors="$leftovers"${uploadAgain}`;
   host.addStep(kubeadmStep('found_cluster', input, checks, attempt));
 }
 
@@ -165,16 +169,13 @@ const joinStep = memoize((input: StepInput): BootstrapStep => {
 retry "pass kubeadm's checks" ${KUBEADM} join phase preflight ${config} \\
   --ignore-preflight-errors=${STATIC_PODS}`;
   const finish = input.isControlPlane
-    ? `\n  else\n    ${KUBEADM} join phase control-plane-join all ${config}`
+    ? `\nelse\n  ${KUBEADM} join phase control-plane-join all ${config}`
     : '';
   // kubeadm refuses to start over once the kubelet has registered.
   const attempt = `
-attempt_join() {
-  if [[ ! -e ${input.clientCertificate} ]]; then
-    ${KUBEADM} join ${config} --ignore-preflight-errors="$leftovers"${finish}
-  fi
-}
-retry "join the cluster" attempt_join`;
+if [[ ! -e ${input.clientCertificate} ]]; then
+  ${KUBEADM} join ${config} --ignore-preflight-errors="$leftovers"${finish}
+fi`;
   return kubeadmStep('join_cluster', input, checks, attempt);
 }, JSON.stringify);
 

@@ -57,7 +57,7 @@ if ! grep -sqxF "$hook_sum" ${stamp}; then
   echo "$hook_sum" >${stamp}
 fi`;
   return [
-    ...(proxy?.url ? [`source ${HOST_PATH.withProxy}`] : []),
+    ...(proxy?.url ? [`# shellcheck source=/dev/null\nsource ${HOST_PATH.withProxy}`] : []),
     ...(caCertificates?.length ? [TRUST_SCRIPT] : []),
     ...(beforePackages?.length ? [runHook] : []),
   ]

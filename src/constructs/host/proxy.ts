@@ -113,6 +113,7 @@ export function proxyFiles(
   const others = hostAddresses(cluster).filter((address) => !direct.includes(address));
   const environment = `${MARKER}\nHTTP_PROXY=${url}\nHTTPS_PROXY=${url}\nNO_PROXY=${direct.join()}\n`;
   const withProxy = `
+# shellcheck source=/dev/null
 source ${ENVIRONMENT}
 export HTTP_PROXY HTTPS_PROXY NO_PROXY=${['$NO_PROXY', ...others].join()}
 export http_proxy=$HTTP_PROXY https_proxy=$HTTPS_PROXY no_proxy=$NO_PROXY

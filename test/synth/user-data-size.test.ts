@@ -6,6 +6,7 @@ import { App } from 'cdk8s';
 import { load } from 'js-yaml';
 import { AwsCloud, ClusterProps, Flannel } from '../../src';
 import { CLOUD_INIT, compressedMessage } from '../../src/synth/host/cloud-init';
+import { neededToBoot } from '../../src/synth/host/user-data-size';
 import { describeClusters } from '../fixtures/format-1/app';
 import { FIXTURES, Project } from '../support/project';
 import { clusterWith, machines, outputOf } from '../support/synth';
@@ -95,7 +96,7 @@ function sizeWhenFull(userData: string, released: number): number {
   for (let stride = 128; stride >= 1; stride /= 2) {
     lines += compressedMessage(filled(lines + stride)).length <= room ? stride : 0;
   }
-  return CLOUD_INIT.fitted(filled(lines + 1), AWS_LIMIT).length;
+  return CLOUD_INIT.fitted(neededToBoot(filled(lines + 1)), AWS_LIMIT).length;
 }
 
 describe.each(CASES)('with %s', (_, props, released) => {

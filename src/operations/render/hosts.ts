@@ -2,6 +2,8 @@ import { InputError } from '../../core/errors';
 import { hostFilePath, USER_DATA_FOLDERS, userDataPath } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { SecretRef } from '../../model/placeholder';
+import { neededToBoot } from '../../synth/host/user-data-size';
+import { RENEWAL } from '../../model/renewal';
 import { UserDataFile, UserDataFormat } from '../../synth/host/user-data';
 import { USER_DATA_FORMATS } from '../../synth/host/user-data-formats';
 import { readTemplate, Template } from '../secrets/template';
@@ -83,8 +85,15 @@ export class HostRenderer {
     const path = userDataPath(format.folder, host);
     const { hosts, userDataLimit } = this.cluster.record;
     const limit = hosts[host].userDataLimit ?? userDataLimit;
-    const text = format.fitted(files, limit);
-    if (limit !== undefined && Buffer.byteLength(text) > limit) {
+    const fits = (text: string): boolean => Buffer.byteLength(text) <= (limit ?? Infinity);
+    const whole = format.fitted(files, limit);
+    const text = fits(whole) ? whole : format.fitted(neededToBoot(files), limit);
+    if (fits(text) && text !== whole) {
+      this.diagnostics.warnings.add(
+        `${this.cluster.show(path)}: to fit the limit of ${limit} bytes, this leaves out ${RENEWAL.script}. Run "cdk8s-kubeadm apply" once the host is up, or its certificates are not renewed.`,
+      );
+    }
+    if (!fits(text)) {
       const largest = files.reduce((a, b) => (a.text.length >= b.text.length ? a : b));
       this.diagnostics.problems.add(
         `${this.cluster.show(path)}: with its secrets this is ${Buffer.byteLength(text)} bytes, even compressed, and the provider's limit is ${limit}. ` +

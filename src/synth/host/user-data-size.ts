@@ -1,8 +1,9 @@
 import { unique } from '../../core/collections';
 import { errorAt, ErrorContext } from '../../core/errors';
 import { placeholdersIn } from '../../model/placeholder';
+import { RENEWAL } from '../../model/renewal';
 import { SynthesizedFile } from './file';
-import { UserDataFormat } from './user-data';
+import { UserDataFile, UserDataFormat } from './user-data';
 
 /** Room for what `render` fills in. `render` checks the real size again. */
 const ALLOWANCE = { pem: 1350, value: 150 };
@@ -16,6 +17,11 @@ function allowanceFor({ fill, text }: SynthesizedFile): number {
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
+/** What is left when even the smallest form is too large. The renewal is months away, and `apply` brings it. */
+export function neededToBoot(files: readonly UserDataFile[]): UserDataFile[] {
+  return files.filter(({ path }) => path !== RENEWAL.script);
+}
+
 export function requireUserDataFits(
   place: ErrorContext,
   hostName: string,
@@ -24,8 +30,9 @@ export function requireUserDataFits(
   limit: number,
 ): void {
   const secrets = files.reduce((sum, file) => sum + allowanceFor(file), 0);
-  if (!format.fits(files, limit - secrets)) {
-    const size = Buffer.byteLength(format.fitted(files, limit - secrets)) + secrets;
+  const needed = neededToBoot(files);
+  if (!format.fits(needed, limit - secrets)) {
+    const size = Buffer.byteLength(format.fitted(needed, limit - secrets)) + secrets;
     const largest = files.reduce((a, b) => (a.text.length >= b.text.length ? a : b));
     throw errorAt(
       place,

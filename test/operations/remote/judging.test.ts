@@ -1,5 +1,6 @@
 import { ETCD_MANIFEST, HOST_PATH } from '../../../src/model/host-paths';
 import { SECRET } from '../../../src/model/placeholder';
+import { RENEWAL_UNITS } from '../../../src/model/renewal';
 import { loginErrorOf } from '../../../src/operations/remote/connections';
 import { fileStateOf, hasFile } from '../../../src/operations/remote/drift';
 import { Facts } from '../../../src/operations/remote/facts';
@@ -166,6 +167,7 @@ describe('fileStateOf', () => {
     ['an unrecorded file that is wanted', 'fine', unrecorded, CONTAINERD, wanted],
     ["an older release's script", 'stale', unrecorded, HOST_PATH.bootstrapScript, 'older'],
     ["kubeadm's config, never copied", 'stale', unrecorded, KUBEADM, undefined],
+    ['the renewal timer, never copied', 'stale', unrecorded, RENEWAL_UNITS[1], undefined],
   ])('%s is %s', (_, state, facts, path, text) => {
     expect(fileStateOf(before, after, edited(facts, path, text))).toEqual(only(state, path));
   });

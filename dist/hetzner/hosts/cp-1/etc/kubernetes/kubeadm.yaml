@@ -21,7 +21,7 @@ skipPhases:
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: ClusterConfiguration
 clusterName: hetzner
-kubernetesVersion: v1.34.3
+kubernetesVersion: v1.36.7
 controlPlaneEndpoint: api.example.com:6443
 networking:
   podSubnet: 10.244.0.0/16

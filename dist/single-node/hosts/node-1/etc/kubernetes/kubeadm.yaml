@@ -20,7 +20,7 @@ skipPhases:
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: ClusterConfiguration
 clusterName: single-node
-kubernetesVersion: v1.34.3
+kubernetesVersion: v1.36.7
 networking:
   podSubnet: 10.244.0.0/16
   serviceSubnet: 10.96.0.0/12

@@ -34,7 +34,13 @@ restart_unit() { systemctl daemon-reload && systemctl enable --quiet "$1" && sys
 install_packages() {
   [[ ! -e $STATE/packages.done && ! -e /etc/kubernetes/kubelet.conf ]] || return 0
   retry "install the packages" /usr/local/sbin/install-kubernetes.sh
+  sync
   touch "$STATE/packages.done"
+}
+
+check_host() {
+  [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
+  [ -e /sys/fs/cgroup/cgroup.controllers ] || fail "this host needs cgroup v2. Boot it with systemd.unified_cgroup_hierarchy=1, or set kubelet.config.failCgroupV1 to false and add SystemVerification to kubeadm.ignorePreflightErrors."
 }
 
 configure_kernel() {
@@ -51,9 +57,8 @@ configure_kernel() {
 }
 
 turn_swap_off() {
-  (($(wc -l </proc/swaps) > 1)) || return 0
-  systemctl mask swap.target
-  swapoff --all
+  systemctl mask --quiet swap.target
+  (($(wc -l </proc/swaps) == 1)) || swapoff --all
 }
 
 start_containerd() {
@@ -65,32 +70,48 @@ link_kube_vip_kubeconfig() {
 }
 
 found_cluster() {
-  local leftovers=DirAvailable--etc-kubernetes-manifests,Port-10250,FileAvailable--etc-kubernetes-kubelet.conf,FileAvailable--etc-kubernetes-bootstrap-kubelet.conf,FileAvailable--etc-kubernetes-pki-ca.crt,Port-6443,Port-2379,Port-2380,Port-10257,Port-10259,FileAvailable--etc-kubernetes-manifests-etcd.yaml,FileAvailable--etc-kubernetes-manifests-kube-apiserver.yaml,FileAvailable--etc-kubernetes-manifests-kube-controller-manager.yaml,FileAvailable--etc-kubernetes-manifests-kube-scheduler.yaml,DirAvailable--var-lib-etcd
+  local file leftovers=DirAvailable--etc-kubernetes-manifests,Port-10250,FileAvailable--etc-kubernetes-kubelet.conf,FileAvailable--etc-kubernetes-bootstrap-kubelet.conf,FileAvailable--etc-kubernetes-pki-ca.crt,Port-6443,Port-2379,Port-2380,Port-10257,Port-10259,FileAvailable--etc-kubernetes-manifests-etcd.yaml,FileAvailable--etc-kubernetes-manifests-kube-apiserver.yaml,FileAvailable--etc-kubernetes-manifests-kube-controller-manager.yaml,FileAvailable--etc-kubernetes-manifests-kube-scheduler.yaml,DirAvailable--var-lib-etcd
   if [[ -e $STATE/kubeadm.done ]]; then
     [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
     rm -f "$STATE/kubeadm.done" "$STATE/kubeadm.started" "$STATE/manifests.sha256"
   fi
+  if [[ ! -e $STATE/kubeadm.started && -e /etc/kubernetes/kubelet.conf ]]; then
+    log "this host is in a cluster already, and is left as it is"
+    return 0
+  fi
   if [[ ! -e $STATE/kubeadm.started ]]; then
-    if [[ -e /etc/kubernetes/kubelet.conf ]]; then
-      log "this host is in a cluster already, and is left as it is"
-      return 0
-    fi
     command -v curl >/dev/null || fail "curl is missing. Install it and run $0 again."
     if curl --silent --insecure --globoff --noproxy '*' --max-time 5 --output /dev/null 'https://10.0.0.10:6443/livez'; then
+      rm -f /etc/kubernetes/manifests/.bootstrap-unfinished-v1
       fail "a cluster already answers at 10.0.0.10:6443. Set initialized: true, so that this host joins it."
     fi
-    retry "pass kubeadm's checks" kubeadm init phase preflight --config /etc/kubernetes/kubeadm.yaml
+    retry "pass kubeadm's checks" env -i PATH="$PATH" kubeadm init phase preflight --config /etc/kubernetes/kubeadm.yaml
+    sync -f /etc /usr /var
     touch "$STATE/kubeadm.started"
   fi
   systemctl enable --quiet kubelet
-  retry "found the cluster" kubeadm init --config /etc/kubernetes/kubeadm.yaml --upload-certs \
-    --skip-token-print --skip-certificate-key-print --ignore-preflight-errors="$leftovers"
+  attempt() {
+    while read -r file; do
+      systemctl stop kubelet
+      rm -f "$file" "${file%.*}".{crt,key,pub} /var/lib/kubelet/pki/kubelet-client-current.pem
+    done < <(find /etc/kubernetes /var/lib/kubelet -maxdepth 3 -type f -empty ! -name 'ca.*' -newer "$STATE/kubeadm.started" 2>/dev/null | grep -E '\.(conf|crt|env|key|pem|pub|yaml)$')
+    env -i PATH="$PATH" kubeadm init --config /etc/kubernetes/kubeadm.yaml --upload-certs \
+      --skip-token-print --skip-certificate-key-print --ignore-preflight-errors="$leftovers" &&
+    env -i PATH="$PATH" kubeadm init phase upload-config kubelet --config /etc/kubernetes/kubeadm.yaml
+  }
+  retry "found the cluster" attempt
+  sync -f /etc /usr /var
   touch "$STATE/kubeadm.done"
 }
 
 start_kubelet_certificate_approver_service() {
   on_change kubelet-certificate-approver.service /etc/systemd/system/kubelet-certificate-approver.service /usr/local/sbin/approve-kubelet-certificates.sh -- \
     retry "start kubelet-certificate-approver.service" restart_unit kubelet-certificate-approver.service
+}
+
+start_renew_certificates_timer() {
+  on_change renew-certificates.timer /etc/systemd/system/renew-certificates.timer -- \
+    retry "start renew-certificates.timer" restart_unit renew-certificates.timer
 }
 
 settle_kube_vip_kubeconfig() {
@@ -122,7 +143,23 @@ flock --wait "$DEADLINE" 9 || fail "another run of $0 has not finished"
   mv $STATE/record-v1.new $STATE/record-v1
 )
 
+if [[ $# == 0 && ! -e /etc/kubernetes/kubelet.conf ]]; then
+  unit=/etc/systemd/system/bootstrap-node.service
+  [[ -s $unit ]] || echo '[Unit]
+ConditionPathExists=/etc/kubernetes/manifests/.bootstrap-unfinished-v1
+Wants=network-online.target
+After=network-online.target
+[Service]
+ExecStart=/usr/local/sbin/bootstrap-node.sh
+[Install]
+WantedBy=multi-user.target' >$unit
+  systemctl enable --quiet bootstrap-node.service
+  install -D <(echo) /etc/kubernetes/manifests/.bootstrap-unfinished-v1
+  sync -f /etc /usr /var
+fi
+
 install_packages
+check_host
 configure_kernel
 turn_swap_off
 start_containerd
@@ -130,6 +167,8 @@ link_kube_vip_kubeconfig
 [[ ${1:-} != --prepare ]] || exit 0
 found_cluster
 start_kubelet_certificate_approver_service
+start_renew_certificates_timer
 settle_kube_vip_kubeconfig
 apply_manifests
+rm -f /etc/kubernetes/manifests/.bootstrap-unfinished-v1
 log "done"

@@ -2,7 +2,7 @@
 apiVersion: kubeadm.k8s.io/v1beta4
 kind: ClusterConfiguration
 clusterName: bare-metal
-kubernetesVersion: v1.34.3
+kubernetesVersion: v1.36.7
 controlPlaneEndpoint: 10.0.0.10:6443
 networking:
   podSubnet: 10.244.0.0/16

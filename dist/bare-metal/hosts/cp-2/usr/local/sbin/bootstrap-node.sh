@@ -34,7 +34,13 @@ restart_unit() { systemctl daemon-reload && systemctl enable --quiet "$1" && sys
 install_packages() {
   [[ ! -e $STATE/packages.done && ! -e /etc/kubernetes/kubelet.conf ]] || return 0
   retry "install the packages" /usr/local/sbin/install-kubernetes.sh
+  sync
   touch "$STATE/packages.done"
+}
+
+check_host() {
+  [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
+  [ -e /sys/fs/cgroup/cgroup.controllers ] || fail "this host needs cgroup v2. Boot it with systemd.unified_cgroup_hierarchy=1, or set kubelet.config.failCgroupV1 to false and add SystemVerification to kubeadm.ignorePreflightErrors."
 }
 
 configure_kernel() {
@@ -51,9 +57,8 @@ configure_kernel() {
 }
 
 turn_swap_off() {
-  (($(wc -l </proc/swaps) > 1)) || return 0
-  systemctl mask swap.target
-  swapoff --all
+  systemctl mask --quiet swap.target
+  (($(wc -l </proc/swaps) == 1)) || swapoff --all
 }
 
 start_containerd() {
@@ -65,35 +70,46 @@ link_kube_vip_kubeconfig() {
 }
 
 join_cluster() {
-  local leftovers=DirAvailable--etc-kubernetes-manifests,Port-10250,FileAvailable--etc-kubernetes-kubelet.conf,FileAvailable--etc-kubernetes-bootstrap-kubelet.conf,FileAvailable--etc-kubernetes-pki-ca.crt,Port-6443,Port-2379,Port-2380,Port-10257,Port-10259,FileAvailable--etc-kubernetes-manifests-etcd.yaml,FileAvailable--etc-kubernetes-manifests-kube-apiserver.yaml,FileAvailable--etc-kubernetes-manifests-kube-controller-manager.yaml,FileAvailable--etc-kubernetes-manifests-kube-scheduler.yaml,DirAvailable--var-lib-etcd
+  local file leftovers=DirAvailable--etc-kubernetes-manifests,Port-10250,FileAvailable--etc-kubernetes-kubelet.conf,FileAvailable--etc-kubernetes-bootstrap-kubelet.conf,FileAvailable--etc-kubernetes-pki-ca.crt,Port-6443,Port-2379,Port-2380,Port-10257,Port-10259,FileAvailable--etc-kubernetes-manifests-etcd.yaml,FileAvailable--etc-kubernetes-manifests-kube-apiserver.yaml,FileAvailable--etc-kubernetes-manifests-kube-controller-manager.yaml,FileAvailable--etc-kubernetes-manifests-kube-scheduler.yaml,DirAvailable--var-lib-etcd
   if [[ -e $STATE/kubeadm.done ]]; then
     [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
     rm -f "$STATE/kubeadm.done" "$STATE/kubeadm.started" "$STATE/manifests.sha256"
   fi
+  if [[ ! -e $STATE/kubeadm.started && -e /etc/kubernetes/kubelet.conf ]]; then
+    log "this host is in a cluster already, and is left as it is"
+    return 0
+  fi
   if [[ ! -e $STATE/kubeadm.started ]]; then
-    if [[ -e /etc/kubernetes/kubelet.conf ]]; then
-      log "this host is in a cluster already, and is left as it is"
-      return 0
-    fi
-    retry "pass kubeadm's checks" kubeadm join phase preflight --config /etc/kubernetes/kubeadm.yaml \
+    retry "pass kubeadm's checks" env -i PATH="$PATH" kubeadm join phase preflight --config /etc/kubernetes/kubeadm.yaml \
       --ignore-preflight-errors=DirAvailable--etc-kubernetes-manifests
+    sync -f /etc /usr /var
     touch "$STATE/kubeadm.started"
   fi
   systemctl enable --quiet kubelet
-  attempt_join() {
+  attempt() {
+    while read -r file; do
+      systemctl stop kubelet
+      rm -f "$file" "${file%.*}".{crt,key,pub} /var/lib/kubelet/pki/kubelet-client-current.pem
+    done < <(find /etc/kubernetes /var/lib/kubelet -maxdepth 3 -type f -empty -newer "$STATE/kubeadm.started" 2>/dev/null | grep -E '\.(conf|crt|env|key|pem|pub|yaml)$')
     if [[ ! -e /var/lib/kubelet/pki/kubelet-client-current.pem ]]; then
-      kubeadm join --config /etc/kubernetes/kubeadm.yaml --ignore-preflight-errors="$leftovers"
+      env -i PATH="$PATH" kubeadm join --config /etc/kubernetes/kubeadm.yaml --ignore-preflight-errors="$leftovers"
     else
-      kubeadm join phase control-plane-join all --config /etc/kubernetes/kubeadm.yaml
+      env -i PATH="$PATH" kubeadm join phase control-plane-join all --config /etc/kubernetes/kubeadm.yaml
     fi
   }
-  retry "join the cluster" attempt_join
+  retry "join the cluster" attempt
+  sync -f /etc /usr /var
   touch "$STATE/kubeadm.done"
 }
 
 start_kubelet_certificate_approver_service() {
   on_change kubelet-certificate-approver.service /etc/systemd/system/kubelet-certificate-approver.service /usr/local/sbin/approve-kubelet-certificates.sh -- \
     retry "start kubelet-certificate-approver.service" restart_unit kubelet-certificate-approver.service
+}
+
+start_renew_certificates_timer() {
+  on_change renew-certificates.timer /etc/systemd/system/renew-certificates.timer -- \
+    retry "start renew-certificates.timer" restart_unit renew-certificates.timer
 }
 
 settle_kube_vip_kubeconfig() {
@@ -111,7 +127,23 @@ flock --wait "$DEADLINE" 9 || fail "another run of $0 has not finished"
   mv $STATE/record-v1.new $STATE/record-v1
 )
 
+if [[ $# == 0 && ! -e /etc/kubernetes/kubelet.conf ]]; then
+  unit=/etc/systemd/system/bootstrap-node.service
+  [[ -s $unit ]] || echo '[Unit]
+ConditionPathExists=/etc/kubernetes/manifests/.bootstrap-unfinished-v1
+Wants=network-online.target
+After=network-online.target
+[Service]
+ExecStart=/usr/local/sbin/bootstrap-node.sh
+[Install]
+WantedBy=multi-user.target' >$unit
+  systemctl enable --quiet bootstrap-node.service
+  install -D <(echo) /etc/kubernetes/manifests/.bootstrap-unfinished-v1
+  sync -f /etc /usr /var
+fi
+
 install_packages
+check_host
 configure_kernel
 turn_swap_off
 start_containerd
@@ -119,5 +151,7 @@ link_kube_vip_kubeconfig
 [[ ${1:-} != --prepare ]] || exit 0
 join_cluster
 start_kubelet_certificate_approver_service
+start_renew_certificates_timer
 settle_kube_vip_kubeconfig
+rm -f /etc/kubernetes/manifests/.bootstrap-unfinished-v1
 log "done"

@@ -34,7 +34,13 @@ restart_unit() { systemctl daemon-reload && systemctl enable --quiet "$1" && sys
 install_packages() {
   [[ ! -e $STATE/packages.done && ! -e /etc/kubernetes/kubelet.conf ]] || return 0
   retry "install the packages" /usr/local/sbin/install-kubernetes.sh
+  sync
   touch "$STATE/packages.done"
+}
+
+check_host() {
+  [[ ! -e /etc/kubernetes/kubelet.conf ]] || return 0
+  [ -e /sys/fs/cgroup/cgroup.controllers ] || fail "this host needs cgroup v2. Boot it with systemd.unified_cgroup_hierarchy=1, or set kubelet.config.failCgroupV1 to false and add SystemVerification to kubeadm.ignorePreflightErrors."
 }
 
 configure_kernel() {
@@ -51,9 +57,8 @@ configure_kernel() {
 }
 
 turn_swap_off() {
-  (($(wc -l </proc/swaps) > 1)) || return 0
-  systemctl mask swap.target
-  swapoff --all
+  systemctl mask --quiet swap.target
+  (($(wc -l </proc/swaps) == 1)) || swapoff --all
 }
 
 start_cluster_firewall_service() {
@@ -100,7 +105,23 @@ flock --wait "$DEADLINE" 9 || fail "another run of $0 has not finished"
   mv $STATE/record-v1.new $STATE/record-v1
 )
 
+if [[ $# == 0 && ! -e /etc/kubernetes/kubelet.conf ]]; then
+  unit=/etc/systemd/system/bootstrap-node.service
+  [[ -s $unit ]] || echo '[Unit]
+ConditionPathExists=/etc/kubernetes/manifests/.bootstrap-unfinished-v1
+Wants=network-online.target
+After=network-online.target
+[Service]
+ExecStart=/usr/local/sbin/bootstrap-node.sh
+[Install]
+WantedBy=multi-user.target' >$unit
+  systemctl enable --quiet bootstrap-node.service
+  install -D <(echo) /etc/kubernetes/manifests/.bootstrap-unfinished-v1
+  sync -f /etc /usr /var
+fi
+
 install_packages
+check_host
 configure_kernel
 turn_swap_off
 start_cluster_firewall_service
@@ -111,4 +132,5 @@ start_etcd_files_path
 start_kubelet
 wait_for_etcd
 start_etcd_snapshot_timer
+rm -f /etc/kubernetes/manifests/.bootstrap-unfinished-v1
 log "done"

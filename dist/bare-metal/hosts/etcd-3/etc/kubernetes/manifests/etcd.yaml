@@ -16,7 +16,7 @@ spec:
       type: RuntimeDefault
   containers:
     - name: etcd
-      image: registry.k8s.io/etcd:3.6.5-0
+      image: registry.k8s.io/etcd:3.6.8-0
       imagePullPolicy: IfNotPresent
       command:
         - etcd

@@ -88,7 +88,7 @@ spec:
               valueFrom:
                 fieldRef:
                   fieldPath: spec.nodeName
-          image: registry.k8s.io/kube-proxy:v1.34.3
+          image: registry.k8s.io/kube-proxy:v1.36.7
           imagePullPolicy: IfNotPresent
           name: kube-proxy
           securityContext:

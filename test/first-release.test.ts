@@ -30,31 +30,32 @@ async function planOf(before: string, after: string, cluster = '') {
   return JSON.parse(output);
 }
 
-test('its app gives the same files, but for scripts, the snapshot timer and what holds those', () => {
+test("its app gives every program the same settings: only the library's own machinery differs", () => {
   const [released, current] = [RELEASED, synthesize('dist')].map((dist) => treeOf(dist));
-  const isOlder = (file: string) => !file.includes('/renew-certificates');
-  expect(Object.keys(current).filter(isOlder)).toEqual(Object.keys(released));
-  const scriptAndUserData = (cluster: string, ...hosts: string[]) =>
-    hosts.flatMap((host) => [
-      `${cluster}/hosts/${host}/usr/local/sbin/bootstrap-node.sh`,
-      `${cluster}/cloud-init/${host}.yaml`,
-    ]);
-  const records = ['alone', 'edge', 'prod'].map((cluster) => `${cluster}/cluster.json`);
+  const nameOf = (file: string) =>
+    file.includes('/cloud-init/') ? 'user data' : path.basename(file);
+  const namesOf = (files: string[]) => [...new Set(files.map(nameOf))].sort();
   const differing = Object.keys(released).filter((file) => current[file] !== released[file]);
-  expect(differing.sort()).toEqual(
-    [
-      ...records,
-      ...scriptAndUserData('alone', 'old-node'),
-      ...scriptAndUserData('edge', 'cp-1', 'db-1'),
-      ...scriptAndUserData('prod', 'cp-1', 'cp-2', 'etcd-1', 'general'),
-      'edge/README.md',
-      'edge/hosts/cp-1/usr/local/sbin/etcd-care',
-      'prod/README.md',
-      'prod/hosts/etcd-1/etc/systemd/system/etcd-snapshot.timer',
-      'prod/hosts/etcd-1/usr/local/sbin/etcd-care',
-    ].sort(),
-  );
-  for (const file of records) {
+
+  expect(Object.keys(current)).toEqual(expect.arrayContaining(Object.keys(released)));
+  expect(namesOf(Object.keys(current).filter((file) => !(file in released)))).toEqual([
+    'renew-certificates',
+    'renew-certificates.service',
+    'renew-certificates.timer',
+  ]);
+  expect(namesOf(differing)).toEqual([
+    'README.md',
+    'bootstrap-node.sh',
+    'cluster.json',
+    'etcd-care',
+    'etcd-snapshot.service',
+    'etcd-snapshot.timer',
+    'firewall.nft',
+    'install-kubernetes.sh',
+    'kubeadm-phase',
+    'user data',
+  ]);
+  for (const file of differing.filter((each) => each.endsWith('cluster.json'))) {
     expect(JSON.parse(current[file])).toMatchObject(JSON.parse(released[file]));
   }
 });
@@ -78,23 +79,29 @@ test('its tree renders the bytes that it always did', async () => {
   );
 });
 
-test('moving to this release copies files, and restarts only the snapshot timer', async () => {
+test('moving to this release installs no package, drains nothing, and restarts only timers', async () => {
   const { steps, notUnderstood } = await planOf(RELEASED, synthesize('dist'));
+  const distinct = (field: string) =>
+    [...new Set(steps.flatMap((step: any) => step[field]))].sort();
+
   expect(notUnderstood).toEqual([]);
-  const isCopy = ({ action, restarts }: any) =>
-    /^(Fill the secrets|Update the files)/.test(action) && restarts.length === 0;
-  expect(steps.filter((step: any) => !isCopy(step))).toMatchObject([
-    { action: 'Apply the host settings', host: 'etcd-1', restarts: ['etcd-snapshot.timer'] },
+  expect(distinct('action')).toEqual([
+    'Apply the host settings',
+    'Fill the secrets into the new files',
+    'Load the new firewall rules',
+    'Update the files',
   ]);
-  expect(steps.flatMap((step: any) => step.commands).join('\n')).not.toMatch(
-    /drain|cordon|crictl|systemctl (try-)?restart/,
+  expect(distinct('restarts')).toEqual(['etcd-snapshot.timer', 'renew-certificates.timer']);
+  expect(distinct('commands').join('\n')).not.toMatch(
+    /drain|cordon|crictl|systemctl (try-)?restart (?!cluster-firewall)/,
   );
 });
 
-/** The released files, with the effects that this release records in place of inferred ones. */
+/** The released files, with a record of their effects in place of inferred ones. */
 function releasedWithEffects(): string {
-  const tree = synthesize('recorded', { renewCertificates: false });
-  fs.cpSync(RELEASED, tree, { recursive: true, filter: (file) => !file.endsWith('cluster.json') });
+  const tree = project.path('recorded');
+  fs.cpSync(RELEASED, tree, { recursive: true });
+  fs.cpSync(path.join(FIXTURES, 'recorded'), tree, { recursive: true });
   return tree;
 }
 

@@ -43,6 +43,8 @@ function workOf(describe: (app: App) => void) {
 const addCluster = (app: App, id: string, workers: number) =>
   new Cluster(app, id, {
     ...FACTS,
+    // A finding, such as that of an old minor, parses its file to give the line.
+    kubernetesVersion: '1.36.7',
     controlPlane: machines('cp', 3, 11),
     workers: machines('worker', workers, 31),
     cloud: new HetznerCloud(),

@@ -139,9 +139,9 @@ describe('monitoring', () => {
     ).toEqual(['0.0.0.0', '0.0.0.0']);
     expect(flagMap(etcd.local.extraArgs)).toEqual({ 'listen-metrics-urls': 'http://0.0.0.0:2381' });
     expect(cluster.kubeProxy!.configuration.toJson().metricsBindAddress).toBe('0.0.0.0:10249');
-    expect(output.hostText('cp-1', FIREWALL).match(/{[^{]*} drop/g)).toEqual([
-      '{ 10249, 10257, 10259 } drop',
-      '{ 2381 } drop',
+    expect(output.hostText('cp-1', FIREWALL).match(/{[^{]*} jump/g)).toEqual([
+      '{ 10249, 10257, 10259 } jump',
+      '{ 2381 } jump',
     ]);
     expect(output.hostText('worker-1', FIREWALL).match(/{[^{]*} drop/g)).toEqual([
       '{ 10249 } drop',

@@ -87,6 +87,7 @@ test('moving to this release installs no package, drains nothing, and restarts o
   expect(notUnderstood).toEqual([]);
   expect(distinct('action')).toEqual([
     'Apply the host settings',
+    'Apply the host settings, one machine at a time',
     'Fill the secrets into the new files',
     'Load the new firewall rules',
     'Update the files',
@@ -137,7 +138,9 @@ describe.each<[string, () => Partial<ClusterProps>, string]>([
   test('gets the same plan from inferred effects as from recorded ones', async () => {
     const changed = synthesize('changed', change());
     const plan = await planOf(releasedWithEffects(), changed, cluster);
-    expect(plan.steps.map((step: any) => step.action)).toContain(action);
+    expect(plan.steps.map((step: any) => step.action)).toContainEqual(
+      expect.stringContaining(action),
+    );
     expect(await planOf(RELEASED, changed, cluster)).toEqual(plan);
   });
 

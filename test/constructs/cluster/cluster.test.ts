@@ -143,8 +143,8 @@ describe('monitoring', () => {
       '{ 10249, 10257, 10259 } jump',
       '{ 2381 } jump',
     ]);
-    expect(output.hostText('worker-1', FIREWALL).match(/{[^{]*} drop/g)).toEqual([
-      '{ 10249 } drop',
+    expect(output.hostText('worker-1', FIREWALL).match(/{[^{]*} jump/g)).toEqual([
+      '{ 10249 } jump',
     ]);
     expect(errorsOf(cluster)).toEqual([]);
   });

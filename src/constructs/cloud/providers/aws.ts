@@ -53,6 +53,8 @@ const NAME = 'aws-cloud-controller-manager';
 const TAGS = {
   27: 'v1.27.10',
   28: 'v1.28.11',
+  // v1.29.10, v1.30.10 and v1.31.9 move to AWS's second SDK without the fix that followed it, for
+  // updating a load balancer's security group (upstream's pull request 1207).
   29: 'v1.29.8',
   30: 'v1.30.9',
   31: 'v1.31.8',

@@ -74,11 +74,12 @@ const TAGS = {
   28: 'v28.2.1',
   29: 'v29.0.0',
   30: 'v30.0.0',
+  // v32.2.5's entry point is go-runner, which refuses the controller's flags.
   32: 'v32.2.4',
-  33: 'v33.1.1',
+  33: 'v33.4.0',
   34: 'v34.2.0',
-  35: 'v35.0.2',
-  36: 'v36.0.7',
+  35: 'v35.1.3',
+  36: 'v36.3.8',
   37: 'v37.0.1',
 };
 /** The older images have no entry point of their own, and v32 keeps the program elsewhere. */

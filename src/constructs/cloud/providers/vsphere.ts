@@ -77,11 +77,12 @@ const REPOSITORY = 'registry.k8s.io/cloud-pv-vsphere/cloud-provider-vsphere';
 const IMAGES = {
   27: 'gcr.io/cloud-provider-vsphere/cpi/release/manager:v1.27.0',
   28: `${REPOSITORY}:v1.28.1`,
+  // v1.29.2 is a git tag, but its image is not in the promotion list of registry.k8s.io.
   29: `${REPOSITORY}:v1.29.0`,
   30: `${REPOSITORY}:v1.30.2`,
   31: `${REPOSITORY}:v1.31.1`,
-  32: `${REPOSITORY}:v1.32.2`,
-  33: `${REPOSITORY}:v1.33.0`,
+  32: `${REPOSITORY}:v1.32.3`,
+  33: `${REPOSITORY}:v1.33.1`,
   34: `${REPOSITORY}:v1.34.0`,
   35: `${REPOSITORY}:v1.35.1`,
   36: `${REPOSITORY}:v1.36.0`,

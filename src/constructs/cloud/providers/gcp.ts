@@ -78,8 +78,8 @@ const TAGS = {
   32: 'v32.2.4',
   33: 'v33.4.0',
   34: 'v34.2.0',
-  35: 'v35.1.3',
-  36: 'v36.3.8',
+  35: 'v35.0.2',
+  36: 'v36.0.7',
   37: 'v37.0.1',
 };
 /** The older images have no entry point of their own, and v32 keeps the program elsewhere. */

@@ -13,7 +13,7 @@ import {
   shorten,
   whileWriting,
 } from '../lab/operations';
-import { Deployment, Lab, LabHost, labSuite, LOAD_BALANCER, until } from '../support/lab';
+import { Deployment, isReady, Lab, LabHost, labSuite, LOAD_BALANCER, until } from '../support/lab';
 
 const CONTROL_PLANE = [1, 2, 3].map((n) => ({ name: `cp-${n}`, address: `10.77.0.1${n}` }));
 const PODS = ['etcd', 'kube-apiserver', 'kube-controller', 'kube-scheduler'];
@@ -127,17 +127,18 @@ step("a run gives way to apply's lock, and one that is killed is finished", asyn
 step('nothing restarts while another control plane is unhealthy', async (lab) => {
   const [host, other] = [lab.host('cp-1'), lab.host('cp-3')];
   const before = await podsOn(host);
-  await other.sh('kill -STOP $(pgrep -x etcd)');
-  await lab.kubectl([
-    ...['wait', 'pod', 'etcd-cp-3', '-n', 'kube-system'],
-    ...['--for', 'condition=Ready=false', '--timeout', '120s'],
-  ]);
+  await other.sh('systemctl stop kubelet; kill -STOP $(pgrep -x etcd)');
+  await until(
+    'its pods are not Ready',
+    async () => !isReady(await lab.get('pod', 'etcd-cp-3', '-n', 'kube-system')),
+  );
   await host.sh(endingIn(100));
   expect((await host.run(RENEW)).status).not.toBe(0);
   expect(await podsOn(host)).toEqual(before);
 
-  await other.run('kill -CONT $(pgrep -x etcd)');
+  await other.sh('kill -CONT $(pgrep -x etcd); systemctl start kubelet');
   await until('it has renewed', () => host.sh(`${RENEW}; ${IS_RENEWED}`));
+  await untilHealthy(lab);
   await host.sh(`systemctl stop ${RENEWAL.timer}`);
   expect(await problems(lab)).toEqual(['unit cp-1']);
   await host.sh(`systemctl enable --now ${RENEWAL.timer}`);

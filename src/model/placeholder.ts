@@ -38,6 +38,13 @@ export function hasPlaceholder(text: string): boolean {
   return placeholdersIn(text).length > 0;
 }
 
+/** Text that begins as a user's placeholder does, and is none. */
+export function malformedPlaceholderIn(text: string): string | undefined {
+  return text.includes('<secret:')
+    ? /<secret:\s*value\b[^>\n]{0,40}>?/.exec(text.replace(ANYWHERE, ''))?.[0]
+    : undefined;
+}
+
 export function replacePlaceholders(text: string, replace: (found: Placeholder) => string): string {
   let [result, copied] = ['', 0];
   for (const found of placeholdersIn(text)) {

@@ -84,3 +84,6 @@ export function hasNoContainerdBelow(floor: string): string {
 
 export const CGROUP_REMEDY =
   'Boot it with systemd.unified_cgroup_hierarchy=1, or set kubelet.config.failCgroupV1 to false and add SystemVerification to kubeadm.ignorePreflightErrors.';
+
+/** The variable that keeps the install script from moving containerd, on a node that is not drained. */
+export const KEEP_CONTAINERD = 'KEEP_CONTAINERD';

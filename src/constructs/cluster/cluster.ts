@@ -117,6 +117,7 @@ export class Cluster extends Chart {
     const kubeletFlags = sharedKubeletFlags(this, props.kubelet, props.cloud !== undefined);
     const network = {
       families: networking.families,
+      clusterRanges: [...networking.podCidrs, ...networking.serviceCidrs],
       endpointHost: props.kubeVip?.address ?? endpoint.host,
     };
     this.nodes = new Nodes(

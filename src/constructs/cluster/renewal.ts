@@ -1,8 +1,14 @@
 import { shellWord } from '../../core/shell';
 import { ClusterModel } from '../../model/cluster';
-import { HOST_PATH, KUBE_VIP_MANIFEST } from '../../model/host-paths';
+import { HOST_PATH } from '../../model/host-paths';
 import { apiServerOf, FIND_PROCESS, kubectlFor, processNameOf } from '../../model/pod-commands';
-import { RENEWAL, renewalConfigOf, renewalLine, validitySecondsOf } from '../../model/renewal';
+import {
+  RENEWAL,
+  RENEWAL_UNITS,
+  renewalConfigOf,
+  renewalLine,
+  validitySecondsOf,
+} from '../../model/renewal';
 import { HostDraft } from '../../synth/host/draft';
 import { scriptFile } from '../../synth/host/script';
 import { addUnit, AT_BOOT } from '../../synth/host/systemd';
@@ -14,6 +20,10 @@ const SETTLE_SECONDS = 30;
 
 /** Has a control plane renew kubeadm's certificates once a third of their validity is left. */
 export function addRenewal(host: HostDraft): void {
+  // Files of the user's under these names are a renewal of their own.
+  if ([RENEWAL.script, ...RENEWAL_UNITS].some((path) => host.finished.files.has(path))) {
+    return;
+  }
   host.addFile(scriptFile(RENEWAL.script, 'Safe to run again.', renewalScript(host)));
   addUnit(host, {
     name: RENEWAL.service,
@@ -55,8 +65,8 @@ function intervalSecondsOf(cluster: ClusterModel): number {
 function renewalScript({ cluster, finished }: HostDraft): string {
   const programs = [
     ...(cluster.etcdTopology === 'stacked' ? ['etcd'] : []),
-    ...['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'],
-    ...(finished.files.has(KUBE_VIP_MANIFEST) ? ['kube-vip'] : []),
+    // An imported cluster may have a kube-vip that is not ours.
+    ...['kube-apiserver', 'kube-controller-manager', 'kube-scheduler', 'kube-vip'],
   ];
   const { unfinished, owner } = RENEWAL;
   return `

@@ -1,10 +1,12 @@
 import { ETCD_MANIFEST, STOPPED_ETCD_MANIFEST } from '../../model/host-paths';
+import { CONTAINERD_SOCKET } from '../../upstream/defaults';
 
 /**
  * The body of `etcd-care`. The variables that it reads come before it. User data has no room for
  * comments, so they are here.
  *
- * - `run`: etcd's image has its tools but no shell, so each runs in a container of its own.
+ * - `run`: etcd's image has its tools but no shell, so each runs in a container of its own. Only
+ *   crictl pulls with containerd's proxy, mirrors and logins, and a host may lack it.
  * - `offline`: some images of 3.5 lack etcdutl, and from 3.6 on etcdctl cannot read a snapshot.
  * - `verify`: etcd ends a snapshot with the SHA-256 of all that comes before.
  * - `snapshot`: each name is rotated on its own, so the timer never deletes one taken before a
@@ -21,7 +23,8 @@ run() {
   local manifest=$MANIFEST image path options=()
   [[ -e $manifest ]] || manifest=$STOPPED
   image=$(awk '/^[ -]*image:/ { gsub(/"/, ""); print $NF; exit }' "$manifest")
-  [[ $(ctr -n k8s.io images list -q "name==\\"$image\\"") ]] || ctr -n k8s.io images pull "$image" >&2
+  [[ $(ctr -n k8s.io images list -q "name==\\"$image\\"") ]] ||
+    crictl -r ${CONTAINERD_SOCKET} pull "$image" >&2 || ctr -n k8s.io images pull "$image" >&2
   for path in "$DATA" "$SNAPSHOTS"; do
     [[ -d $path ]] || install -d -m 0700 "$path"
   done

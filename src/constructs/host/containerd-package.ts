@@ -2,7 +2,12 @@
 import { errorAt, ErrorContext, requireMatch } from '../../core/errors';
 import { requirePublicUrl } from '../../core/url';
 import { HOST_PATH } from '../../model/host-paths';
-import { ANY_CONTAINERD, hasContainerd, hasNoContainerdBelow } from '../../model/runtime';
+import {
+  ANY_CONTAINERD,
+  hasContainerd,
+  hasNoContainerdBelow,
+  KEEP_CONTAINERD,
+} from '../../model/runtime';
 import { CONTAINERD_REPOSITORY, DEFAULT_CONTAINERD, runtimeFactsOf } from '../../upstream/runtime';
 import { RuntimeNeeds } from './floors';
 import { OsFamily, PackageList, PackageNeeds, PinnedContainerd } from './os-family';
@@ -72,8 +77,8 @@ export function chooseContainerd(
 }
 
 /**
- * Bash that installs containerd.io where that is due. Only a run with no arguments begins that, since
- * a plan drains the node for it. Once `install` has begun, whichever run comes next finishes it.
+ * Bash that installs containerd.io where that is due. Only a run with no arguments begins that, and
+ * a plan allows it only inside a drain. Once `install` has begun, whichever run comes next finishes it.
  */
 export function whenContainerdIsDue(
   { staysIf }: PinnedContainerd,
@@ -89,7 +94,7 @@ export function whenContainerdIsDue(
     'systemctl restart containerd.service',
     `rm ${UNFINISHED}`,
   ];
-  return `if [[ -e ${UNFINISHED} ]] || ! { (($#)) || { ${staysIf}; }; }; then
+  return `if [[ -e ${UNFINISHED} ]] || ! { (($# + \${${KEEP_CONTAINERD}:-0})) || { ${staysIf}; }; }; then
 ${lines.join('\n').replace(/^/gm, '  ')}
 fi
 `;

@@ -16,8 +16,9 @@ const FIELDS = ['mirror', 'path', 'username', 'password', 'caCertificate'];
 /** The `registry` table of containerd's config, and the files that containerd reads at each pull. */
 export function registrySetup(
   place: ErrorContext,
-  { registries = {}, registryMirrors = {} }: HostOptions,
+  options: HostOptions,
 ): { table: Data; files: FileSpec[] } {
+  const [registries, registryMirrors] = [options.registries ?? {}, options.registryMirrors ?? {}];
   const files: FileSpec[] = [];
   // hosts.toml has no field for a login. This table is the one place that every containerd reads.
   const configs: Data = {};
@@ -117,7 +118,12 @@ function loginOf(
   }
   if (typeof username !== 'string' || !/^([^\s:]|<secret:)+$/.test(username)) {
     const remedy = 'A login needs the name of a user, with no colon or space in it.';
-    throw invalid(place, `${field}.username`, username?.replace(/:.*/s, ':...'), remedy);
+    throw invalid(
+      place,
+      `${field}.username`,
+      username && `${username}`.replace(/:.*/s, ':...'),
+      remedy,
+    );
   }
   if (typeof password !== 'string' || !hasPlaceholder(password)) {
     throw errorAt(

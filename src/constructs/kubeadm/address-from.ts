@@ -1,4 +1,4 @@
-import { Family, requireCidr } from '../../core/address';
+import { containsCidr, Family, requireCidr } from '../../core/address';
 import { ErrorContext, invalid } from '../../core/errors';
 import { requireInterfaceName } from '../../core/names';
 import { shellWord } from '../../core/shell';
@@ -12,6 +12,8 @@ import { NodeOptions } from './options';
 export interface AddressContext {
   /** The primary one first. */
   readonly families: readonly Family[];
+  /** Those of pods and Services. */
+  readonly clusterRanges: readonly string[];
   /** The host of the API's endpoint, which may float between the control planes. */
   readonly endpointHost: string;
 }
@@ -50,6 +52,13 @@ export function addressLookup(
     const range = requireCidr(place, `${field}.cidr`, cidr);
     if (range.family !== primary) {
       const remedy = `Use an ${primary} range, as the first of serviceCidrs is.`;
+      throw invalid(place, `${field}.cidr`, cidr, remedy);
+    }
+    const taken = [...context.clusterRanges, '127.0.0.0/8'].find((each) =>
+      containsCidr(requireCidr(place, 'a range', each), range),
+    );
+    if (taken !== undefined) {
+      const remedy = `It lies in ${taken}, where no machine may be. Use the machines' own network.`;
       throw invalid(place, `${field}.cidr`, cidr, remedy);
     }
     lookups = [`only ${IP_FLAG[primary]} to ${range.text} 'address in ${range.text}'`];

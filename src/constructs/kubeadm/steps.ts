@@ -10,10 +10,12 @@ import { BootstrapStep, FLUSH } from '../../synth/host/script';
 import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
 import { KUBEADM } from '../../upstream/kubeadm';
 
-/** On a node that finds its own address: kubeadm's config with that filled in. */
+/** On a node that finds its own address: kubeadm's config with that filled in, anew for each try, since the token may change. */
 const FILLED_CONFIG = '/run/kubeadm.yaml';
 const FILL_CONFIG = `install -m 600 /dev/null ${FILLED_CONFIG}
-retry "find this node's address" ${HOST_PATH.nodeAddress} ${HOST_PATH.kubeadmConfig} >${FILLED_CONFIG}`;
+fill_config() { ${HOST_PATH.nodeAddress} ${HOST_PATH.kubeadmConfig} >${FILLED_CONFIG}; }
+run_kubeadm() { fill_config && ${KUBEADM} "$@"; }
+retry "find this node's address" fill_config`;
 const STATIC_PODS = 'DirAvailable--etc-kubernetes-manifests';
 
 /** The preflight checks that trip over a failed attempt. Resuming over it is safe; `kubeadm reset` is not. */
@@ -79,8 +81,10 @@ function inputOf(host: HostDraft): StepInput {
   };
 }
 
-function configFlag({ findsAddress }: StepInput): string {
-  return `--config ${findsAddress ? FILLED_CONFIG : HOST_PATH.kubeadmConfig}`;
+function commandOf({ findsAddress }: StepInput): { kubeadm: string; config: string } {
+  return findsAddress
+    ? { kubeadm: 'run_kubeadm', config: `--config ${FILLED_CONFIG}` }
+    : { kubeadm: KUBEADM, config: `--config ${HOST_PATH.kubeadmConfig}` };
 }
 
 /**
@@ -134,7 +138,7 @@ touch "$STATE/kubeadm.done"`,
 export function addInitStep(host: HostDraft, endpoint: Endpoint, othersJoin: boolean): void {
   const { node } = host.finished;
   const input = inputOf(host);
-  const config = configFlag(input);
+  const { kubeadm, config } = commandOf(input);
   const port = node?.bindPort ?? endpoint.port;
   const stated = parseEndpoint(host.cluster.config('controlPlaneEndpoint').string, port);
   const api = stated
@@ -147,13 +151,13 @@ if curl --silent --insecure --globoff --noproxy '*' --max-time 5 --output /dev/n
   rm -f ${HOST_PATH.unfinished}
   fail "a cluster already answers at ${api}. Set initialized: true, so that this host joins it."
 fi
-retry "pass kubeadm's checks" ${KUBEADM} init phase preflight ${config}`;
+retry "pass kubeadm's checks" ${kubeadm} init phase preflight ${config}`;
   // With systemd-resolved, init stores this host's resolvConf for every node. The phase alone does not.
   const uploadAgain = node?.skips('upload-config/kubelet')
     ? ''
-    : ` &&\n${KUBEADM} init phase upload-config kubelet ${config}`;
+    : ` &&\n${kubeadm} init phase upload-config kubelet ${config}`;
   const attempt = `
-${KUBEADM} init ${config}${othersJoin ? ' --upload-certs' : ''} \\
+${kubeadm} init ${config}${othersJoin ? ' --upload-certs' : ''} \\
   --skip-token-print --skip-certificate-key-print --ignore-preflight-errors="$leftovers"${uploadAgain}`;
   host.addStep(kubeadmStep('found_cluster', input, checks, attempt));
 }
@@ -164,17 +168,17 @@ export function addJoinStep(host: HostDraft): void {
 
 /** Most nodes join alike. */
 const joinStep = memoize((input: StepInput): BootstrapStep => {
-  const config = configFlag(input);
+  const { kubeadm, config } = commandOf(input);
   const checks = `
-retry "pass kubeadm's checks" ${KUBEADM} join phase preflight ${config} \\
+retry "pass kubeadm's checks" ${kubeadm} join phase preflight ${config} \\
   --ignore-preflight-errors=${STATIC_PODS}`;
   const finish = input.isControlPlane
-    ? `\nelse\n  ${KUBEADM} join phase control-plane-join all ${config}`
+    ? `\nelse\n  ${kubeadm} join phase control-plane-join all ${config}`
     : '';
   // kubeadm refuses to start over once the kubelet has registered.
   const attempt = `
 if [[ ! -e ${input.clientCertificate} ]]; then
-  ${KUBEADM} join ${config} --ignore-preflight-errors="$leftovers"${finish}
+  ${kubeadm} join ${config} --ignore-preflight-errors="$leftovers"${finish}
 fi`;
   return kubeadmStep('join_cluster', input, checks, attempt);
 }, JSON.stringify);

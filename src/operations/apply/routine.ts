@@ -52,7 +52,7 @@ export function renewalSteps(
         { type: 'restart-pod', on, pod },
         waitForPod(cluster, host, pod),
       ]),
-      ...when(hasKubeVip, { type: 'restart-kube-vip', on }),
+      { type: 'restart-kube-vip', on } as const,
       task("end the timer's unfinished renewal", () => connections.run(on, forgetTimerRun)),
       recorder.amend(host, { renewing: undefined }),
       ...settle(transition),

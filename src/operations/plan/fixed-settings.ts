@@ -80,6 +80,14 @@ const OF_A_HOST: FixedSetting<[ClusterModel, Host]>[] = [
       cleanPath(kubelet?.flags.value('cert-dir') ?? DEFAULT_PATH.kubeletCertificates),
     safeRoute: NEW_NODES,
   },
+  {
+    id: 'operating-system',
+    what: 'hosts.os',
+    // Only the names of the packages say which it is.
+    read: (_, { record: { packages } }) =>
+      packages && (packages.includes('procps-ng') ? 'rhel' : 'debian'),
+    safeRoute: NEW_NODES,
+  },
   ...Object.entries({
     root: '/var/lib/containerd',
     state: '/run/containerd',

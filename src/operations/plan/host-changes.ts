@@ -229,7 +229,7 @@ function comparePackages(changes: HostChanges): void {
   const [old, runtime] = [before, after].map(runtimePackageOf);
   const hasFloor = floorsOf(transition.after, after).containerd !== undefined;
   const isRequired = hasFloor && changes.changesMinor && runtime?.followsFloor;
-  const isChosen = runtime?.isNamed && !!before.record.packages;
+  const isChosen = runtime?.isNamed && !!(before.record.packages ?? runtime.version);
   changes.replacesRuntime = old?.entry !== runtime?.entry && !!(isRequired || isChosen);
   changes.raisesRuntime = changes.replacesRuntime && hasFloor && !!(isRequired || runtime?.version);
   if (changes.replacesRuntime) {

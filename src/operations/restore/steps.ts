@@ -37,16 +37,8 @@ export function rebuildSteps(rebuild: Rebuild): Step[] {
   const isBlank = ({ standing }: Found): boolean => standing === 'blank';
   const token = `restore-${Date.now()}`;
   const [first] = controlPlanes.map(({ host }) => host);
-
-  // What can fail for want of a package or of space comes before anything that runs is stopped.
-  return [
-    ...all
-      .filter(isBlank)
-      .map(({ host }) =>
-        stepOn(host, 'Prepare the blank machine', [mark(host), ...prepare(model, host)]),
-      ),
-    ...members.map((host) => stepOn(host, 'Copy the snapshot', [uploadSnapshot(rebuild, host)])),
-    ...all.map((found) =>
+  const rewrite = (machines: Found[]): Step[] => [
+    ...machines.map((found) =>
       stepOn(
         found.host,
         isBlank(found)
@@ -62,9 +54,23 @@ export function rebuildSteps(rebuild: Rebuild): Step[] {
         { restarts: isBlank(found) ? [] : found.host.node ? ['the control plane'] : ['etcd'] },
       ),
     ),
-    ...members.map((host) =>
-      stepOn(host, "Restore etcd's data", [restoreMember(rebuild, host, token)]),
-    ),
+    ...machines
+      .filter(({ host }) => members.includes(host))
+      .map(({ host }) =>
+        stepOn(host, "Restore etcd's data", [restoreMember(rebuild, host, token)]),
+      ),
+  ];
+
+  // What can fail for want of a package, an image or space comes before anything that runs is stopped.
+  return [
+    ...all
+      .filter(isBlank)
+      .map(({ host }) =>
+        stepOn(host, 'Prepare the blank machine', [mark(host), ...prepare(model, host)]),
+      ),
+    ...members.map((host) => stepOn(host, 'Copy the snapshot', [uploadSnapshot(rebuild, host)])),
+    ...rewrite(all.filter(isBlank)),
+    ...rewrite(all.filter((found) => !isBlank(found))),
     ...external.map(({ host }) =>
       stepOn(
         host,

@@ -8,6 +8,7 @@ import { requireFillable } from '../../model/fill/fill';
 import { isInFolder } from '../../model/layout';
 import {
   hasPlaceholder,
+  malformedPlaceholderIn,
   placeholder,
   placeholderName,
   placeholdersIn,
@@ -115,6 +116,11 @@ export function synthesizeFile(file: FileSpec, place: ErrorContext = file.path):
     text,
     documents,
   };
+  const malformed = file.format === 'verbatim' ? undefined : malformedPlaceholderIn(text);
+  if (malformed) {
+    const remedy = 'Write <secret:value.NAME>, with only letters, digits, "_" and "-" in the name.';
+    throw errorAt(place, `${JSON.stringify(malformed)} in ${path} cannot be filled. ${remedy}`);
+  }
   if (!hasPlaceholder(text)) {
     return plain;
   }

@@ -1,3 +1,4 @@
+import { HostFile } from '../../../src';
 import { RENEWAL, RENEWAL_UNITS } from '../../../src/model/renewal';
 import { commandsOn, inOrder, planOf } from '../../operations/plan/support';
 import { clusterWith, machines, outputOf } from '../../support/synth';
@@ -40,4 +41,12 @@ test('an upgrade, which renews admin.conf, restarts kube-vip', () => {
   expect(commandsOn(planOf(before, { kubernetesVersion: '1.33.5' }), 'cp-2')).toMatch(
     inOrder('kubeadm upgrade node', 'kube-vip', 'kill $old'),
   );
+});
+
+test("a user's own timer of that name stays, alone", () => {
+  const cluster = clusterWith();
+  new HostFile(cluster, 'own', { path: TIMER, content: '[Timer]\n' });
+  const output = outputOf(cluster);
+  expect(output.hostText('cp-1', TIMER)).toBe('[Timer]\n');
+  expect(output.hostHas('cp-1', RENEWAL.script)).toBe(false);
 });

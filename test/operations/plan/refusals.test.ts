@@ -70,6 +70,7 @@ test.each<[string, Description, Description, RegExp]>([
   ['quorum', members(1), members(2), /Add the new hosts/],
   ['quorum', {}, { controlPlane: [cp(1)] }, /one in each change/],
   ['no-control-plane', external, { controlPlane: [cp(4)] }, /Add the new hosts/],
+  ['operating-system', {}, { hosts: { os: 'rhel' } }, /new nodes/],
   ['cgroup-driver', {}, { kubelet: { config: { cgroupDriver: 'cgroupfs' } } }, /new nodes/],
   ['kubelet-folder', {}, { kubelet: { extraArgs: { 'root-dir': '/data/kubelet' } } }, /new nodes/],
   ['kubelet-folder', {}, { kubelet: { extraArgs: { 'cert-dir': '/data/pki' } } }, /new nodes/],

@@ -99,3 +99,13 @@ test('ipset is installed for a move to IPVS, and not for a newer library', () =>
   expect(record).not.toBe(files[RECORD_FILE]);
   expect(planFiles({ ...files, [RECORD_FILE]: record }, files).steps).toEqual([]);
 });
+
+test('a package step outside a drain may not move containerd, and naming a version drains', () => {
+  const hosts = { containerdVersion: '2.3.6' };
+  const more = planOf({ hosts }, { hosts: { ...hosts, extraPackages: ['jq'] } });
+  const takenOver = planOf({ hosts: { ...hosts, installPackages: false } }, { hosts });
+
+  expect(commandsOn(more, 'w-1')).toMatch(inOrder('KEEP_CONTAINERD=1', INSTALL_ALL));
+  expect(commandsOn(takenOver, 'w-1')).toMatch(inOrder('drain', INSTALL_ALL));
+  expect(commandsOn(takenOver, 'w-1')).not.toContain('KEEP_CONTAINERD');
+});

@@ -37,6 +37,8 @@ describe('synthesis', () => {
   });
 
   test.each<[RegExp, string, string, Partial<HostFileProps>?]>([
+    [/"<secret:value.a b>" in \/a cannot be filled/, '/a', 'A=<secret:value.a b>'],
+    [/"<secret:value.a\|base64>" in/, '/a', `${P} <secret:value.a|base64>`],
     [/prod\/own: this release cannot fill <secret:pw>/, '/a', 'A=<secret:pw>'],
     [/mode cannot be "0644"/, '/a', `a ${P}`, { mode: '0644' }],
     [/mode cannot be "0755"/, '/a.sh', `echo ${P}`, { mode: '0755' }],

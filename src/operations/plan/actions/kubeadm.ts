@@ -1,6 +1,7 @@
 import { HOST_PATH } from '../../../model/host-paths';
 import { InitPhase, initPhaseLine } from '../../../model/init-phase';
 import { renewalLine } from '../../../model/renewal';
+import { KEEP_CONTAINERD } from '../../../model/runtime';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { KUBEADM } from '../../../upstream/kubeadm';
 import { clearLeftovers, Leftovers } from './files';
@@ -11,7 +12,11 @@ import { BashTable, Machine, remoteWord, ssh, uninterrupted, untilAnswers } from
 export type KubeadmAction = { readonly on: Machine } &
   /** With none named, all that the host needs. */
   (
-    | { readonly type: 'install-packages'; readonly packages: string[] }
+    | {
+        readonly type: 'install-packages';
+        readonly packages: string[];
+        readonly keepsRuntime?: boolean;
+      }
     /** For a host whose packages the user installs. */
     | { readonly type: 'require-version'; readonly program: string; readonly version: string }
     /** For a host whose bootstrap script does not run kubeadm. */
@@ -52,8 +57,10 @@ export interface KubeletChange {
 }
 
 export const KUBEADM_BASH: BashTable<KubeadmAction> = {
-  'install-packages': ({ on, packages }) =>
-    ssh(on, uninterrupted([HOST_PATH.installPackages, ...packages].join(' '))),
+  'install-packages': ({ on, packages, keepsRuntime }) => {
+    const settings = keepsRuntime ? ['env', `${KEEP_CONTAINERD}=1`] : [];
+    return ssh(on, uninterrupted([...settings, HOST_PATH.installPackages, ...packages].join(' ')));
+  },
   'require-version': ({ on, program, version }) => {
     const print = program === 'kubeadm' ? 'kubeadm version -o short' : `${program} --version`;
     const complaint = `{ echo "install ${program} ${version} first" >&2; exit 1; }`;

@@ -17,12 +17,16 @@ export type Pod = (typeof PODS)[number];
 /** The static pods of etcd and of the control plane. None of these needs the API to be up. */
 export type PodAction = { readonly on: Machine } & (
   | ({ readonly type: 'restart-pod'; readonly pod: Pod } & PodChange)
-  /** So that it reads its kubeconfig again. */
+  /** So that it reads its kubeconfig again, if it runs. An imported cluster may have its own. */
   | { readonly type: 'restart-kube-vip' }
   | { readonly type: 'wait-for-url'; readonly url: string }
   | ({ readonly type: 'wait-for-api-server' } & ApiServer)
   /** Fails if this host's API server is ready and another is not. One that is down may always be mended. */
-  | { readonly type: 'check-api-servers'; readonly own: ApiServer; readonly others: ApiServer[] }
+  | {
+      readonly type: 'check-api-servers';
+      readonly own: ApiServer;
+      readonly others: (ApiServer & { readonly on: Machine })[];
+    }
 );
 
 /** What changes, in this order, while the old process is watched. With nothing, it only restarts. */
@@ -52,21 +56,29 @@ export const POD_BASH: BashTable<PodAction> = {
   'restart-kube-vip': ({ on }) =>
     ssh(
       on,
-      `old=$(${findProcess('kube-vip')} || true)`,
-      '[ -z "$old" ] || kill $old',
+      `old=$(${findProcess('kube-vip')}) || exit 0`,
+      'kill $old',
       until(`new=$(${findProcess('kube-vip')}) && [ "$new" != "$old" ]`),
     ),
   'wait-for-url': ({ on, url }) => ssh(on, untilAnswers(url)),
   'wait-for-api-server': (action) => ssh(action.on, until(askReady(action))),
-  'check-api-servers': ({ on, own, others }) =>
-    ssh(
-      on,
-      `${askReady(own)} || exit 0`,
-      ...others.map(
-        (other) =>
-          `${askReady(other)} || { echo "the API server at ${other.address} is down: mend or remove it first" >&2; exit 1; }`,
-      ),
-    ),
+  'check-api-servers': ({ on, own, others }) => {
+    const orStop = (where: string): string =>
+      `|| { echo "the API server at ${where} is down: mend or remove it first" >&2; exit 1; }`;
+    const fromHere = others.flatMap((other) =>
+      other.address ? `${askReady(other)} ${orStop(other.address)}` : [],
+    );
+    // One whose address is not stated is asked on its own host.
+    const fromThere = others.flatMap((other) =>
+      other.address
+        ? []
+        : `! ${ssh(on, askReady(own))} || ${ssh(other.on, askReady(other))} ${orStop(other.on.host)}`,
+    );
+    return [
+      ...(fromHere.length > 0 ? [ssh(on, `${askReady(own)} || exit 0`, ...fromHere)] : []),
+      ...fromThere,
+    ];
+  },
 };
 
 export function askReady(server: ApiServer): string {

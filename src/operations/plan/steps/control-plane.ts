@@ -1,7 +1,6 @@
 import { listed } from '../../../core/wording';
 import { Host } from '../../../model/host';
 import { KUBE_VIP_MANIFEST } from '../../../model/host-paths';
-import { when } from '../actions/action';
 import { PODS } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
@@ -56,7 +55,7 @@ export function upgradeControlPlane(changes: HostChanges): PlanStep {
         ...removeFiles(changes),
         ...kubeadmUpgrade(changes),
         waitForPod(transition.after, host, 'kube-apiserver'),
-        ...when(hasKubeVip, { type: 'restart-kube-vip', on: machineOf(host) }),
+        { type: 'restart-kube-vip', on: machineOf(host) },
       ]),
       ...settle(transition),
     ],

@@ -225,7 +225,12 @@ class HostUpdate {
       ...(version && host.node && !isAhead ? kubeadmUpgrade(changes) : []),
       ...when(this.drains, { type: 'drain', on }),
       // The runtime goes before the kubelet that needs it.
-      ...when(changes.installsPackages, { type: 'install-packages', on, packages: [] }),
+      ...when(changes.installsPackages, {
+        type: 'install-packages',
+        on,
+        packages: [],
+        keepsRuntime: !changes.replacesRuntime,
+      }),
       ...(version
         ? [install(host, host.node ? ['kubelet', 'kubectl'] : ['kubelet'], version)]
         : []),

@@ -115,8 +115,7 @@ export function checkOtherApiServers(transition: Transition, host: Host): Single
   const others = transition
     .retainedAs('control-plane')
     .filter(({ after }) => after.name !== host.name)
-    .map(({ after }) => apiServerOf(after))
-    .filter(({ address }) => address);
+    .map(({ after }) => ({ ...apiServerOf(after), on: machineOf(after) }));
   return when(others.length > 0, {
     type: 'check-api-servers',
     on: machineOf(host),

@@ -18,7 +18,6 @@ const COMPANY: HostOptions = {
 };
 const UNIT = `[Service]
 Type=oneshot
-RemainAfterExit=yes
 EnvironmentFile=/etc/default/agent
 ExecStart=/bin/sh -c 'printenv TOKEN >/root/from-unit'
 [Install]

@@ -54,7 +54,7 @@ export async function healthOf(
   ]);
   const described = [...host.files.keys()].filter((path) => path.endsWith('.crt'));
   const answers = await connections.ask(machineOf(host), {
-    units: `systemctl show -p Id,ActiveState,UnitFileState ${shellWords(units)}`,
+    units: `systemctl show -p Id,ActiveState,UnitFileState,Type,RemainAfterExit ${shellWords(units)}`,
     certificates: [
       `for path in $(find ${shellWord(model.certificatesDir)} -name '*.crt') ${shellWords(described)}; do echo "path $path"; ${ONLY_CERTIFICATES} "$path"; done`,
       `for path in ${KUBECONFIGS.join(' ')}; do echo "path $path"; sed -n 's/^ *client-certificate-data: //p' $path | base64 -d; done`,
@@ -149,10 +149,14 @@ function* unitProblems(host: Host, listing: string): Iterable<Problem> {
       Id: unit,
       ActiveState: state,
       UnitFileState: enabled,
+      Type: type,
+      RemainAfterExit: remains,
     } = Object.fromEntries(entry.split('\n').map((line) => line.split('=')));
     const isMeantToRun =
       unit === 'kubelet.service' ||
       host.record.files[`${DEFAULT_PATH.systemdUnits}/${unit}`]?.effects?.restarts?.includes(unit);
+    // A one-shot service is inactive once it has done its work, unless it remains after its exit.
+    const isStopped = state === 'inactive' && (type !== 'oneshot' || remains === 'yes');
     if (state === 'failed') {
       yield problem(
         'unit',
@@ -160,11 +164,11 @@ function* unitProblems(host: Host, listing: string): Iterable<Problem> {
         `${unit} has failed${unit in CONSEQUENCES ? `, so ${CONSEQUENCES[unit]}` : ''}.`,
         `See "journalctl -u ${unit}" there, mend the cause, and run "systemctl restart ${unit}".`,
       );
-    } else if (isMeantToRun && (state === 'inactive' || enabled === 'disabled')) {
+    } else if (isMeantToRun && (isStopped || enabled === 'disabled')) {
       yield problem(
         'unit',
         host,
-        `${unit} is ${state === 'inactive' ? 'stopped' : 'disabled'}.`,
+        `${unit} is ${isStopped ? 'stopped' : 'disabled'}.`,
         `Run "systemctl enable --now ${unit}" there.`,
       );
     }

@@ -17,7 +17,7 @@ export function defineTasks(project: cdk.JsiiProject): void {
   project.testTask.spawn(lint);
   project.testTask.exec('tsc --noEmit');
   project.testTask.exec(
-    "jest --ci --maxWorkers=2 --testPathIgnorePatterns '/test/(real|lab|lab-extended|package)/' --",
+    "jest --ci --maxWorkers=2 --testPathIgnorePatterns '/test/(real|lab|lab-extended|vm|package)/' --",
     {
       receiveArgs: true,
     },
@@ -42,6 +42,12 @@ export function defineTasks(project: cdk.JsiiProject): void {
     description: 'Run the other kinds of plan in a real cluster (needs root; too slow for CI)',
     exec: 'jest --ci --verbose test/lab-extended/',
   });
+  const vm = project.addTask('test:vm', {
+    description: 'Boot emulated machines from their user data (needs root; too slow for CI)',
+  });
+  // The other scenarios start from the disk that this one saves.
+  vm.exec('jest --ci --verbose test/vm/first-boot');
+  vm.exec('jest --ci --verbose --runInBand test/vm/ --testPathIgnorePatterns first-boot');
 
   project.addTask('imports', {
     description: 'Regenerate imports/ from release binaries',

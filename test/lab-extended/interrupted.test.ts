@@ -1,7 +1,7 @@
 // Hosts that find their own addresses lose power at first boot, and finish with nobody logged in.
 import { HOST_PATH } from '../../src/model/host-paths';
 import { DEFAULT_PATH } from '../../src/upstream/defaults';
-import { apply, expectInSync, SECRETS } from '../lab/commands';
+import { apply, expectInSync } from '../lab/commands';
 import { QUICK_STOP } from '../lab/operations';
 import {
   Deployment,
@@ -104,7 +104,7 @@ step(
       expect(found).toEqual(name === 'w-1' ? [address] : [address, address]);
       expect(stdout).not.toContain('https_proxy');
     }
-    await expectInSync(lab, SECRETS);
+    await expectInSync(lab);
   },
 );
 

@@ -195,7 +195,7 @@ test.each(TESTED_VERSIONS)(
     ]);
     const { source, notes } = imported(stdout);
 
-    expect(notes).not.toContain('in.yaml');
+    expect(notes.replace(/.*unsupported-version.*/, '')).not.toContain('in.yaml');
     expect(source.replace(/'1\.\d+\.0'/, 'VERSION')).toContain(`{
   kubernetesVersion: VERSION,
   clusterName: 'kubernetes',

@@ -666,7 +666,8 @@ write_files:
       local manifest=$MANIFEST image path options=()
       [[ -e $manifest ]] || manifest=$STOPPED
       image=$(awk '/^[ -]*image:/ { gsub(/"/, ""); print $NF; exit }' "$manifest")
-      [[ $(ctr -n k8s.io images list -q "name==\"$image\"") ]] || ctr -n k8s.io images pull "$image" >&2
+      [[ $(ctr -n k8s.io images list -q "name==\"$image\"") ]] ||
+        crictl -r unix:///run/containerd/containerd.sock pull "$image" >&2 || ctr -n k8s.io images pull "$image" >&2
       for path in "$DATA" "$SNAPSHOTS"; do
         [[ -d $path ]] || install -d -m 0700 "$path"
       done
@@ -755,7 +756,7 @@ write_files:
     add_source kubernetes https://pkgs.k8s.io/core:/stable:/v1.36/deb/Release.key 'https://pkgs.k8s.io/core:/stable:/v1.36/deb/ /' ||
     add_source kubernetes https://pkgs.k8s.io/core:/stable:/v1.37/deb/Release.key 'https://pkgs.k8s.io/core:/stable:/v1.36/deb/ /' ||
     { echo "if the key has expired, set hosts.aptKeyUrl" >&2; exit 1; }
-    if [[ -e /var/lib/cdk8s-kubeadm/containerd.unfinished ]] || ! { (($#)) || { command -v containerd >/dev/null; }; }; then
+    if [[ -e /var/lib/cdk8s-kubeadm/containerd.unfinished ]] || ! { (($# + ${KEEP_CONTAINERD:-0})) || { command -v containerd >/dev/null; }; }; then
       # shellcheck source=/dev/null
       . /etc/os-release
       rm -f /etc/apt/sources.list.d/containerd.io.list
@@ -820,7 +821,7 @@ write_files:
     [[ -e renewing-v1 ]] || openssl x509 -in "$file" -out renewing-v1
     kubeadm certs renew all --config /etc/kubernetes/kubeadm.yaml
     sync
-    for name in etcd kube-apiserver kube-controller kube-scheduler; do
+    for name in etcd kube-apiserver kube-controller kube-scheduler kube-vip; do
       pid=$(pgrep -ox --ns 1 --nslist net $name) || continue
       kill "$pid"
       tail --pid "$pid" -f /dev/null

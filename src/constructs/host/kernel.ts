@@ -75,13 +75,13 @@ const KEEP_ADVERTISED_ROUTES: BootstrapStep = {
 local routes link key
 routes=$(ip -6 route show default proto ra)
 [[ -n $(ip -6 route show default) ]] || routes=$(ip -4 route show default)
-for link in $(grep -oP 'dev \K\S+' <<<"$routes"); do
+while read -r link; do
   key=net/ipv6/conf/$link/accept_ra
   if grep -qsx 1 "/proc/sys/$key"; then
     echo "-$key = 2" >>/etc/sysctl.d/99-zy-accept-ra.conf
     echo 2 >"/proc/sys/$key"
   fi
-done`,
+done < <(grep -oP 'dev \K\S+' <<<"$routes")`,
 };
 
 export function kernelSetup(

@@ -12,7 +12,8 @@ let root: string;
 beforeAll(() => installDebian(['shellcheck']), 300_000);
 beforeEach(() => {
   root = scratchFolder();
-  write('/bin/systemctl', `#!/bin/sh\necho "$@"\n`);
+  write('/bin/systemctl', `#!/bin/sh\n[ "$1" = enable ] || echo "$@"\n`);
+  fs.mkdirSync(`${root}/etc/systemd/system`, { recursive: true });
 });
 afterEach(() => fs.rmSync(root, { recursive: true }));
 

@@ -130,7 +130,7 @@ describe('with external etcd, a moved folder and a short validity', () => {
   });
 
   test("it renews only kubeadm's own, for that validity", async () => {
-    const restarted = PROGRAMS.slice(1, 4);
+    const restarted = PROGRAMS.slice(1);
     expect(await renew(endingIn(0))).toEqual({ status: 0, renewed: WITHOUT_ETCD, restarted });
     const lasts = (hours: number) =>
       root.run(`openssl x509 -in ${pki}/apiserver.crt -noout -checkend ${hours * 3600}`);

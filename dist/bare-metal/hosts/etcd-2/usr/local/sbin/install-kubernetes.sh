@@ -21,7 +21,7 @@ dpkg --force-confold --configure -a || true
 add_source kubernetes https://pkgs.k8s.io/core:/stable:/v1.36/deb/Release.key 'https://pkgs.k8s.io/core:/stable:/v1.36/deb/ /' ||
 add_source kubernetes https://pkgs.k8s.io/core:/stable:/v1.37/deb/Release.key 'https://pkgs.k8s.io/core:/stable:/v1.36/deb/ /' ||
 { echo "if the key has expired, set hosts.aptKeyUrl" >&2; exit 1; }
-if [[ -e /var/lib/cdk8s-kubeadm/containerd.unfinished ]] || ! { (($#)) || { command -v containerd >/dev/null; }; }; then
+if [[ -e /var/lib/cdk8s-kubeadm/containerd.unfinished ]] || ! { (($# + ${KEEP_CONTAINERD:-0})) || { command -v containerd >/dev/null; }; }; then
   # shellcheck source=/dev/null
   . /etc/os-release
   rm -f /etc/apt/sources.list.d/containerd.io.list

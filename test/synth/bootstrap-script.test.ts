@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { DEFAULT_PATH } from '../../src/upstream/defaults';
 import { HOST_PATH } from '../../src/model/host-paths';
@@ -108,4 +108,15 @@ describe('the next boot', () => {
     expect(() => run('worker-1')).toThrow();
     expect(resumes()).toBe(false);
   });
+});
+
+test('a retry ends when nobody reads its output, in place of failing until the deadline', () => {
+  const [preamble] = output.script('worker-1').split('install_packages()');
+  const script = `${preamble}retry "print" yes`;
+  const { stdout } = spawnSync('bash', [
+    '-c',
+    'timeout 20 bash -c "$0" | true; echo ${PIPESTATUS[0]}',
+    script,
+  ]);
+  expect(`${stdout}`).toBe('141\n');
 });

@@ -47,6 +47,8 @@ const PREPARED_BEFORE: Partial<Record<HostRole, BootstrapStep['phase']>> = {
  * User data has no room for comments, so they are here.
  *
  * - `retry WHAT COMMAND...`: machines boot together, so what this one needs may not be up yet.
+ *   It writes to standard output, so as to end when nobody reads that. After a killed `apply`, a shared
+ *   ssh connection closes only that stream, and every try would die of it while holding the lock.
  * - `on_change NAME PATH... -- COMMAND...` runs the command unless it already ran with these files.
  */
 const PREAMBLE = `#!/bin/bash
@@ -62,7 +64,7 @@ fail() { log "$*"; exit 1; }
 retry() {
   until "\${@:2}"; do
     ((SECONDS < DEADLINE)) || fail "could not $1 within $DEADLINE s. Fix the error above and run $0 again."
-    log "could not $1 yet; trying again"
+    log "could not $1 yet; trying again" 2>&1
     sleep 3
   done
 }

@@ -47,7 +47,7 @@ export function defineTasks(project: cdk.JsiiProject): void {
   });
   // The other scenarios start from the disk that this one saves.
   vm.exec('jest --ci --verbose test/vm/first-boot');
-  vm.exec('jest --ci --verbose --runInBand test/vm/ --testPathIgnorePatterns first-boot');
+  vm.exec('jest --ci --verbose --maxWorkers=2 test/vm/ --testPathIgnorePatterns first-boot');
 
   project.addTask('imports', {
     description: 'Regenerate imports/ from release binaries',

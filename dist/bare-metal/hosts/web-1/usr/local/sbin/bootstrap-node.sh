@@ -11,7 +11,7 @@ fail() { log "$*"; exit 1; }
 retry() {
   until "${@:2}"; do
     ((SECONDS < DEADLINE)) || fail "could not $1 within $DEADLINE s. Fix the error above and run $0 again."
-    log "could not $1 yet; trying again"
+    log "could not $1 yet; trying again" 2>&1
     sleep 3
   done
 }

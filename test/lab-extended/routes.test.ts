@@ -317,7 +317,11 @@ step(
   "an upgrade waits until kube-proxy's ConfigMap has another name, and is undone by a restore",
   async (lab) => {
     await Promise.all(lab.hosts.map((host) => host.pullImages(NEW)));
-    await expectRefused(lab, { kubernetesVersion: '1.32.0' }, 'Remove kubeProxy.configMapName first');
+    await expectRefused(
+      lab,
+      { kubernetesVersion: '1.32.0' },
+      'Remove kubeProxy.configMapName first',
+    );
     await change(lab, { kubeProxy: { ...props.kubeProxy, configMapName: undefined } });
     await change(lab, { kubernetesVersion: NEW });
     await lab.kubectl(['create', 'configmap', 'later']);

@@ -176,10 +176,16 @@ step('all of etcd is destroyed, and restored from a scheduled snapshot', async (
     (await holder.run(`ls ${SNAPSHOTS}/*Z.db`)).stdout.trim().split('\n');
   const byPlans = await snapshots();
   await carryOut(lab, await plan(lab));
-  await until('the timer has written a snapshot, and pruned the others', async () => {
-    const files = await snapshots();
-    return files.length === 1 && !byPlans.includes(files[0]);
+  const byTimer = async () => (await snapshots()).filter((file) => file.includes('/etcd-'));
+  const first = await until(
+    'the timer has written a snapshot',
+    async () => (await byTimer())[0] ?? false,
+  );
+  await until('the next one has taken its place', async () => {
+    const files = await byTimer();
+    return files.length === 1 && files[0] !== first;
   });
+  expect(await snapshots()).toEqual(expect.arrayContaining(byPlans));
 
   // The snapshot leaves its host before the disaster, as a backup would.
   const [fetch, ...restore] = restoreProcedure(deployment);

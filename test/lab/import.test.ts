@@ -131,13 +131,19 @@ step('kubeadm generates the same static pods and kubelet config from the app', a
   expect(await host.sh(`cat ${generated}`)).toBe(running);
 
   // A dry run writes elsewhere, so these files cannot be the old ones.
-  const fromApp = await host.sh(`export KUBEADM_INIT_DRYRUN_DIR=$(mktemp -d)
+  // kubeadm-phase passes no variable on, so a wrapper sets the folder.
+  await host.write(
+    '/root/bin/kubeadm',
+    '#!/bin/sh\nKUBEADM_INIT_DRYRUN_DIR=/tmp/dry exec /usr/bin/kubeadm "$@"\n',
+    '0755',
+  );
+  const fromApp = await host.sh(`PATH=/root/bin:$PATH; mkdir /tmp/dry
     for phase in 'etcd local' 'control-plane all' kubelet-start; do
       kubeadm-phase $phase --dry-run >&2
     done
-    cat $(find $KUBEADM_INIT_DRYRUN_DIR -name etcd.yaml) \\
-      $(find $KUBEADM_INIT_DRYRUN_DIR -name 'kube-*.yaml' | sort) \\
-      $(find $KUBEADM_INIT_DRYRUN_DIR -name config.yaml)`);
+    cat $(find /tmp/dry -name etcd.yaml) \\
+      $(find /tmp/dry -name 'kube-*.yaml' | sort) \\
+      $(find /tmp/dry -name config.yaml)`);
   expect(running).toContain('--event-ttl=2h');
   expect(fromApp).toBe(running);
 });

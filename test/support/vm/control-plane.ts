@@ -34,7 +34,7 @@ export class ControlPlane extends Guest {
     this.save('cut-during-packages');
   }
 
-  /** By then the disk has the names of kubeadm's keys and kubeconfigs, but not yet their content. */
+  /** kubeadm has written its keys, kubeconfigs and manifests, and no API server answers yet. */
   public async cutDuringInit(): Promise<void> {
     await this.load('cut-during-packages', () => this.cutDuringPackages());
     this.powerOn();

@@ -13,7 +13,8 @@ export async function untilServiceAnswersOn(lab: VmLab, nodeName: string): Promi
 
 /** Waits until a pod reaches the Service `web` by name: through kube-proxy, and through CoreDNS. */
 export async function untilServiceAnswers(lab: VmLab, pod = 'web'): Promise<void> {
-  const wget = ['wget', '-q', '-T', '5', '-O', '-', 'http://web.default.svc.cluster.local.'];
+  // The wget of Debian 12's BusyBox crashes on its own timeout option.
+  const wget = ['timeout', '20', 'wget', '-qO', '-', 'http://web.default.svc.cluster.local.'];
   await untilSlowly(
     `the Service answers ${pod} by name`,
     async () => (await lab.kubectl(['exec', pod, '--', ...wget])) === GREETING,

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
 import { unique } from '../../../core/collections';
 import { listed } from '../../../core/wording';
-import { Host } from '../../../model/host';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
 import { SingleAction, when } from '../actions/action';
 import { unitsAmong } from '../actions/files';
@@ -74,7 +73,7 @@ class HostUpdate {
     const remains = (pod: Pod): boolean =>
       !this.version || pod === 'etcd' || certificates.map(podOfCertificate).includes(pod);
     this.rewritten = PODS.filter((pod) => changes.pods.has(pod) && remains(pod));
-    const bounced = bouncedByKubelet(transition, after);
+    const bounced = bouncedByKubelet(changes);
     this.pods = PODS.filter((pod) => this.rewritten.includes(pod) || bounced.includes(pod));
     this.restartsKubelet =
       !!this.version ||
@@ -243,12 +242,12 @@ class HostUpdate {
  * The kubelet of a new minor may hash a static pod differently, and then restarts it some seconds
  * after it has itself become healthy. Restarting these in any case gives a moment to wait for.
  */
-function bouncedByKubelet({ upgrade, memberRole }: Transition, { role }: Host): Pod[] {
+function bouncedByKubelet({ transition, after: { role }, changesMinor }: HostChanges): Pod[] {
   const pods: Pod[] = [
-    ...(role === memberRole ? (['etcd'] as const) : []),
+    ...(role === transition.memberRole ? (['etcd'] as const) : []),
     ...(role === 'control-plane' ? (['kube-apiserver'] as const) : []),
   ];
-  return upgrade && upgrade.to.minor !== upgrade.from.minor ? pods : [];
+  return changesMinor ? pods : [];
 }
 
 /** Leaves out those whose condition failed. */

@@ -92,7 +92,8 @@ export function applicationSpec(
   return {
     project: options.project ?? 'default',
     source: { repoURL, targetRevision: revision, path },
-    destination,
+    // Where kubectl puts an object that names no namespace. Without one, Argo CD syncs nothing.
+    destination: { ...destination, namespace: 'default' },
     syncPolicy: {
       automated: (options.automated ?? true) ? { prune: true, selfHeal: true } : undefined,
       // As the bootstrap script applies them, and the only way to take over kubeadm's objects.

@@ -19,7 +19,10 @@ test("the ApplicationSet names each destination after its cluster's folder", () 
   const [{ spec }] = Testing.synth(chart);
   expect(spec).toMatchSnapshot();
   expect(spec.generators[0].git.directories).toEqual([{ path: 'infra/dist/*/manifests' }]);
-  expect(spec.template.spec.destination).toEqual({ name: '{{ index .path.segments 2 }}' });
+  expect(spec.template.spec.destination).toEqual({
+    name: '{{ index .path.segments 2 }}',
+    namespace: 'default',
+  });
 });
 
 test.each([

@@ -68,6 +68,16 @@ const step = labSuite('company', async (lab) => {
   await apply(lab);
 });
 
+step('after a rollback, the documented command takes a CA out of the trust store', async (lab) => {
+  describe({ caCertificates: [CA_PEM], afterKubeadm: ['[[ $(hostname) != w-1 ]]'] });
+  await failing(lab, APPLY);
+  await apply(lab, '--rollback');
+  await onWorker(lab, 'update-ca-certificates --fresh; systemctl restart containerd');
+  expect(await isTrusted(lab)).toBe(false);
+  describe({});
+  await expectInSync(lab, SECRETS);
+});
+
 step('the options reach running hosts, and no user but root sees a secret', async (lab) => {
   describe(COMPANY);
   await apply(lab);

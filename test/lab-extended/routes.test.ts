@@ -13,6 +13,8 @@ import {
   problems,
   RESTORE,
   SECRETS,
+  serviceAccountToken,
+  userOfToken,
 } from '../lab/commands';
 import { configMapNames, installFromLab, processes, QUICK_STOP } from '../lab/operations';
 import {
@@ -277,6 +279,43 @@ step(
     await expectInSync(lab);
   },
 );
+
+step('the issuer of tokens changes by way of a second one', async (lab) => {
+  const [old, wanted] = ['https://kubernetes.default.svc.cluster.local', 'https://id.example.com'];
+  const issuers = (...urls: string[]) => {
+    const flags = [
+      ...Object.entries(QUICK_STOP),
+      ...urls.map((url) => ['service-account-issuer', url]),
+    ];
+    const extraArgs = flags.map(([name, value]) => ({ name, value }));
+    return { clusterConfig: { apiServer: { extraArgs } } };
+  };
+  const oldToken = await serviceAccountToken(lab);
+  await expectRefused(lab, issuers(wanted), 'Give service-account-issuer twice');
+  await change(lab, issuers(wanted, old));
+  expect(await userOfToken(lab, oldToken)).toBe('system:serviceaccount:default:default');
+  await lab.operator.sh(`kubectl -n kube-system delete pods -l app=proxy
+    kubectl -n kube-system rollout status daemonset/kube-proxy`);
+  await change(lab, issuers(wanted));
+
+  expect(await userOfToken(lab, oldToken)).toBe('');
+  await startWeb(lab);
+  await untilWebAnswers(lab.host(FIRST.name));
+  await lab.kubectl(['delete', 'pod,service', 'web']);
+});
+
+step("the memory manager's policy is turned on and off", async (lab) => {
+  const reservedMemory = [{ numaNode: 0, limits: { memory: '100Mi' } }];
+  const config = { memoryManagerPolicy: 'Static', reservedMemory };
+  const policy = async () =>
+    JSON.parse(await lab.host(FIRST.name).sh('cat /var/lib/kubelet/memory_manager_state'))
+      .policyName;
+  await change(lab, { workers: [{ ...FIRST, kubelet: { config } }] });
+  expect(await policy()).toBe('Static');
+  await change(lab, { workers: [FIRST] });
+  expect(await policy()).toBe('None');
+  await expectInSync(lab);
+});
 
 step("etcd's data moves to another disk at the same path", async (lab) => {
   await expectRefused(

@@ -108,7 +108,7 @@ function* addOnsAhead({ before, after, upgrade, settings }: Transition): Iterabl
   const refusal = (id: string, option: string, { workload, image }: Container): Refused => ({
     id,
     reason: `Argo CD would move ${workload.title} to ${image} while the API servers still run ${running.text}.`,
-    safeRoute: `Set ${option} to "${running.text}" and upgrade. Remove it in a later change.${upgrade && !settings.applyFirst ? ' Or plan with --apply-first, and run the steps before you merge.' : ''}`,
+    safeRoute: `Set ${option} to "${running.text}", keep any image that you name yourself, and upgrade. Move them on in a later change.${upgrade && !settings.applyFirst ? ' Or plan with --apply-first, and run the steps before you merge.' : ''}`,
   });
   for (const { container } of after.programsNamed('kube-proxy')) {
     if (container && (imageVersion(container.image)?.minor ?? 0) > running.minor) {

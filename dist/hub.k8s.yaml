@@ -21,6 +21,7 @@ spec:
     spec:
       destination:
         name: "{{ index .path.segments 1 }}"
+        namespace: default
       project: default
       source:
         path: "{{ .path.path }}"

@@ -34,13 +34,14 @@ export function defineTasks(project: cdk.JsiiProject): void {
       exec: `jest --ci --maxWorkers=2 test/${name}/`,
     });
   }
+  // One lab at a time: a lab's hosts keep their files in memory, and need both cores of a small machine.
   project.addTask('test:cluster', {
     description: 'Boot real clusters in namespaces (needs root)',
-    exec: 'jest --ci --maxWorkers=2 --verbose test/lab/',
+    exec: 'jest --ci --runInBand --verbose test/lab/',
   });
   project.addTask('test:cluster-extended', {
     description: 'Run the other kinds of plan in a real cluster (needs root; too slow for CI)',
-    exec: 'jest --ci --verbose test/lab-extended/',
+    exec: 'jest --ci --runInBand --verbose test/lab-extended/',
   });
   const vm = project.addTask('test:vm', {
     description: 'Boot emulated machines from their user data (needs root; too slow for CI)',

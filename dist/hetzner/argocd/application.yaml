@@ -11,6 +11,7 @@ spec:
     path: dist/hetzner/manifests
   destination:
     server: https://kubernetes.default.svc
+    namespace: default
   syncPolicy:
     automated:
       prune: true

@@ -10,7 +10,7 @@ import { until } from './until';
 /** Where `startLoadBalancer` listens. */
 export const LOAD_BALANCER = '10.77.0.1:6443';
 
-/** Hosts on a private 10.77.0.0/24 that has no way out. Any number of labs can run at once. */
+/** Hosts on a private 10.77.0.0/24 that has no way out. */
 export class Lab extends Site {
   public static async start(name: string): Promise<Lab> {
     prepareMachine();

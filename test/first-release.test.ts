@@ -45,6 +45,7 @@ test("its app gives every program the same settings: only the library's own mach
   ]);
   expect(namesOf(differing)).toEqual([
     'README.md',
+    'application.yaml',
     'bootstrap-node.sh',
     'cluster.json',
     'etcd-care',
@@ -57,6 +58,9 @@ test("its app gives every program the same settings: only the library's own mach
   ]);
   for (const file of differing.filter((each) => each.endsWith('cluster.json'))) {
     expect(JSON.parse(current[file])).toMatchObject(JSON.parse(released[file]));
+  }
+  for (const file of differing.filter((each) => each.endsWith('application.yaml'))) {
+    expect(current[file].replace('    namespace: default\n', '')).toBe(released[file]);
   }
 });
 

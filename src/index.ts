@@ -10,6 +10,7 @@ export * from './constructs/argocd/application';
 export * from './constructs/argocd/application-set';
 export type { ArgoCdOptions } from './constructs/argocd/source';
 export * from './constructs/cloud';
+export * from './constructs/dns/options';
 export * from './constructs/etcd/etcd-cluster';
 export * from './constructs/etcd/options';
 export * from './synth/host/network-options';

@@ -153,6 +153,7 @@ const RECORD = fields({
     fields({ name: TEXT, networkCidr: optional(TEXT), subnetCidrs: optional(listOf(TEXT)) }),
   ),
   cni: optional(fields({ name: TEXT, replacesKubeProxy: optional(FLAG) })),
+  ownsDns: optional(FLAG),
   connectedNetworks: optional(listOf(TEXT)),
   userDataLimit: optional(BYTES),
   securityProfile: optional(TEXT),

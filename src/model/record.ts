@@ -13,6 +13,8 @@ export interface ClusterRecord {
   readonly initialized?: boolean;
   readonly cloud?: CloudRecord;
   readonly cni?: CniRecord;
+  /** Whether CoreDNS is among the manifests, so that kubeadm must keep off it. */
+  readonly ownsDns?: boolean;
   /** Clusters that share one of these names route to each other. */
   readonly connectedNetworks?: string[];
   /** The most bytes of user data that the provider takes. */

@@ -1,6 +1,7 @@
 import { BOOTSTRAP_DEADLOCK } from './bootstrap/bootstrap-deadlock';
 import { BOOTSTRAP_UNSCHEDULABLE } from './bootstrap/bootstrap-unschedulable';
 import { EXTERNAL_CLOUD_PROVIDER } from './bootstrap/external-cloud-provider';
+import { KUBEADM_OWNED_OBJECT } from './bootstrap/kubeadm-owned-object';
 import { SERVICE_PROXY } from './bootstrap/service-proxy';
 import { API_CERTIFICATE_NAME } from './endpoint/api-certificate-name';
 import { API_PORT } from './endpoint/api-port';
@@ -171,7 +172,10 @@ export const TOPICS: readonly Topic[] = [
       CLUSTER_CONFIG_DIFFERS,
     ],
   },
-  { title: "kubeadm's own settings", rules: [STACKED_ETCD_ARGUMENTS, OVERRIDDEN_DEFAULT] },
+  {
+    title: "kubeadm's own settings",
+    rules: [STACKED_ETCD_ARGUMENTS, OVERRIDDEN_DEFAULT, KUBEADM_OWNED_OBJECT],
+  },
   { title: 'etcd members', rules: [ETCD_MEMBERSHIP, ETCD_QUORUM, ETCD_ENDPOINTS, ETCD_LISTEN] },
   {
     title: 'Bootstrap order',

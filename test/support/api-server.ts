@@ -29,20 +29,22 @@ const ETCD_URL = 'http://127.0.0.1:2379';
 
 /** A real kube-apiserver with RBAC, on real etcd, in a network of its own. No controller runs. */
 export class ApiServer {
-  /** `args` are further flags for kube-apiserver. `mounts` is as in `Network.create`. */
+  /** `args` are further flags for kube-apiserver. `mounts` is as in `Network.create`. `first` starts what the server needs. */
   public static async start(
     version = NEWEST_TESTED_VERSION,
     args: string[] = [],
     mounts = '',
+    first?: (network: Network) => Promise<void>,
   ): Promise<ApiServer> {
     const binary = path.join(kubernetesBin(version), 'kube-apiserver');
     const etcd = path.join(etcdBin(version), 'etcd');
-    const api = new ApiServer(await Network.create([], mounts), scratchFolder());
+    const api = new ApiServer(await Network.create([], mounts), scratchFolder(), binary);
     try {
-      await api.untilReady([
+      await first?.(api.network);
+      api.programs.push(
         api.network.start(etcd, [`--data-dir=${api.folder}/etcd`, '--unsafe-no-fsync']),
-        api.network.start(binary, [...api.prepare(), ...args]),
-      ]);
+      );
+      await api.restart(args);
     } catch (error) {
       await api.stop();
       throw error;
@@ -52,12 +54,24 @@ export class ApiServer {
 
   /** An administrator's, for programs that run in `network`. */
   public readonly kubeconfig: string;
+  /** etcd, and then kube-apiserver. */
+  private readonly programs: Started[] = [];
 
   private constructor(
     public readonly network: Network,
     private readonly folder: string,
+    private readonly binary: string,
   ) {
     this.kubeconfig = path.join(folder, 'kubeconfig');
+  }
+
+  /** Starts kube-apiserver anew on the same data. Tokens of service accounts do not outlast that. */
+  public async restart(args: string[]): Promise<void> {
+    await this.programs[1]?.stop();
+    const hasChain = args.some((arg) => arg.startsWith('--authorization-config='));
+    const modes = hasChain ? [] : ['--authorization-mode=Node,RBAC'];
+    this.programs[1] = this.network.start(this.binary, [...this.prepare(), ...modes, ...args]);
+    await this.untilReady(this.programs);
   }
 
   public kubectl(args: string[], input?: string): RunResult {
@@ -144,7 +158,6 @@ export class ApiServer {
       '--service-cluster-ip-range=10.96.0.0/12',
       '--advertise-address=127.0.0.1',
       '--endpoint-reconciler-type=none',
-      '--authorization-mode=Node,RBAC',
       '--allow-privileged',
     ];
   }

@@ -9,6 +9,7 @@ import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
 import { CloudControllerManager } from '../cloud';
+import { DnsObjects } from '../dns/options';
 import { EtcdCluster } from '../etcd/etcd-cluster';
 import { prepareHosts } from '../host/setup';
 import { KubeProxy } from '../kube-proxy/kube-proxy';
@@ -19,6 +20,7 @@ import { sharedKubeletFlags } from '../kubeadm/node';
 import { NodePoolOptions } from '../kubeadm/options';
 import { addKubeVip } from '../network/kube-vip';
 import { harden } from '../security/hardening';
+import { addDns } from './dns';
 import { endpointOf } from './endpoint';
 import { addEtcd } from './etcd';
 import { addMetricsFirewall } from './monitoring';
@@ -56,6 +58,8 @@ export class Cluster extends Chart {
   public readonly kubeProxy?: KubeProxy;
   /** kube-proxy, if it runs as a systemd unit. */
   public readonly kubeProxyService?: KubeProxyService;
+  /** The objects of CoreDNS, if `dns` is given, for patches. */
+  public readonly dns?: DnsObjects;
   /** The cloud's controller, if there is a cloud. */
   public readonly cloudControllerManager?: CloudControllerManager;
   /** The static pod of kube-vip, if it is used, for patches. */
@@ -83,6 +87,7 @@ export class Cluster extends Chart {
       kubernetesVersion: version.text,
       initialized: props.initialized ?? false,
       connectedNetworks: props.connectedNetworks,
+      ownsDns: props.dns ? true : undefined,
     });
     props.waivers?.forEach((waiver) => assembly.waive(this, waiver));
 
@@ -135,6 +140,7 @@ export class Cluster extends Chart {
     const proxy = addProxy(this, props, facts);
     this.kubeProxy = proxy.daemonSet;
     this.kubeProxyService = proxy.service;
+    this.dns = props.dns ? addDns(this, props, props.dns, shared, this.nodes) : undefined;
     this.cloudControllerManager = this.addCloud(props);
     this.kubeVipPod =
       props.kubeVip &&

@@ -4,13 +4,15 @@ import { ConfigDocument } from '../../synth/document';
 import { addStackedAuthority } from '../etcd/certificates';
 import { ClusterDocuments } from '../kubeadm/cluster-documents';
 import { KubeadmNode, NodeContext } from '../kubeadm/node';
-import { NodeOptions, NodePoolOptions } from '../kubeadm/options';
+import { NodeOptions, NodePoolOptions, NodeTaint } from '../kubeadm/options';
 import { addInitStep, addJoinStep, APPLY_MANIFESTS } from '../kubeadm/steps';
 import { ClusterProps } from './props';
 import { addRenewal } from './renewal';
 
 /** The nodes and pools of a cluster: the init node, those that join, and the document of each. */
 export class Nodes {
+  /** The taints that each node and pool was given. */
+  public readonly taints: NodeTaint[][] = [];
   private readonly documents = new Map<string, ConfigDocument>();
 
   constructor(
@@ -33,6 +35,7 @@ export class Nodes {
         'control-plane',
         options,
       );
+      this.taints.push(options.taints ?? []);
       if (renewCertificates) {
         node.host.derive(addRenewal);
       }
@@ -59,10 +62,12 @@ export class Nodes {
     this.addJoining(
       new KubeadmNode(this.context, `workers[${index}].`, options.name, 'worker', options),
     );
+    this.taints.push(options.taints ?? []);
   }
 
   public addPool(name: string, options: NodePoolOptions): void {
     this.addJoining(new KubeadmNode(this.context, `the pool ${name}: `, name, 'pool', options));
+    this.taints.push(options.taints ?? []);
   }
 
   public documentOf(name: string): ConfigDocument {

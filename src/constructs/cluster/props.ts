@@ -1,6 +1,7 @@
 import { Waiver } from '../../core/finding';
 import { HostOptions } from '../../synth/host/options';
 import { CloudControllerManagerOptions, CloudProvider } from '../cloud';
+import { DnsOptions } from '../dns/options';
 import { EtcdOptions } from '../etcd/options';
 import { KubeProxyOptions, KubeProxyServiceOptions } from '../kube-proxy/options';
 import { NodeOptions, SharedClusterOptions } from '../kubeadm/options';
@@ -57,6 +58,12 @@ export interface ClusterProps extends SharedClusterOptions {
    * @default - the DaemonSet
    */
   readonly kubeProxyService?: KubeProxyServiceOptions;
+  /**
+   * CoreDNS as part of the manifests. `{}` is enough, and takes over the one that kubeadm installed.
+   *
+   * @default - kubeadm installs and upgrades its own
+   */
+  readonly dns?: DnsOptions;
   /**
    * The cloud whose controller initializes the nodes.
    *

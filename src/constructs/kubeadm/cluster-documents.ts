@@ -60,7 +60,10 @@ export class ClusterDocuments {
       dns: nonEmpty({
         // With only the top-level repository, kubeadm would drop the path of coredns/coredns.
         imageRepository: mirror && `${mirror}/coredns`,
-        disabled: options.kubeadm?.skipInitPhases?.includes('addon/coredns') || undefined,
+        disabled:
+          assembly.facts.ownsDns ||
+          options.kubeadm?.skipInitPhases?.includes('addon/coredns') ||
+          undefined,
       }),
     };
     this.cluster = new LazyDocument(
@@ -89,7 +92,9 @@ export class ClusterDocuments {
   /** The add-ons that `kubeadm init` must not install. */
   public skippedAddons(): string[] {
     return [
-      ...(this.options.clusterConfig?.dns?.disabled ? ['addon/coredns'] : []),
+      ...(this.assembly.facts.ownsDns || this.options.clusterConfig?.dns?.disabled
+        ? ['addon/coredns']
+        : []),
       ...(this.skipsKubeProxy ? ['addon/kube-proxy'] : []),
     ];
   }

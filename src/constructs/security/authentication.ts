@@ -3,8 +3,8 @@ import { errorAt, ErrorContext, invalid, requireMatch } from '../../core/errors'
 import { Flags } from '../../core/flags';
 import { Version } from '../../core/version';
 import { factsOf } from '../../upstream/minors';
-import { Feature, fileFeature } from './feature';
-import { OidcOptions } from './options';
+import { checkCaCertificate, Feature, fileFeature } from './feature';
+import { OidcOptions, SecurityOptions } from './options';
 
 const FOLDER = '/etc/kubernetes/authentication';
 const DEFAULT_PREFIX = 'oidc:';
@@ -21,18 +21,25 @@ const ANONYMOUS_PATHS = [
 export function authentication(
   place: ErrorContext,
   version: Version,
-  oidc: OidcOptions | undefined,
+  { oidc, extraOidc = [] }: SecurityOptions,
   limitAnonymous: boolean,
 ): Feature | undefined {
   const { structuredAuthenticationApi, anonymousAuthByPath } = factsOf(version);
   if (oidc) {
-    checkOidc(place, oidc);
+    checkOidc(place, 'security.oidc', oidc);
   }
+  checkExtraOidc(place, extraOidc);
   if (!structuredAuthenticationApi) {
+    if (extraOidc.length > 0) {
+      throw errorAt(
+        place,
+        `security.extraOidc needs Kubernetes 1.30, and this is ${version.text}. Keep one provider, in security.oidc.`,
+      );
+    }
     return oidc && oidcFlags(place, oidc);
   }
   const config = nonEmpty({
-    jwt: oidc && [jwtAuthenticator(oidc)],
+    jwt: nonEmpty([...(oidc ? [oidc] : []), ...extraOidc].map(jwtAuthenticator)),
     anonymous:
       limitAnonymous && anonymousAuthByPath
         ? { enabled: true, conditions: ANONYMOUS_PATHS.map((path) => ({ path })) }
@@ -47,31 +54,44 @@ export function authentication(
   );
 }
 
-function checkOidc(place: ErrorContext, { issuerUrl, clientId, caCertificate }: OidcOptions): void {
+function checkOidc(place: ErrorContext, field: string, oidc: OidcOptions): void {
+  const { issuerUrl, clientId, caCertificate } = oidc ?? {};
   requireMatch(
     place,
-    'security.oidc.issuerUrl',
+    `${field}.issuerUrl`,
     issuerUrl,
     /^\S+$/,
     'Use the https URL of the provider.',
   );
   requireMatch(
     place,
-    'security.oidc.clientId',
+    `${field}.clientId`,
     clientId,
     /\S/,
     "Use the audience of the provider's tokens.",
   );
-  // The value is not shown, since the likely mistake is a key.
-  if (
-    caCertificate !== undefined &&
-    (!/BEGIN CERTIFICATE/.test(caCertificate) || /PRIVATE KEY/.test(caCertificate))
-  ) {
-    throw errorAt(
-      place,
-      'security.oidc.caCertificate must be the text of PEM certificates, with no private key.',
-    );
+  checkCaCertificate(place, `${field}.caCertificate`, caCertificate);
+}
+
+/** With the default prefixes, one provider could issue tokens for another's users and groups. */
+function checkExtraOidc(place: ErrorContext, providers: OidcOptions[]): void {
+  if (!Array.isArray(providers)) {
+    throw errorAt(place, 'security.extraOidc must be a list of providers.');
   }
+  providers.forEach((oidc, index) => {
+    const field = `security.extraOidc[${index}]`;
+    checkOidc(place, field, oidc);
+    const needed = [
+      'usernamePrefix' as const,
+      ...(oidc.groupsClaim ? ['groupsPrefix' as const] : []),
+    ];
+    const missing = needed.find((prefix) => oidc[prefix] === undefined);
+    if (missing) {
+      const remedy =
+        'Give it one of its own, such as "ci:", so that it cannot speak for the users of another provider.';
+      throw invalid(place, `${field}.${missing}`, undefined, remedy);
+    }
+  });
 }
 
 function jwtAuthenticator(oidc: OidcOptions): object {

@@ -69,7 +69,7 @@ export function harden(
   const features = [
     audit && auditLog(place, audit),
     encryption && encryptionAtRest(place, encryption),
-    authentication(place, context.version, options.oidc, cis),
+    authentication(place, context.version, options, cis),
     admissionConfig(place, podSecurity, context.systemNamespaces, cis),
   ].flatMap((feature) => feature || []);
   assembly.addFacts({ securityProfile: profile });

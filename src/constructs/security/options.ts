@@ -31,18 +31,60 @@ export interface AuditOptions {
    * @default 100
    */
   readonly maxSizeMb?: number;
+  /**
+   * A collector that gets the same events as the log.
+   *
+   * @default - none
+   */
+  readonly webhook?: AuditWebhookOptions;
+}
+
+/** A collector of audit events. They are sent in batches, and no request waits for it. */
+export interface AuditWebhookOptions {
+  /** Where the events are posted. The API server does not use the cluster's DNS. */
+  readonly url: string;
+  /**
+   * The PEM certificate of the CA that signed the collector's.
+   *
+   * @default - the host's trusted CAs
+   */
+  readonly caCertificate?: string;
+  /**
+   * A bearer token, as a placeholder such as `<secret:value.auditToken>`.
+   *
+   * @default - none
+   */
+  readonly token?: string;
+}
+
+/** A KMS v2 plugin, which you run on every control plane. */
+export interface KmsOptions {
+  /** The path of its socket, in a folder of its own, such as `/run/kms/vault.sock`. */
+  readonly socket: string;
+  /**
+   * How long the API server waits for each answer.
+   *
+   * @default 3
+   */
+  readonly timeoutSeconds?: number;
 }
 
 /** Encryption of resources in etcd. */
 export interface EncryptionOptions {
   /**
-   * The names of keys in the secrets file. The first encrypts, and all decrypt.
+   * The names of keys in the secrets file, and of plugins in `kms`. The first encrypts, and all decrypt.
    *
-   * @default ["key1"]
+   * @default - the one KMS plugin, or else key1
    */
   readonly keys?: string[];
   /**
-   * The cipher.
+   * KMS v2 plugins, by the names that `keys` uses. A name is stored with the data, so keep it.
+   *
+   * @default - none
+   */
+  readonly kms?: Record<string, KmsOptions>;
+  /**
+   * The cipher of the keys in the secrets file.
    *
    * @default "secretbox"
    */
@@ -168,6 +210,12 @@ export interface SecurityOptions {
    * @default - off
    */
   readonly oidc?: OidcOptions;
+  /**
+   * More providers, from Kubernetes 1.30. Each must state its prefixes.
+   *
+   * @default - none
+   */
+  readonly extraOidc?: OidcOptions[];
   /**
    * Turns default Pod Security levels on. `{}` is enough.
    *

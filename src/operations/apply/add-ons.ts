@@ -45,7 +45,10 @@ export async function addOnSteps(
   const releases = upgradesHelm ? await releasesOfOurs(cluster, api, isTracked) : [];
   const helm = helmSteps(session, cluster, releases);
   const afterSync = kubeProxyStep(main, objects);
-  const deletions = deleteKeptObjects({ ...objects, kept: compared.flatMap(({ kept }) => kept) });
+  const deletions = deleteKeptObjects(
+    change.transitions,
+    compared.flatMap(({ kept }) => kept),
+  );
   if (!isTracked) {
     const pruned = compared.flatMap((each) => each.pruned);
     const prune = stepOn(undefined, `Delete ${listed(pruned.map(titleOf))}`, deleteObjects(pruned));

@@ -1,7 +1,8 @@
 import { unique } from '../../core/collections';
 import { ClusterModel } from '../../model/cluster';
+import { encryptionConfigOf } from '../../model/encryption';
 import { secretRefAt } from '../../model/placeholder';
-import { documentsOfFlag, hostPathOf } from '../../model/program';
+import { hostPathOf } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { RenderedKey } from './actions/guards';
 import { Refused } from './cluster-plan';
@@ -24,7 +25,7 @@ export class EncryptionChange {
   public readonly isOneWay: boolean = false;
 
   constructor({ before, after }: Transition) {
-    const [old, wanted] = [before, after].map(configOf);
+    const [old, wanted] = [before, after].map(encryptionConfigOf);
     const [oldKeys, newKeys] = [old, wanted].map(keysByResource);
     const rolls = [before, after].some((side) => side.hostsWithRole('control-plane').length > 1);
     for (const resource of unique([...newKeys.keys(), ...oldKeys.keys()])) {
@@ -48,27 +49,30 @@ export class EncryptionChange {
   }
 }
 
-function configOf(model: ClusterModel): Value | undefined {
-  const [apiServer] = model.programsNamed('kube-apiserver');
-  return apiServer && documentsOfFlag(apiServer, 'encryption-provider-config')[0];
-}
-
 /** For each resource, what can read it. The first also writes. */
 function keysByResource(config: Value | undefined): Map<string, string[]> {
   const keys = new Map<string, string[]>();
   for (const entry of config?.get('resources').items ?? []) {
     const providers = entry.get('providers').items.flatMap(({ entries }) => entries);
-    const names = providers.flatMap((provider) => {
-      const own = provider.key === 'kms' ? [provider] : provider.get('keys').items;
-      return provider.key === CLEAR
-        ? [CLEAR]
-        : own.map((key) => `the ${provider.key} key ${key.get('name').text}`);
-    });
+    const names = providers.flatMap(keysOf);
     for (const { text = '' } of entry.get('resources').items) {
       keys.set(text, [...(keys.get(text) ?? []), ...names]);
     }
   }
   return keys;
+}
+
+function keysOf(provider: Value): string[] {
+  if (provider.key === 'kms') {
+    // Under the same name, another socket may lead to another key, and another version cannot read.
+    const [version, name, endpoint] = ['apiVersion', 'name', 'endpoint'].map(
+      (field) => provider.get(field).text,
+    );
+    return [`the KMS ${version || 'v1'} plugin ${name} at ${endpoint}`];
+  }
+  return provider.key === CLEAR
+    ? [CLEAR]
+    : provider.get('keys').items.map((key) => `the ${provider.key} key ${key.get('name').text}`);
 }
 
 function keysFor(resource: string, keys: Map<string, string[]>): string[] {
@@ -100,7 +104,7 @@ function unreadableData(resource: string, writer: string): Refused {
     id: 'encryption-key-dropped',
     reason: `The cluster stores ${resource} ${stored}, which the new configuration cannot read.`,
     safeRoute:
-      'To rotate, merge and carry out three changes of security.encryption.keys in turn: [old, new], then [new, old], then [new]. To change the provider or to stop encrypting, set decryptOnly: true first, or list the one resource in decryptOnlyResources.',
+      'To rotate, merge and carry out three changes of security.encryption.keys in turn: [old, new], then [new, old], then [new]. A KMS plugin counts as a key, and needs a new name for a new socket. To change the provider or to stop encrypting, set decryptOnly: true first, or list the one resource in decryptOnlyResources.',
   };
 }
 

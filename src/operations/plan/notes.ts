@@ -9,11 +9,22 @@ import { ClusterFolder } from '../../model/load/cluster-folder';
 import { etcdReleaseBetween } from '../../upstream/etcd';
 import { parseDuration } from '../../upstream/go';
 import { namesOf } from './cluster-plan';
+import { dnsNotes } from './dns';
 import { HostChanges } from './host-changes';
+import { kmsNotes } from './kms';
 import { etcdVersion } from './refusals';
 import { tokenTtlOf, Transition } from './transition';
 
-const TOPICS = [availability, leftBehind, etcd, upgrade, hosts, cloudAndNetwork];
+const TOPICS = [
+  availability,
+  leftBehind,
+  etcd,
+  upgrade,
+  hosts,
+  cloudAndNetwork,
+  dnsNotes,
+  kmsNotes,
+];
 
 /** What the operator should know, or must do in a system that the plan has no commands for. */
 export function notesOf(transition: Transition, hostChanges: readonly HostChanges[]): string[] {

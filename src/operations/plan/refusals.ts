@@ -11,6 +11,7 @@ import { followsKubernetes, kubernetesMinorOf } from '../../upstream/cloud-contr
 import { etcdReleaseBetween } from '../../upstream/etcd';
 import { upgradeSparesKubeProxy } from '../../upstream/minors';
 import { namesOf, Refused } from './cluster-plan';
+import { dnsRefusals } from './dns';
 import { fixedClusterSettings, fixedHostSettings, tokenIssuer } from './fixed-settings';
 import { Transition } from './transition';
 
@@ -18,6 +19,7 @@ const CHECKS = [
   versions,
   upgradeWithNewControlPlane,
   addOnsAhead,
+  dnsRefusals,
   fixedClusterSettings,
   endpointMoves,
   tokenIssuer,

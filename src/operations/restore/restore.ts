@@ -1,6 +1,7 @@
 import { errorAt, InputError } from '../../core/errors';
 import { Dialogue } from '../../core/io';
 import { listed } from '../../core/wording';
+import { kmsProvidersOf } from '../../model/encryption';
 import { Member } from '../../model/etcd-member';
 import { HOST_PATH } from '../../model/host-paths';
 import { ClusterFolder } from '../../model/load/cluster-folder';
@@ -177,7 +178,9 @@ function notesFor(
 ): string[] {
   const [first] = survey.cluster.model.hostsWithRole('control-plane');
   const configured = encryptionKeysIn(rendered.encryptionConfigOf(first) ?? '');
-  const unknown = snapshot?.keyNames.filter((name) => !configured.has(name)) ?? [];
+  const plugins = kmsProvidersOf(survey.cluster.model).map(({ name }) => name);
+  const unknown =
+    snapshot?.keyNames.filter((name) => !configured.has(name) && !plugins.includes(name)) ?? [];
   return [
     snapshot &&
       `The cluster goes back to ${snapshot.path}, and forgets all that happened since. A member's present data stays in its data folder, as member.before-<time>.`,

@@ -8,13 +8,13 @@ import { SecretsFile } from '../secrets/secrets-file';
 const CHECKSUM_BYTES = 32;
 /** From the note on the ConfigMap in which every namespace has the cluster's CA. */
 const CA_CONFIG_MAP = 'Contains a CA bundle that can be used to verify the kube-apiserver';
-const ENCRYPTED = /k8s:enc:(?:aescbc|aesgcm|secretbox):v1:([\w.-]+):/g;
+const ENCRYPTED = /k8s:enc:(?:(?:aescbc|aesgcm|secretbox):v1|kms:v[12]):([\w.-]+):/g;
 const OVERLAP = 256;
 
 export interface Snapshot {
   readonly path: string;
   readonly bytes: number;
-  /** The names of the keys that anything in it is encrypted with. */
+  /** The names of the keys and KMS plugins that anything in it is encrypted with. */
   readonly keyNames: string[];
 }
 

@@ -15,8 +15,10 @@ const LINK_LOCAL = /^(169\.254\.|fe[89ab].:)/i;
 function checkClusterDns(cluster: ClusterModel, report: Report, { text, at }: Setting): void {
   const { services } = rangesOf(cluster);
   const expected = dnsAddressOf(services[0].cidr);
+  // The dns option serves at kubeadm's address.
   const ownDns =
-    cluster.clusterConfig?.get('dns', 'disabled').boolean || cluster.init?.skips('addon/coredns');
+    !cluster.record?.ownsDns &&
+    (cluster.config('dns', 'disabled').boolean || cluster.init?.skips('addon/coredns'));
   const serviceIps = objectsOf(cluster, 'Service').map(
     (service) => service.get('spec', 'clusterIP').string,
   );

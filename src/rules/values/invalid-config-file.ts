@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import { ClusterModel } from '../../model/cluster';
+import { kmsSectionsIn } from '../../model/encryption';
 import { documentsOfFlag, hostPathOf, Program } from '../../model/program';
 import { Document, Value } from '../../model/read/value';
 import { allSettings, ProgramSettings } from '../../model/settings';
@@ -103,12 +104,7 @@ function checkAgainstFlags(
       );
     }
   } else if (flag === 'encryption-provider-config') {
-    const providers = document
-      .get('resources')
-      .items.flatMap((item) => item.get('providers').items);
-    const old = providers
-      .map((provider) => provider.get('kms'))
-      .find((kms) => kms.exists && kms.get('apiVersion').string !== 'v2');
+    const old = kmsSectionsIn(document).find((kms) => kms.get('apiVersion').string !== 'v2');
     if (old && settings.gateIsOff('KMSv1')) {
       scope.fail(
         old,

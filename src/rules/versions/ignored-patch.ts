@@ -8,7 +8,7 @@ export const IGNORED_PATCH: Rule = {
   id: 'ignored-patch',
   severity: 'warning',
   breaks:
-    "A patch is for a target that this kubeadm does not know, or for kubeadm's kube-proxy where that is skipped. It has no effect.",
+    "A patch is for a target that this kubeadm does not know, or for kubeadm's kube-proxy or CoreDNS where that is skipped. It has no effect.",
   fix: 'Remove the patch. corednsdeployment needs 1.31, and kubeproxydaemonset 1.37.',
   check(cluster, report) {
     const hasNoProxy =
@@ -19,6 +19,10 @@ export const IGNORED_PATCH: Rule = {
         if (at && target === 'kubeproxydaemonset' && hasNoProxy) {
           report(at, 'kubeadm installs no kube-proxy here, so it has none to patch.', {
             remedy: 'Use the kubeProxy options, or patch its DaemonSet in the app.',
+          });
+        } else if (at && target === 'corednsdeployment' && cluster.record?.ownsDns) {
+          report(at, 'kubeadm installs no CoreDNS here, so it has none to patch.', {
+            remedy: 'Use the dns options, or patch cluster.dns.deployment in the app.',
           });
         } else if (at) {
           reportPerVersion(cluster, report, at, (minor) =>

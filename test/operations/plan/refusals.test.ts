@@ -33,6 +33,29 @@ test.each<[string, Description, Description, RegExp]>([
     { kubernetesVersion: '1.31.4' },
     /configMapName/,
   ],
+  [
+    'kubeadm-takes-dns',
+    { kubernetesVersion: '1.31.3', dns: {} },
+    { kubernetesVersion: '1.31.4' },
+    /configMapName/,
+  ],
+  [
+    'kubeadm-takes-dns',
+    { kubernetesVersion: '1.31.3' },
+    { kubernetesVersion: '1.31.4', dns: { configMapName: 'own' } },
+    /only sets/,
+  ],
+  [
+    'kubeadm-takes-dns',
+    {
+      kubernetesVersion: '1.31.3',
+      kubeProxy: { version: '1.31.3' },
+      dns: { configMapName: 'own' },
+    },
+    { kubernetesVersion: '1.32.0' },
+    /later patch/,
+  ],
+  ['upgrade-with-dns-hand-back', { dns: {} }, { ...upgrade, dns: undefined }, /one after/],
   ['cidr', {}, { podCidrs: ['10.245.0.0/16'] }, /new cluster/],
   ['cidr', {}, { serviceCidrs: ['10.112.0.0/12'] }, /ServiceCIDR/],
   [

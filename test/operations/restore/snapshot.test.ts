@@ -26,7 +26,10 @@ function check(bytes: Buffer) {
 test('a whole snapshot gives its size, and each key that it needs once', async () => {
   const values = ['secretbox:v1:key1', 'aescbc:v1:old.key', 'secretbox:v1:key1', 'kms:v2:vault'];
   const bytes = snapshotOf(OURS + values.map((value) => `k8s:enc:${value}:\0`).join(''));
-  expect(await check(bytes)).toMatchObject({ bytes: bytes.length, keyNames: ['key1', 'old.key'] });
+  expect(await check(bytes)).toMatchObject({
+    bytes: bytes.length,
+    keyNames: ['key1', 'old.key', 'vault'],
+  });
 });
 
 test("a key's name is found across two reads", async () => {

@@ -198,6 +198,18 @@ testRules({
         ),
         /KMSv1/,
       ],
+      [
+        withFile(ENCRYPTION, (file) => {
+          const kms = { apiVersion: 'v2', name: 'a', endpoint: 'unix:///a' };
+          file.resources[0].providers.push({ kms });
+          file.resources.push({ resources: ['pods'], providers: [{ kms }] });
+        }),
+        /^error.*repeats the name of another KMS provider/,
+      ],
+      [
+        withFile('authorization-config', (file) => file.authorizers.shift()),
+        /^warning.*lacks Node/,
+      ],
       [withFile(AUTHENTICATION, (file) => (file.jwt[0].issuer.url = 'http://a')), /issuer.url/],
       [
         withFile(AUTHENTICATION, (file) => delete file.jwt[0].claimMappings.username.prefix),

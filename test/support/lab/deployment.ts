@@ -24,7 +24,7 @@ export function withLabOptions(props: LabClusterProps): ClusterProps {
     ...props,
     kubernetesVersion,
     kubeadm: {
-      // There is no image of CoreDNS.
+      // Hosts have no image of CoreDNS, and no name server for it, unless a test gives them those.
       skipInitPhases: ['addon/coredns'],
       ...kubeadm,
       ignorePreflightErrors: [...ignorePreflightErrors, ...(kubeadm?.ignorePreflightErrors ?? [])],

@@ -1,6 +1,6 @@
 #!/bin/bash
 # image.sh KIND SOURCE OUT: packs a stand-in image of one layer, named lab.invalid/<name of OUT>:lab.
-# SOURCE is the folder that holds the programs.
+# SOURCE is the folder that holds the programs. For coredns it has BusyBox, and a fourth word names CoreDNS's.
 set -euo pipefail
 kind=$1 source=$2 out=$3
 root=$out/root
@@ -41,6 +41,18 @@ while :; do sleep 86400 & wait; done
 END
     chmod 755 "$root/pause"
     entrypoint='["/pause"]'
+    ;;
+  coredns)
+    add_busybox
+    add_programs "$4/coredns"
+    # conda-forge's CoreDNS is older than the "disable" lines of kubeadm's Corefile, so a shell drops them.
+    cat >"$root/coredns" <<'END'
+#!/bin/sh
+sed '/disable /d' "$2" >/dev/shm/Corefile
+exec coredns -conf /dev/shm/Corefile
+END
+    chmod 755 "$root/coredns"
+    entrypoint='["/coredns"]'
     ;;
   etcd) add_programs "$source"/{etcd,etcdctl,etcdutl} ;;
   kube-proxy)

@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import {
   cached,
+  condaBin,
   etcdBin,
   installDebian,
   kubernetesBin,
@@ -18,7 +19,8 @@ export const VERSIONED_IMAGES = [
 ] as const;
 
 /** The etcd image holds etcd, etcdctl and etcdutl and, like upstream's, no shell. */
-export type ImageKind = 'pause' | 'busybox' | 'etcd' | (typeof VERSIONED_IMAGES)[number];
+export type ImageKind =
+  'pause' | 'busybox' | 'coredns' | 'etcd' | (typeof VERSIONED_IMAGES)[number];
 
 /** Fails on a machine that cannot run a lab, and installs what the hosts take from its /usr. */
 export function prepareMachine(): void {
@@ -52,7 +54,11 @@ export function standInImage(kind: ImageKind, version: string): { archive: strin
   const source = programsOf(kind, version);
   const hash = createHash('sha256').update(fs.readFileSync(recipe)).update(source).digest('hex');
   const folder = cached(`image-${kind}-${hash.slice(0, 12)}`, 'images', (out) => {
-    execFileSync('bash', [recipe, kind, source, out], { stdio: 'pipe' });
+    execFileSync(
+      'bash',
+      [recipe, kind, source, out, ...(kind === 'coredns' ? [condaBin('coredns')] : [])],
+      { stdio: 'pipe' },
+    );
   });
   return {
     archive: path.join(folder, 'image.tar'),
@@ -61,7 +67,7 @@ export function standInImage(kind: ImageKind, version: string): { archive: strin
 }
 
 function programsOf(kind: ImageKind, version: string): string {
-  if (kind === 'pause' || kind === 'busybox') {
+  if (kind === 'pause' || kind === 'busybox' || kind === 'coredns') {
     return path.join(labPackages(), 'bin');
   }
   return kind === 'etcd' ? etcdBin(version) : kubernetesBin(version);

@@ -4,7 +4,6 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import {
   cached,
-  condaBin,
   debianMirror,
   installDebian,
   kubectl,
@@ -54,10 +53,10 @@ export function containerd2Version(): string {
 
 /** The folder with the registry's images, its certificate and `ca.crt`. */
 export function registry(): string {
-  const images = (['pause', 'busybox', 'etcd', ...VERSIONED_IMAGES] as const).map(
+  const images = (['pause', 'busybox', 'coredns', 'etcd', ...VERSIONED_IMAGES] as const).map(
     (kind) => `${kind}=${standInImage(kind, LAB_VERSION).archive}`,
   );
-  return built('registry', REGISTRY, condaBin('coredns'), ...images);
+  return built('registry', REGISTRY, ...images);
 }
 
 let debianFolder: string | undefined;

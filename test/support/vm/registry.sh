@@ -1,9 +1,8 @@
 #!/bin/bash
-# registry.sh OUT HOST COREDNS_BIN NAME=ARCHIVE...: lays out the lab's stand-in images, and one of
-# CoreDNS, as OUT/manifests/NAME and OUT/blobs/DIGEST. It also makes a CA, and a certificate for HOST.
+# registry.sh OUT HOST NAME=ARCHIVE...: lays out the lab's stand-in images as
+# OUT/manifests/NAME and OUT/blobs/DIGEST. It also makes a CA, and a certificate for HOST.
 set -euo pipefail
-out=$1 host=$2 coredns=$3
-lab=$(dirname "$0")/../lab
+out=$1 host=$2
 cd "$out"
 mkdir blobs manifests work
 
@@ -28,29 +27,12 @@ publish() {
 END
 }
 
-for image in "${@:4}"; do
+for image in "${@:3}"; do
   name=${image%%=*}
   mkdir "work/$name"
   tar -C "work/$name" -xf "${image#*=}"
   publish "$name"
 done
-
-# conda-forge's CoreDNS is older than the "disable" lines of kubeadm's Corefile, so a shell drops them.
-bash "$lab/image.sh" coredns "$coredns" "$out/work/coredns"
-tar -C work/coredns -xf work/coredns/image.tar
-tar --concatenate -f work/coredns/layer.tar work/busybox/layer.tar
-cat >work/coredns/config.json <<END
-{
-  "architecture": "amd64",
-  "os": "linux",
-  "config": {
-    "Env": ["PATH=/usr/local/bin:/usr/bin"],
-    "Entrypoint": ["sh", "-c", "sed '/disable /d' \$1 >/dev/shm/Corefile; exec coredns -conf /dev/shm/Corefile"]
-  },
-  "rootfs": { "type": "layers", "diff_ids": ["$(digest work/coredns/layer.tar)"] }
-}
-END
-publish coredns
 rm -r work
 
 certificate() { openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -days 3650 -keyout "$1.key" -out "$1.crt" "${@:2}"; }

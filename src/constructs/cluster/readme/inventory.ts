@@ -9,9 +9,10 @@ import { SourceFile } from '../../../model/read/source';
 import { settingAcross } from '../../../model/settings';
 import { HttpUrl, portsOf } from '../../../model/urls';
 import { Port } from '../../../synth/assembly';
+import { coreDnsImage, DnsImageSettings } from '../../../upstream/coredns';
 import { DEFAULT_NODE_PORTS } from '../../../upstream/defaults';
-import { defaultEtcdTag, KUBERNETES_REGISTRY, kubernetesImage } from '../../../upstream/images';
-import { entryFrom, factsOf } from '../../../upstream/minors';
+import { defaultEtcdTag, kubernetesImage } from '../../../upstream/images';
+import { factsOf } from '../../../upstream/minors';
 import { Description } from './description';
 
 export function addressPlan({ endpoint, networking }: Description): string {
@@ -100,22 +101,17 @@ export function imageList(cluster: Description, files: readonly SourceFile[]): s
     .join('\n');
 }
 
-function kubeadmImages({ props, version, etcd }: Description): string[] {
-  const { pauseTag, coreDnsTags } = factsOf(version);
-  const { imageRepository, dns, etcd: ownEtcd } = props.clusterConfig ?? {};
+function kubeadmImages({ props, version, etcd, finished }: Description): string[] {
+  const { pauseTag } = factsOf(version);
+  const { imageRepository, etcd: ownEtcd } = props.clusterConfig ?? {};
   const registry = imageRepository ?? props.imageMirror;
   const local = { ...etcd.config?.local, ...ownEtcd?.local };
-  const dnsRegistry =
-    dns?.imageRepository ??
-    (props.imageMirror
-      ? `${props.imageMirror}/coredns`
-      : (imageRepository ?? `${KUBERNETES_REGISTRY}/coredns`));
   return [
     ...['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'].map((name) =>
       kubernetesImage(name, `v${version.text}`, registry),
     ),
     kubernetesImage('pause', pauseTag, props.imageMirror),
-    kubernetesImage('coredns', dns?.imageTag ?? entryFrom(coreDnsTags, version.patch), dnsRegistry),
+    coreDnsImage(version, finished.config().raw as DnsImageSettings),
     ...(etcd.isStacked
       ? [
           kubernetesImage(

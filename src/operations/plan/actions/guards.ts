@@ -26,6 +26,7 @@ export type GuardAction = { readonly on: Machine } &
     | { readonly type: 'compare-keys'; readonly path: string; readonly keys: RenderedKey[] }
     /** Fails if the host's CA certificate is not the rendered one. */
     | { readonly type: 'compare-authority'; readonly path: string }
+    | { readonly type: 'require-kms-socket'; readonly path: string }
     | { readonly type: 'require-cgroup-v2' }
     | {
         readonly type: 'require-containerd';
@@ -56,6 +57,10 @@ export const GUARD_BASH: BashTable<GuardAction> = {
       on,
       `for path in ${paths.map(remoteWord).join(' ')}; do [ -e "$path" ] || { echo "${complaint}" >&2; exit 1; }; done`,
     );
+  },
+  'require-kms-socket': ({ on, path }) => {
+    const complaint = `${on.host} has no socket at ${path}. Start the KMS plugin on every control plane first, in a change of its own. No host has changed.`;
+    return ssh(on, `[ -S ${remoteWord(path)} ] || { echo ${remoteWord(complaint)} >&2; exit 1; }`);
   },
   'require-cgroup-v2': ({ on }) =>
     failUnless(

@@ -1,4 +1,5 @@
 import { listed } from '../../../core/wording';
+import { isKubeadmDnsObject } from '../../../model/dns';
 import { helmCommands } from '../../../model/helm';
 import { Program } from '../../../model/program';
 import { Document } from '../../../model/read/value';
@@ -6,6 +7,7 @@ import { Action, when } from '../actions/action';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { fieldChanges } from '../compare/fields';
 import { ObjectChanges, titleOf } from '../compare/objects';
+import { dnsSteps, handsDnsBack } from '../dns';
 import { Transition } from '../transition';
 
 /** Sees a new kube-proxy configuration onto every node, where Argo CD does not do all of that. */
@@ -79,7 +81,13 @@ export function helmStep({ oldFolder, newFolder, after }: Transition): PlanStep[
   return old !== wanted && releases.length > 0 ? [step] : [];
 }
 
-export function deleteKeptObjects({ kept }: ObjectChanges): PlanStep[] {
+/** Deals with what has left the manifests and is still in the cluster. kubeadm gets its CoreDNS back. */
+export function deleteKeptObjects(
+  transitions: readonly Transition[],
+  left: readonly Document[],
+): PlanStep[] {
+  const sparesDns = transitions.some(handsDnsBack);
+  const kept = left.filter((object) => !(sparesDns && isKubeadmDnsObject(object)));
   const step: PlanStep = {
     host: null,
     title: `Delete what Argo CD is told never to prune: ${listed(kept.map(titleOf))}`,
@@ -87,7 +95,7 @@ export function deleteKeptObjects({ kept }: ObjectChanges): PlanStep[] {
     restarts: [],
     rollback: 'Revert the change. Argo CD creates the objects again.',
   };
-  return kept.length > 0 ? [step] : [];
+  return [...dnsSteps(transitions), ...(kept.length > 0 ? [step] : [])];
 }
 
 export function deleteObjects(objects: readonly Document[]): Action[] {

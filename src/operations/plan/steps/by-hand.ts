@@ -20,7 +20,7 @@ export function stepsByHand(
   const steps = stepsOf([transition], hostChanges, {
     publishesToken: admitsNodes(transition),
     addOns: [...helmStep(transition), ...(applyFirst ? [] : afterSync)],
-    last: [...(applyFirst ? afterSync : []), ...deleteKeptObjects(objects)],
+    last: [...(applyFirst ? afterSync : []), ...deleteKeptObjects([transition], objects.kept)],
   });
   const touched = new Set(steps.map(({ host }) => host));
   const sendsFiles = steps.some(({ actions }) => actions.some(filesSentBy));

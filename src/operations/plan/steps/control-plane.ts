@@ -1,9 +1,11 @@
 import { listed } from '../../../core/wording';
+import { kubeadmOwnsDns } from '../../../model/dns';
 import { Host } from '../../../model/host';
 import { KUBE_VIP_MANIFEST } from '../../../model/host-paths';
 import { PODS } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
+import { handsDnsBack } from '../dns';
 import { HostChanges } from '../host-changes';
 import { Transition } from '../transition';
 import { removeFiles, undoable, updateFiles } from './files';
@@ -23,7 +25,8 @@ export function uploadConfig(transitions: readonly Transition[]): PlanStep[] {
   }
   const reinstallsDns =
     transitions.some((each) => each.changes(/^(dns|imageRepository)/)) &&
-    !after.config('dns', 'disabled').boolean;
+    kubeadmOwnsDns(after) &&
+    !transitions.some(handsDnsBack);
   const phases = [
     `upload-config ${names.length > 1 ? 'all' : names[0]}`,
     ...(reinstallsDns ? ['addon coredns'] : []),

@@ -5,6 +5,7 @@ import { machineOf, nameOf } from '../actions/ssh';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { EncryptionChange } from '../encryption';
 import { HostChanges } from '../host-changes';
+import { requireKmsPlugins } from '../kms';
 import { Transition } from '../transition';
 import {
   admitNodes,
@@ -74,6 +75,7 @@ export function stepsOf<Step>(
   const reencrypts = reencryptFirst.length + reencryptLast.length > 0;
 
   return [
+    ...requireKmsPlugins(transition),
     ...(caretaker && (reencrypts || putsDataAtRisk(transition, hostChanges))
       ? [snapshot(caretaker, route.resumes ? 'during-change' : 'before-change')]
       : []),

@@ -1,4 +1,5 @@
 import { unique } from '../../../core/collections';
+import { kubeadmOwnsDns } from '../../../model/dns';
 import { Host } from '../../../model/host';
 import { HOST_PATH } from '../../../model/host-paths';
 import { SingleAction, when } from '../actions/action';
@@ -6,7 +7,7 @@ import { machineOf } from '../actions/ssh';
 import { HostChanges } from '../host-changes';
 import { canRunPhases, runPhase } from './phases';
 
-/** These two look for a CoreDNS that the cluster does not have. */
+/** These two judge the CoreDNS that they find, even one that kubeadm will leave alone. */
 const COREDNS_CHECKS = ['CoreDNSUnsupportedPlugins', 'CoreDNSMigration'];
 
 /** Installs packages or, where the user does that, checks that the first is there. */
@@ -24,7 +25,6 @@ export function kubeadmUpgrade(changes: HostChanges): SingleAction[] {
   const version = upgrade?.to.text ?? '';
   const isFirst = host === primaryControlPlane;
   const own = host.node?.registration.get('ignorePreflightErrors').items ?? [];
-  const hasNoDns = after.config('dns', 'disabled').boolean || after.init?.skips('addon/coredns');
   return [
     install(host, ['kubeadm'], version),
     // kubeadm reads the settings from the cluster, and the new version may not accept the old ones.
@@ -36,7 +36,7 @@ export function kubeadmUpgrade(changes: HostChanges): SingleAction[] {
       patchesFolder: host.node?.patchesFolder,
       ignoredChecks: unique([
         ...own.flatMap(({ text }) => text ?? []),
-        ...(isFirst && hasNoDns ? COREDNS_CHECKS : []),
+        ...(isFirst && !kubeadmOwnsDns(after) ? COREDNS_CHECKS : []),
         // containerd moves later, inside the drain and before the kubelet.
         ...(changes.raisesRuntime ? ['ContainerRuntimeVersion'] : []),
       ]),

@@ -14,6 +14,7 @@ import {
   oneOf,
   onlyFields,
   orEmpty,
+  withConsequence,
 } from '../check';
 import {
   ABSOLUTE_PATH,
@@ -173,22 +174,44 @@ const AUTHORIZER = onlyFields(
   },
 );
 
+/** Only a warning, since a webhook may grant the same. */
+const HAS_KUBEADM_AUTHORIZERS = withConsequence(
+  "kubeadm's own requests or the kubelets' may be denied",
+  (list, scope) => {
+    const types = list.items.map((item) => item.get('type').string);
+    const missing = ['Node', 'RBAC'].find((type) => !types.includes(type));
+    if (missing && !types.includes('AlwaysAllow')) {
+      scope.fail(
+        list,
+        `${list.field} lacks ${missing}`,
+        'kubeadm adds none to this file. List Node and RBAC.',
+      );
+    }
+  },
+  'warning',
+);
+
 export const AUTHORIZATION = onlyFields({
   'apiVersion!': apiVersion(32),
   'kind!': oneOf('AuthorizationConfiguration'),
-  'authorizers!': all(each(AUTHORIZER), distinct('name'), (list, scope) => {
-    const types = list.items
-      .map((item) => item.get('type'))
-      .filter(({ string }) => string !== 'Webhook');
-    const repeated = types.find(
-      (type, index) => types.findIndex(({ raw }) => raw === type.raw) < index,
-    );
-    if (repeated?.string) {
-      scope.fail(
-        repeated,
-        `${repeated.field} repeats ${repeated.string}`,
-        'Only webhooks may appear more than once.',
+  'authorizers!': all(
+    each(AUTHORIZER),
+    distinct('name'),
+    HAS_KUBEADM_AUTHORIZERS,
+    (list, scope) => {
+      const types = list.items
+        .map((item) => item.get('type'))
+        .filter(({ string }) => string !== 'Webhook');
+      const repeated = types.find(
+        (type, index) => types.findIndex(({ raw }) => raw === type.raw) < index,
       );
-    }
-  }),
+      if (repeated?.string) {
+        scope.fail(
+          repeated,
+          `${repeated.field} repeats ${repeated.string}`,
+          'Only webhooks may appear more than once.',
+        );
+      }
+    },
+  ),
 });

@@ -1,3 +1,5 @@
+import { addIfNew } from '../../../core/collections';
+import { kmsSectionsIn } from '../../../model/encryption';
 import {
   all,
   Check,
@@ -77,13 +79,30 @@ const NO_OVERLAP: Check = (list, scope) => {
   }
 };
 
-export const ENCRYPTION = onlyFields({
-  'apiVersion!': oneOf('apiserver.config.k8s.io/v1', 'v1'),
-  'kind!': oneOf('EncryptionConfiguration', 'EncryptionConfig'),
-  'resources!': each(
-    onlyFields({
-      'resources!': all(each(RESOURCE), distinct(), NO_OVERLAP),
-      'providers!': each(onlyFields(PROVIDERS, exactlyOne(...Object.keys(PROVIDERS)))),
-    }),
-  ),
-});
+const DISTINCT_KMS_NAMES: Check = (config, scope) => {
+  const seen = new Set<string | undefined>();
+  for (const kms of kmsSectionsIn(config)) {
+    const name = kms.get('name');
+    if (!addIfNew(seen, name.string) && kms.get('apiVersion').string === 'v2') {
+      scope.fail(
+        name,
+        `${name.field} repeats the name of another KMS provider`,
+        'Give each its own name, also in another entry of resources.',
+      );
+    }
+  }
+};
+
+export const ENCRYPTION = onlyFields(
+  {
+    'apiVersion!': oneOf('apiserver.config.k8s.io/v1', 'v1'),
+    'kind!': oneOf('EncryptionConfiguration', 'EncryptionConfig'),
+    'resources!': each(
+      onlyFields({
+        'resources!': all(each(RESOURCE), distinct(), NO_OVERLAP),
+        'providers!': each(onlyFields(PROVIDERS, exactlyOne(...Object.keys(PROVIDERS)))),
+      }),
+    ),
+  },
+  DISTINCT_KMS_NAMES,
+);

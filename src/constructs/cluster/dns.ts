@@ -1,0 +1,50 @@
+import { Construct } from 'constructs';
+import { parseCidr } from '../../core/address';
+import { unique } from '../../core/collections';
+import { isData } from '../../core/data';
+import { invalid } from '../../core/errors';
+import { coreDnsImage } from '../../upstream/coredns';
+import { DNS_DOMAIN, dnsAddressOf, SERVICE_SUBNET, TAINT_KEY } from '../../upstream/defaults';
+import { mirrored, requireImage } from '../../upstream/images';
+import { addCoreDns } from '../dns/coredns';
+import { DnsObjects, DnsOptions } from '../dns/options';
+import { ClusterDocuments } from '../kubeadm/cluster-documents';
+import { NodeTaint } from '../kubeadm/options';
+import { Nodes } from './nodes';
+import { ClusterProps } from './props';
+
+/** Adds CoreDNS, with the domain, address and image that kubeadm would take from the finished documents. */
+export function addDns(
+  cluster: Construct,
+  { imageMirror, controlPlane }: ClusterProps,
+  options: DnsOptions,
+  shared: ClusterDocuments,
+  nodes: Nodes,
+): DnsObjects {
+  if (!isData(options as unknown)) {
+    throw invalid(cluster, 'dns', options, 'Use {} for the defaults, or leave it out.');
+  }
+  const image =
+    options.image === undefined
+      ? undefined
+      : mirrored(requireImage(cluster, 'dns.image', options.image), imageMirror);
+  // As it tolerates the control planes' own taints, there is always a node for it.
+  const tolerated = unique(controlPlane.flatMap(({ taints = [] }) => taints.map(({ key }) => key)));
+  const keepsItOff = ({ key, effect }: NodeTaint): boolean =>
+    effect !== 'PreferNoSchedule' &&
+    ![...tolerated, TAINT_KEY.controlPlane, 'CriticalAddonsOnly'].includes(key);
+
+  return addCoreDns(cluster, options, () => {
+    const config = shared.cluster.toJson();
+    const { serviceSubnet, dnsDomain } = config.networking ?? {};
+    const services = parseCidr(`${serviceSubnet || SERVICE_SUBNET}`.split(',')[0].trim());
+    return {
+      dnsDomain: `${dnsDomain || DNS_DOMAIN}`,
+      // The rules report a range that has no such address.
+      dnsAddress: (services && dnsAddressOf(services)) ?? '',
+      image: image ?? coreDnsImage(shared.version, config),
+      nodeCount: nodes.taints.filter((taints) => !taints.some(keepsItOff)).length,
+      tolerations: tolerated.map((key) => ({ key, operator: 'Exists' })),
+    };
+  });
+}

@@ -1,5 +1,5 @@
 import { Data } from '../../src/core/data';
-import { args, cluster, init, join, kubelet, testRules } from './support';
+import { args, cluster, init, join, kubelet, record, testRules } from './support';
 
 type Flags = Record<string, string>;
 const api = (flags: Flags) => [init(), cluster({ apiServer: { extraArgs: args(flags) } })];
@@ -13,7 +13,22 @@ const runtime = (criSocket: string) => [
   kubelet({ containerRuntimeEndpoint: 'unix:///run/containerd/containerd.sock' }),
 ];
 
+const dnsService = {
+  apiVersion: 'v1',
+  kind: 'Service',
+  metadata: { name: 'kube-dns', namespace: 'kube-system' },
+};
+const withManifest = (changes: Data) => ({
+  'cluster.json': record(),
+  'hosts/cp-1/etc/kubernetes/kubeadm.yaml': [init(), cluster(changes)],
+  'manifests/dns.k8s.yaml': [dnsService],
+});
+
 testRules({
+  'kubeadm-owned-object': {
+    fails: [[withManifest({}), /^warning.*Service kube-dns.*the dns option/]],
+    passes: [withManifest({ dns: { disabled: true } }), [init(), cluster(), dnsService]],
+  },
   'stacked-etcd-arguments': {
     fails: [
       [

@@ -41,7 +41,7 @@ const OF_THE_CLUSTER: FixedSetting<[ClusterModel]>[] = [
     read: (cluster) =>
       cluster.kubeletConfig?.get('clusterDomain').text ??
       cluster.config('networking', 'dnsDomain').text,
-    safeRoute: `${NEW_CLUSTER} A rewrite rule in CoreDNS can serve a second domain.`,
+    safeRoute: `${NEW_CLUSTER} With a rewrite rule in dns.extraPlugins, CoreDNS serves a second domain.`,
   },
 
   {

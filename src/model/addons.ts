@@ -57,6 +57,14 @@ export function helmValuesOf(cluster: ClusterModel, chart: 'cilium' | 'calico'):
   );
 }
 
+/** The spec of Calico's Installation, in the chart's values or as an object. */
+export function calicoInstallationsOf(cluster: ClusterModel): Value[] {
+  return [
+    ...helmValuesOf(cluster, 'calico').map((values) => values.get('installation')),
+    ...objectsOf(cluster, 'Installation').map((object) => object.get('spec')),
+  ];
+}
+
 /** Where Cilium's values say that it does kube-proxy's work. */
 export function proxyReplacementOf(cluster: ClusterModel): Value | undefined {
   return helmValuesOf(cluster, 'cilium')

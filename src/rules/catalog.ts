@@ -3,6 +3,10 @@ import { BOOTSTRAP_UNSCHEDULABLE } from './bootstrap/bootstrap-unschedulable';
 import { EXTERNAL_CLOUD_PROVIDER } from './bootstrap/external-cloud-provider';
 import { KUBEADM_OWNED_OBJECT } from './bootstrap/kubeadm-owned-object';
 import { SERVICE_PROXY } from './bootstrap/service-proxy';
+import { AWS_NODE_NAME } from './cloud/aws-node-name';
+import { CLOUD_HEALTH_CHECK } from './cloud/cloud-health-check';
+import { CLOUD_NODE_ADDRESS } from './cloud/cloud-node-address';
+import { CLOUD_ROUTES } from './cloud/cloud-routes';
 import { API_CERTIFICATE_NAME } from './endpoint/api-certificate-name';
 import { API_PORT } from './endpoint/api-port';
 import { CONTROL_PLANE_ENDPOINT } from './endpoint/control-plane-endpoint';
@@ -181,6 +185,7 @@ export const TOPICS: readonly Topic[] = [
     title: 'Bootstrap order',
     rules: [BOOTSTRAP_DEADLOCK, BOOTSTRAP_UNSCHEDULABLE, EXTERNAL_CLOUD_PROVIDER, SERVICE_PROXY],
   },
+  { title: 'Clouds', rules: [CLOUD_ROUTES, CLOUD_NODE_ADDRESS, CLOUD_HEALTH_CHECK, AWS_NODE_NAME] },
   {
     title: 'Hetzner, kube-vip and ipvs',
     rules: [

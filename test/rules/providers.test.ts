@@ -76,6 +76,7 @@ testRules({
   'hetzner-settings': {
     fails: [
       [hetzner({}, { image: 'hcloud-cloud-controller-manager:v1.26.0' }), /v1.30.1 or newer/],
+      [hetzner({ HCLOUD_LOAD_BALANCERS_HEALTH_CHECK_RETRIES: '0' }), /^warning.*as not set/],
       [hetzner({ HCLOUD_DEBUG: 'yes' }), /true or false/],
       [hetzner({ HCLOUD_LOAD_BALANCERS_HEALTH_CHECK_INTERVAL: '10' }), /with a unit/],
       [hetzner({ HCLOUD_INSTANCES_ADDRESS_FAMILY: 'both' }), /dualstack/],

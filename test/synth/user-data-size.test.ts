@@ -110,6 +110,13 @@ describe.each(CASES)('with %s', (_, props, released) => {
   );
 });
 
+test('a pool on AWS, which took 3620 bytes, has as much room', () => {
+  const cluster = clusterWith({ cloud: new AwsCloud(), cni: new Flannel() });
+  cluster.addNodePool('general');
+  const userData = outputOf(cluster).files['cloud-init/general.yaml'];
+  expect(sizeWhenFull(userData, 3620)).toBeLessThanOrEqual(AWS_LIMIT);
+}, 30_000);
+
 test("every host of the first release's app has as much room", () => {
   const project = new Project();
   try {

@@ -107,6 +107,10 @@ export class CloudControllerManager extends Construct {
         endpoint,
       });
     }
+    const { namePoolMachine } = spec;
+    if (namePoolMachine && assembly.ownsManifests) {
+      assembly.onEveryHost((host) => host.role === 'pool' && host.addStep(namePoolMachine));
+    }
     record(assembly, props, spec, securePortOf(this, flags));
   }
 

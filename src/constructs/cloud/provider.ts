@@ -1,8 +1,9 @@
 import type { k8s } from 'cdk8s-plus-27';
-import { Cidr, Ip } from '../../core/address';
+import { Cidr, Family, Ip } from '../../core/address';
 import { ErrorContext } from '../../core/errors';
 import { Version } from '../../core/version';
 import { CloudRecord } from '../../model/record';
+import { BootstrapStep } from '../../synth/host/script';
 import { Env } from '../../synth/k8s/pod-env';
 
 /** A cloud whose controller initializes nodes and provides load balancers. */
@@ -53,6 +54,8 @@ export interface CloudSpec {
   readonly env?: Env;
   /** Whether the cloud's network routes each node's pod range. */
   readonly routes?: boolean;
+  /** The families in which a Node gets an ExternalIP, but no InternalIP. */
+  readonly onlyExternal?: Family[];
   /** A build that nothing is known about: it gets no probe, no user and no recent flags. */
   readonly unknownBuild?: boolean;
   readonly config?: ConfigFile;
@@ -65,6 +68,8 @@ export interface CloudSpec {
   readonly nodeManagerImage?: string;
 
   readonly network?: Omit<CloudRecord, 'name'>;
+  /** Gives a pool's machine the name by which the controller finds it. */
+  readonly namePoolMachine?: BootstrapStep;
   /** In bytes. */
   readonly userDataLimit?: number;
 }

@@ -1,6 +1,6 @@
 import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { hostPort } from '../../core/address';
+import { hostPort, parseCidr, parseIp } from '../../core/address';
 import { invalid, requireList } from '../../core/errors';
 import { addAssembly } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
@@ -9,6 +9,7 @@ import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
 import { CloudControllerManager } from '../cloud';
+import { cloudNetworkOf } from '../cloud/network';
 import { DnsObjects } from '../dns/options';
 import { EtcdCluster } from '../etcd/etcd-cluster';
 import { prepareHosts } from '../host/setup';
@@ -100,6 +101,15 @@ export class Cluster extends Chart {
       imageMirror,
       kubeProxyMode: proxyMode,
       nodeCount: props.controlPlane.length + workers.length,
+      cloud: cloudNetworkOf(props.cloud, {
+        place: `${this.node.path}/cloud-controller-manager`,
+        version,
+        podCidrs: this.podCidrs.flatMap((range) => parseCidr(range) ?? []),
+        nodeAddresses: () =>
+          [...props.controlPlane, ...workers]
+            .flatMap((node) => [node.address, node.secondaryAddress, node.advertiseAddress])
+            .flatMap((address) => parseIp(address) ?? []),
+      }),
     });
     const hardening = harden(this, assembly, props.security ?? {}, {
       version,

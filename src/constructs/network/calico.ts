@@ -1,11 +1,12 @@
-import { Cidr, nthAddress, parseIp } from '../../core/address';
+import { Cidr, Family, nthAddress, parseIp } from '../../core/address';
 import { errorAt, requireOneOf } from '../../core/errors';
 import { Version } from '../../core/version';
 import { Port } from '../../synth/assembly';
+import { calicoAnswersProbes } from '../../upstream/cloud-controllers';
 import { mirrored } from '../../upstream/images';
 import { entryFrom } from '../../upstream/minors';
 import { chartValues, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
-import { betweenNodes, Cni, CniSpec, NetworkContext, podRanges } from './cni';
+import { betweenNodes, Cni, CniSpec, healthChecks, NetworkContext, podRanges } from './cni';
 
 /** Settings of Calico. */
 export interface CalicoProps extends CniChartOptions {
@@ -18,7 +19,8 @@ export interface CalicoProps extends CniChartOptions {
 
   /**
    * How packets get between nodes. `None` and the IPIP kinds use BGP. IPIP carries only IPv4, so
-   * beside it an IPv6 pool uses VXLAN.
+   * beside it an IPv6 pool uses VXLAN. With the cloud's `routes` on, `None` uses those instead of
+   * BGP, and pods get their addresses from each Node's range.
    *
    * @default "VXLAN"
    */
@@ -60,8 +62,8 @@ export class Calico extends Cni {
     const { IPv4, IPv6 } = podRanges(context);
     const pools = [IPv4, IPv6].flatMap((range) => (range ? [ipPool(range, encapsulation)] : []));
     const uses = (kind: string): boolean => pools.some((p) => p.encapsulation.startsWith(kind));
-    const bgp = uses('IPIP') || uses('None');
-    const nodeAddress = { kubernetes: 'NodeInternalIP' };
+    const cloudRoutes = uses('None') && context.cloud?.routes;
+    const bgp = uses('IPIP') || (uses('None') && !cloudRoutes);
     const mirror = context.imageMirror;
 
     const values = {
@@ -71,13 +73,14 @@ export class Calico extends Cni {
         controlPlaneTolerations: STARTUP_TOLERATIONS,
         kubeletVolumePluginPath: 'None',
         flexVolumePath: 'None',
+        // The cloud routes each Node's range, which Calico's own IPAM ignores.
+        cni: cloudRoutes ? { type: 'Calico', ipam: { type: 'HostLocal' } } : undefined,
         calicoNetwork: {
           bgp: bgp ? 'Enabled' : 'Disabled',
           linuxDataplane: this.dataplane(context, version),
           ipPools: pools,
-          // Its own guess is the first interface, which is the public one on most cloud servers.
-          nodeAddressAutodetectionV4: IPv4 && nodeAddress,
-          nodeAddressAutodetectionV6: IPv6 && nodeAddress,
+          nodeAddressAutodetectionV4: IPv4 && nodeAddress(context, 'IPv4'),
+          nodeAddressAutodetectionV6: IPv6 && nodeAddress(context, 'IPv6'),
         },
       },
       goldmane: { enabled: false },
@@ -90,6 +93,7 @@ export class Calico extends Cni {
       [uses('IPIP'), betweenNodes('IP protocol 4', 'Calico IP-in-IP')],
       [bgp, betweenNodes('179/tcp', 'Calico BGP')],
       [true, betweenNodes('5473/tcp', 'Calico Typha')],
+      [this.replacesKubeProxy && calicoAnswersProbes(version), healthChecks('Calico')],
     ];
     const chart = {
       title: 'Calico',
@@ -117,6 +121,13 @@ export class Calico extends Cni {
       ? 'Nftables'
       : 'Iptables';
   }
+}
+
+/** Calico's own guess may be a public interface, but of a Node's addresses it takes only an InternalIP. */
+function nodeAddress({ cloud }: NetworkContext, family: Family): object {
+  return cloud?.onlyExternal.includes(family)
+    ? { firstFound: true }
+    : { kubernetes: 'NodeInternalIP' };
 }
 
 function ipPool(range: Cidr, wanted: string): { encapsulation: string; [field: string]: unknown } {

@@ -1,10 +1,10 @@
 import { merge } from '../../core/data';
 import { errorAt, requireOneOf } from '../../core/errors';
-import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
+import { PORT, SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { mirrored } from '../../upstream/images';
 import { entryFrom } from '../../upstream/minors';
 import { chartValues, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
-import { betweenNodes, Cni, CniSpec, NetworkContext, podRanges } from './cni';
+import { betweenNodes, Cni, CniSpec, healthChecks, NetworkContext, podRanges } from './cni';
 
 /** Settings of Cilium. */
 export interface CiliumProps extends CniChartOptions {
@@ -61,6 +61,8 @@ export class Cilium extends Cni {
       const remedy = `Set routing to "direct" or "native", or chartVersion to "${CHARTS[30]}".`;
       throw errorAt(place, `Cilium ${version} cannot tunnel over IPv6. ${remedy}`);
     }
+    // Only where it is needed: the agent exits if a kube-proxy that is left over has the port.
+    const answersProbes = this.replacesKubeProxy && context.cloud?.probesKubeProxy;
     const values = {
       // The chart's own pool is 10.0.0.0/8, whatever the cluster's ranges are.
       ipam: { mode: 'kubernetes' },
@@ -70,6 +72,9 @@ export class Cilium extends Cni {
       k8sServiceHost: context.endpoint.host,
       k8sServicePort: context.endpoint.port,
       kubeProxyReplacement: this.replacesKubeProxy,
+      ...(answersProbes && {
+        kubeProxyReplacementHealthzBindAddr: `0.0.0.0:${PORT.kubeProxyHealth}`,
+      }),
       ...(tunnel
         ? { routingMode: 'tunnel', underlayProtocol: IPv4 ? undefined : 'ipv6' }
         : {
@@ -109,6 +114,7 @@ export class Cilium extends Cni {
     const ports = [
       ...(tunnel ? [betweenNodes('8472/udp', 'Cilium VXLAN')] : []),
       betweenNodes('4240/tcp', 'Cilium health checks'),
+      ...(answersProbes ? [healthChecks('Cilium')] : []),
     ];
     return { workload: { chart }, ports };
   }

@@ -11,6 +11,8 @@ import { checksumAnnotation } from '../../synth/k8s/checksum';
 import { k8s } from '../../synth/k8s/k8s';
 import { addCriticalObject } from '../../synth/k8s/objects';
 import { addClusterAccess, ClusterAccess } from '../../synth/k8s/rbac';
+import { CloudNetwork } from '../../upstream/cloud-controllers';
+import { PORT } from '../../upstream/defaults';
 
 /** What a CNI must agree with. */
 export interface NetworkContext {
@@ -23,6 +25,7 @@ export interface NetworkContext {
   readonly imageMirror?: string;
   readonly kubeProxyMode?: string;
   readonly nodeCount: number;
+  readonly cloud?: CloudNetwork;
 }
 
 /** All that differs between CNIs. */
@@ -103,6 +106,17 @@ function addManifests(scope: Construct, manifests: CniManifests): ApiObject {
 export function podRanges({ place, podCidrs }: NetworkContext): Partial<Record<Family, Cidr>> {
   const ranges = requireCidrs(place, 'podCidrs', podCidrs);
   return Object.fromEntries(ranges.map((range) => [range.family, range]));
+}
+
+/** The port that a CNI takes over from kube-proxy. */
+export function healthChecks(title: string): Port {
+  const port = `${PORT.kubeProxyHealth}/tcp`;
+  return {
+    port,
+    on: 'all nodes',
+    from: 'load balancers',
+    purpose: `${title} in kube-proxy's place`,
+  };
 }
 
 export function betweenNodes(port: string, purpose: string): Port {

@@ -1,5 +1,6 @@
 import { requireInteger, requireOneOf } from '../../core/errors';
 import { containerArgs, requireFlags } from '../../core/flags';
+import { requireSelector } from '../../core/names';
 import { Port } from '../../synth/assembly';
 import { k8s } from '../../synth/k8s/k8s';
 import { apiServerEnv, containerEnv, podField } from '../../synth/k8s/pod-env';
@@ -57,6 +58,14 @@ export interface FlannelProps {
    * @default "ghcr.io/flannel-io/flannel-cni-plugin:v1.9.1-flannel3"
    */
   readonly pluginImage?: string;
+
+  /**
+   * The DaemonSet's selector, which Kubernetes does not let anyone change. To take over the
+   * `kube-flannel.yml` of upstream's releases, use `{ app: 'flannel', 'k8s-app': 'flannel' }`.
+   *
+   * @default - `{ app: 'flannel' }`, as in upstream's chart
+   */
+  readonly selector?: Record<string, string>;
 }
 
 const IMAGE = 'ghcr.io/flannel-io/flannel:v0.28.9';
@@ -93,6 +102,7 @@ export class Flannel extends Cni {
       'pod-security.kubernetes.io/audit': 'privileged',
     };
     const { network, ports } = this.backend(context);
+    const matchLabels = requireSelector(context.place, this.props.selector ?? { app: LABELS.app });
     const json = (value: object): string => `${JSON.stringify(value, undefined, 2)}\n`;
     const manifests = {
       namespace: { metadata: { name: NAMESPACE, labels } },
@@ -112,8 +122,11 @@ export class Flannel extends Cni {
       daemonSet: {
         metadata: { name: 'kube-flannel-ds', namespace: NAMESPACE, labels: LABELS },
         spec: {
-          selector: { matchLabels: { app: LABELS.app } },
-          template: { metadata: { labels: LABELS }, spec: this.pod(context) },
+          selector: { matchLabels },
+          template: {
+            metadata: { labels: { ...LABELS, ...matchLabels } },
+            spec: this.pod(context),
+          },
         },
       },
     };

@@ -1,6 +1,6 @@
 import { hostPort } from '../../core/address';
 import { Version } from '../../core/version';
-import { cloudControllersOf } from '../../model/addons';
+import { calicoInstallationsOf, cloudControllersOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
 import { apiEndpointOf } from '../../model/endpoint';
 import { Member } from '../../model/etcd-member';
@@ -195,6 +195,18 @@ function* podNetwork({ before, after }: Transition): Iterable<Refused> {
       id: 'pod-network',
       reason: `The pod network would change from ${old} to ${wanted}, and pods on the two cannot reach each other.`,
       safeRoute: `Keep ${old}. For another, build a new cluster and move the workloads.`,
+    };
+  }
+  const [oldIpam, ipam] = [before, after].map((model) =>
+    calicoInstallationsOf(model)
+      .map((installation) => installation.get('cni', 'ipam', 'type').string ?? 'Calico')
+      .at(0),
+  );
+  if (oldIpam && ipam && oldIpam !== ipam) {
+    yield {
+      id: 'pod-network',
+      reason: `Calico's IPAM would change from ${oldIpam} to ${ipam}, which would hand out addresses that pods have.`,
+      safeRoute: `Keep it: in Calico's values, set installation.cni to { type: "Calico", ipam: { type: "${oldIpam}" } }${oldIpam === 'Calico' ? ' and installation.calicoNetwork.bgp to "Enabled"' : ''}. For the other, build a new cluster and move the workloads.`,
     };
   }
 }

@@ -1,4 +1,4 @@
-import { helmValuesOf } from '../../model/addons';
+import { calicoInstallationsOf, helmValuesOf } from '../../model/addons';
 import { rangesIn } from '../../model/ranges';
 import { Rule } from '../rule';
 import { controllersOf, hasRoutes, isOn, makesRoutes } from './controllers';
@@ -33,9 +33,9 @@ export const HETZNER_ROUTES: Rule = {
       }
       const native = [
         ...helmValuesOf(cluster, 'cilium').map((values) => values.get('routingMode')),
-        ...helmValuesOf(cluster, 'calico').flatMap((values) =>
-          values
-            .get('installation', 'calicoNetwork', 'ipPools')
+        ...calicoInstallationsOf(cluster).flatMap((installation) =>
+          installation
+            .get('calicoNetwork', 'ipPools')
             .items.map((pool) => pool.get('encapsulation')),
         ),
       ].find(({ string }) => string === 'native' || string === 'None');

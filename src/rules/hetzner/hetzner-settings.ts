@@ -34,7 +34,7 @@ export const HETZNER_SETTINGS: Rule = {
   id: 'hetzner-settings',
   severity: 'error',
   breaks:
-    "Hetzner's controller exits: a variable has a value that it cannot parse, both a location and a network zone are set, or the release is older than v1.30.1.",
+    "Hetzner's controller exits: a variable has a value that it cannot parse, both a location and a network zone are set, or the release is older than v1.30.1. As a warning: it ignores 0 as a number of retries.",
   fix: 'Correct the variable, or remove it.',
   check(cluster, report) {
     for (const controller of controllersOf(cluster)) {
@@ -54,6 +54,13 @@ export const HETZNER_SETTINGS: Rule = {
         if (wanted) {
           report(variable, `${name} is "${value}", but must be ${wanted}.`);
         }
+      }
+      const retries = controller.env(`${BALANCERS}HEALTH_CHECK_RETRIES`);
+      if (retries?.get('value').text === '0') {
+        report(retries, `The controller takes ${BALANCERS}HEALTH_CHECK_RETRIES=0 as not set.`, {
+          remedy: 'Use 1 or more.',
+          severity: 'warning',
+        });
       }
       const zone = controller.env(`${BALANCERS}NETWORK_ZONE`);
       if (zone?.get('value').text && controller.envValue(`${BALANCERS}LOCATION`)) {

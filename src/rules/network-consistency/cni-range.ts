@@ -1,5 +1,5 @@
 import { containsCidr, overlaps, parseCidr } from '../../core/address';
-import { containersOf, helmValuesOf, objectsOf } from '../../model/addons';
+import { calicoInstallationsOf, containersOf, helmValuesOf, objectsOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
 import { allocatesNodeBlocks, Range, rangesIn, rangesOf } from '../../model/ranges';
 import { readEmbedded } from '../../model/read/file';
@@ -50,12 +50,8 @@ function checkFlannel(cluster: ClusterModel, report: Report): void {
 /** The pools of CNIs that hand out addresses by themselves. */
 function ownPools(cluster: ClusterModel): Range[] {
   const pool = (name: string) => (at: Value) => rangesIn(name, at.string, at);
-  const installations = [
-    ...helmValuesOf(cluster, 'calico').map((values) => values.get('installation')),
-    ...objectsOf(cluster, 'Installation').map((object) => object.get('spec')),
-  ];
   const calico = [
-    ...installations.flatMap((spec) =>
+    ...calicoInstallationsOf(cluster).flatMap((spec) =>
       spec.get('calicoNetwork', 'ipPools').items.map((item) => item.get('cidr')),
     ),
     ...containersOf(cluster).flatMap((container) =>

@@ -6,6 +6,7 @@ import {
   ClusterOutput,
   ClusterProps,
   Flannel,
+  GcpCloud,
   HetznerCloud,
 } from '../../../src';
 import { findingsOf } from '../../support/synth';
@@ -16,7 +17,10 @@ function cluster(props: Partial<ClusterProps>): Cluster {
   const built = new Cluster(new App(), 'prod', {
     kubernetesVersion: '1.34.3',
     controlPlaneEndpoint: '10.0.0.10:6443',
-    controlPlane: [1, 2, 3].map((n) => ({ name: `cp-${n}`, address: `10.0.0.1${n}` })),
+    controlPlane: [1, 2, 3].map((n) => ({
+      name: `ip-10-0-0-1${n}.ec2.internal`,
+      address: `10.0.0.1${n}`,
+    })),
     cni: new Flannel(),
     ...props,
   });
@@ -27,9 +31,13 @@ function cluster(props: Partial<ClusterProps>): Cluster {
 const findings = (props: Partial<ClusterProps>) => findingsOf(cluster(props));
 
 describe.each(['1.27.16', '1.34.3', '1.37.0'])('on %s', (kubernetesVersion) => {
-  test.each(Object.entries(PROVIDERS))('%s fits its user data and breaks no rule', (_, cloud) => {
-    expect(findings({ kubernetesVersion, cloud })).toEqual([]);
-  });
+  const routed = kubernetesVersion < '1.32' && { gce: new GcpCloud({ routes: true }) };
+  test.each(Object.entries({ ...PROVIDERS, ...routed }))(
+    '%s fits its user data and breaks no rule',
+    (_, cloud) => {
+      expect(findings({ kubernetesVersion, cloud })).toEqual([]);
+    },
+  );
 });
 
 test.each([

@@ -31,6 +31,16 @@ describe('HetznerCloud', () => {
     expect(Object.keys(assembly.values)).toEqual(['hcloudToken', 'hcloudNetwork']);
   });
 
+  test.each([
+    [{ usePrivateIp: true }, true],
+    [{ disablePublicNetwork: true }, true],
+    [{ usePrivateIp: true, enabled: false }, false],
+  ])('with the load balancers %j, needing the network is %s', (loadBalancers, needed) => {
+    const { env, assembly } = controller(new HetznerCloud({ loadBalancers }));
+    expect(env.HCLOUD_NETWORK).toEqual(fromSecret('hcloud', 'network', !needed || undefined));
+    expect('hcloudNetwork' in assembly.values).toBe(needed);
+  });
+
   test('routes only the IPv4 range, and records the network for the rules', () => {
     const network = {
       name: 'prod',
@@ -81,7 +91,13 @@ describe('HetznerCloud', () => {
     expect(env).toMatchSnapshot();
     expect(env.HCLOUD_LOAD_BALANCERS_HEALTH_CHECK_INTERVAL).toBe('5s');
     expect(container.ports).toContainEqual({ name: 'metrics', containerPort: 9233 });
-    expect(Object.keys(assembly.values)).toEqual(['hcloudToken', 'robotUser', 'robotPassword']);
+    expect(Object.keys(assembly.values)).toEqual([
+      'hcloudToken',
+      'hcloudNetwork',
+      'robotUser',
+      'robotPassword',
+    ]);
+    expect(env.HCLOUD_NETWORK_DISABLE_ATTACHED_CHECK).toBe('true');
   });
 });
 
@@ -199,6 +215,15 @@ describe('VsphereCloud', () => {
     ]);
   });
 
+  test.each([undefined, { server: 'vc', datacenters: ['a'] }])(
+    'allows two families, with the vcenter %j',
+    (vcenter) => {
+      const cloud = new VsphereCloud({ vcenter });
+      expect(controller(cloud, DUAL_STACK).env).toEqual({ ENABLE_ALPHA_DUAL_STACK: 'true' });
+      expect(controller(cloud, { podCidrs: ['fd00:244::/56'] }).env).toEqual({});
+    },
+  );
+
   test.each([
     ['1.31.4', true],
     ['1.32.3', false],
@@ -218,6 +243,7 @@ test('DigitalOceanCloud passes its options', () => {
     REGION: 'fra1',
     DO_CLUSTER_VPC_ID: 'v',
     DO_CLUSTER_ID: 'c',
+    METRICS_ADDR: '127.0.0.1:8233',
   });
 });
 

@@ -112,6 +112,12 @@ test.each<[string, Description, Description, RegExp]>([
   ],
   ['pod-network', { cni: new Flannel() }, { cni: new Calico() }, /Keep flannel/],
   [
+    'pod-network',
+    { cni: new Calico({ encapsulation: 'None' }), cloud: new AwsCloud() },
+    { cloud: new AwsCloud({ routes: true }) },
+    /ipam: { type: "Calico" }/,
+  ],
+  [
     'endpoint-leaves',
     { controlPlaneEndpoint: '10.0.0.11:6443' },
     { controlPlane: [cp(2), cp(3)] },

@@ -141,6 +141,19 @@ test('Flannel applies, and may only read nodes and set their status', () => {
   expect(allowed(account, [...may, 'update nodes', 'list secrets kube-flannel'])).toEqual(may);
 });
 
+test('Flannel takes over upstream’s release asset, but only with its selector', () => {
+  const selector = { app: 'flannel', 'k8s-app': 'flannel' };
+  const [namespace, ...others] = install(new Flannel()).documents();
+  const installed = others.at(-1);
+  installed.spec.selector.matchLabels = installed.spec.template.metadata.labels = selector;
+  api.kubectl(['delete', 'daemonset', installed.metadata.name, '-n', namespace.metadata.name]);
+  expect(api.apply([namespace, installed], { fieldManager: 'kubectl' })).toMatchObject(accepted);
+  const takeOver = (cni: Flannel) => api.apply(install(cni).documents(), { force: true });
+
+  expect(takeOver(new Flannel()).stderr).toContain('field is immutable');
+  expect(takeOver(new Flannel({ selector }))).toMatchObject(accepted);
+});
+
 test('kube-vip’s static pod is a valid pod, and a planted fault is not', () => {
   expect(api.kubectl(['create', 'serviceaccount', 'default', '-n', 'kube-system']).status).toBe(0);
   const pod = withKubeVip({ address: '10.0.0.10' }).pod.toJson();

@@ -2,6 +2,7 @@ import { requireObjectName } from '../../../core/names';
 import { entryFrom } from '../../../upstream/minors';
 import { generatedConfig, iniSection } from '../config-file';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry, secretKey } from '../provider';
+import { USE_PRIVATE_DNS_NAME } from './aws-host-name';
 
 /** Settings of the controller for Amazon Web Services. */
 export interface AwsCloudProps {
@@ -27,7 +28,7 @@ export interface AwsCloudProps {
   readonly secretName?: string;
 
   /**
-   * Whether the VPC routes each node's pod range. Leave it off under an overlay.
+   * Whether the VPC routes each node's IPv4 pod range. Leave it off under an overlay.
    *
    * @default false
    */
@@ -58,9 +59,9 @@ const TAGS = {
   29: 'v1.29.8',
   30: 'v1.30.9',
   31: 'v1.31.8',
-  32: 'v1.32.5',
-  33: 'v1.33.2',
-  34: 'v1.34.0',
+  32: 'v1.32.8',
+  33: 'v1.33.4',
+  34: 'v1.34.3',
   35: 'v1.35.2',
   36: 'v1.36.1',
   37: 'v1.37.0',
@@ -83,7 +84,7 @@ export class AwsCloud extends CloudProvider {
   public readonly description: string = "The Kubernetes project's controller for EC2 and ELB";
   public readonly url: string = 'https://github.com/kubernetes/cloud-provider-aws';
   public readonly requirements: string[] = [
-    "Each node is named after its instance's private DNS name or, with resource-based naming, its id.",
+    "Each node outside a pool has a providerId, or is named after its instance's private DNS name or id.",
     'The instances, subnets and one security group have a tag that begins with kubernetes.io/cluster/.',
     "The control planes' instance role, or the access key, has the IAM policy from upstream's prerequisites.",
   ];
@@ -121,6 +122,7 @@ export class AwsCloud extends CloudProvider {
           AWS_SECRET_ACCESS_KEY: secretKey(secretName, KEY.key),
         },
       }),
+      namePoolMachine: USE_PRIVATE_DNS_NAME,
       userDataLimit: 16 * 1024,
     };
   }

@@ -61,9 +61,7 @@ export class DigitalOceanCloud extends CloudProvider {
   public readonly name: string = 'digitalocean';
   public readonly description: string = "DigitalOcean's own cloud-controller-manager";
   public readonly url: string = `https://github.com/digitalocean/${NAME}`;
-  public readonly requirements: string[] = [
-    "Each node is named after its droplet, or after the droplet's private or public IPv4 address.",
-  ];
+  public readonly requirements: string[] = ['Each node has the name of its droplet.'];
 
   constructor(private readonly props: DigitalOceanCloudProps = {}) {
     super();
@@ -85,7 +83,10 @@ export class DigitalOceanCloud extends CloudProvider {
         REGION: region,
         DO_CLUSTER_VPC_ID: vpcId,
         DO_CLUSTER_ID: clusterId,
+        // Without it, the controller tries port 80 of the host.
+        METRICS_ADDR: '127.0.0.1:8233',
       },
+      onlyExternal: ['IPv6'],
       secret: { name: requireObjectName(place, 'cloud.secretName', secretName), entries: [TOKEN] },
       userDataLimit: 64 * 1024,
     };

@@ -58,7 +58,8 @@ export interface GcpCloudProps {
   readonly secretName?: string;
 
   /**
-   * Whether the VPC routes each node's pod range. Leave it off under an overlay.
+   * Whether the VPC routes each node's IPv4 pod range. An overlay needs it only before 1.32,
+   * where a new node can otherwise stay NetworkUnavailable.
    *
    * @default false
    */

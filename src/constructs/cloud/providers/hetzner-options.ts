@@ -12,7 +12,7 @@ export interface HetznerCloudProps {
    * The private network that the servers are attached to.
    *
    * @default - the Secret's `network` key, if it has one. Bootstrap asks for that value when a
-   * node has a private address, since the controller would otherwise reject the node.
+   * node has a private address, or the load balancers use the private network.
    */
   readonly network?: HetznerNetwork;
 
@@ -170,7 +170,7 @@ export interface HetznerLoadBalancers {
   readonly healthCheckTimeoutSeconds?: number;
 
   /**
-   * Failed health checks until a node is taken out.
+   * Failed health checks until a node is taken out. The controller takes 0 for its default.
    *
    * @default 3
    */

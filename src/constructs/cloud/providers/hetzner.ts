@@ -70,7 +70,13 @@ export class HetznerCloud extends CloudProvider {
       throw invalid(place, 'cloud.metricsAddress', metricsAddress, remedy);
     }
     const routes = network?.routes ?? false;
-    const needsNetwork = (): boolean => network !== undefined || nodeAddresses().some(isPrivate);
+    const { enabled = true, usePrivateIp, disablePublicNetwork } = loadBalancers;
+    const hasPrivateBalancers = enabled && Boolean(usePrivateIp || disablePublicNetwork);
+    const needsNetwork = (): boolean =>
+      network !== undefined || hasPrivateBalancers || nodeAddresses().some(isPrivate);
+    // A dedicated server's InternalIP is the kubelet's address, unless that is its public one.
+    const mayBePublicRobot =
+      robot && nodeAddresses().some((ip) => ip.family === 'IPv4' && !isPrivate(ip));
     const isOptional = Lazy.any({ produce: () => (needsNetwork() ? undefined : true) });
     const ipv4Pods = podCidrs.find(({ family }) => family === 'IPv4');
     if (routes && podCidrs.length > 0 && !ipv4Pods) {
@@ -87,6 +93,7 @@ export class HetznerCloud extends CloudProvider {
       bindingName: `system:${NAME}:restricted`,
       image: `docker.io/hetznercloud/${NAME}:${entryFrom(TAGS, version.minor)}`,
       routes,
+      onlyExternal: needsNetwork() && !mayBePublicRobot ? ['IPv6'] : ['IPv4', 'IPv6'],
       flags: {
         'allow-untagged-cloud': 'true',
         ...(routes && {
@@ -107,6 +114,8 @@ export class HetznerCloud extends CloudProvider {
         ]),
         HCLOUD_METRICS_ADDRESS: hostPort(metrics.host, metrics.port),
         ...(robot && {
+          // The check asks the metadata service, which a dedicated server lacks.
+          HCLOUD_NETWORK_DISABLE_ATTACHED_CHECK: 'true',
           ROBOT_ENABLED: 'true',
           ROBOT_USER: secretKey(secret, ROBOT_USER.key),
           ROBOT_PASSWORD: secretKey(secret, ROBOT_PASSWORD.key),

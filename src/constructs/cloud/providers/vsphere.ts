@@ -132,6 +132,8 @@ export class VsphereCloud extends CloudProvider {
       selector: { name: NAME },
       ...entryFrom(SECRET_ACCESS, version.minor),
       image: entryFrom(IMAGES, version.minor),
+      // Without it, the controller exits at a config file with two families.
+      env: { ENABLE_ALPHA_DUAL_STACK: ipFamily?.length === 2 ? 'true' : undefined },
       config: {
         path: `${CONFIG_FOLDER}/${CONFIG_KEY}`,
         mount: {

@@ -20,11 +20,15 @@ export const defineRender: CommandDefinition = (program) => {
       const { render } =
         // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
         require('../operations/render/render') as typeof import('../operations/render/render');
-      const { summary, warnings } = await render(dist, options, terminalIo());
+      const { summary, warnings, notes } = await render(dist, options, terminalIo());
       printLines(
         process.stderr,
         warnings.map((warning) => `warning: ${warning}`),
       );
       printLines(process.stdout, [summary]);
+      printLines(
+        process.stderr,
+        notes.map((note) => `note: ${note}`),
+      );
     });
 };

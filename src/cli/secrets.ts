@@ -16,7 +16,12 @@ export const defineSecrets: CommandDefinition = (program) => {
     .option('--etcd-ca-cert <file>', 'take this certificate (PEM) as the etcd CA')
     .option('--etcd-ca-key <file>', 'its private key')
     .optionsGroup('For an existing file:')
-    .option('--renew-token', 'replace the bootstrap token')
+    .option('--renew-token', "replace the shared bootstrap token, and leave the pools' own")
+    .option(
+      '--add-pool-token <pool.name>',
+      "add a token that a pool's joinTokens name; may be repeated",
+      repeated,
+    )
     .option(
       '--add-encryption-key <name>',
       'add a key for encryption at rest; may be repeated',

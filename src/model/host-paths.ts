@@ -14,6 +14,8 @@ export const HOST_PATH = {
   /** Runs one phase of `kubeadm init` on any control plane, with that host's settings. */
   kubeadmPhase: `${SCRIPTS}/kubeadm-phase`,
   patches: '/etc/kubernetes/patches',
+  /** On a control plane: the Secrets of the pools' own tokens. */
+  poolTokens: '/etc/kubernetes/pool-tokens.yaml',
   bootstrapScript: `${SCRIPTS}/bootstrap-node.sh`,
   /**
    * While it exists, each boot runs the bootstrap script. `kubeadm reset` empties its folder, so a

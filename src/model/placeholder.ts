@@ -6,6 +6,8 @@ const WHOLE = /^<secret:([A-Za-z0-9][\w.-]*)>\n?$/;
 
 export type Authority = 'cluster' | 'etcd';
 export type KeyPairPart = 'crt' | 'key';
+/** A whole bootstrap token, or what stands before or after its dot. */
+export type TokenPart = 'token' | 'id' | 'secret';
 
 export function placeholder(name: string): string {
   return `<secret:${name}>`;
@@ -62,6 +64,8 @@ export function urlEncoded(text: string): string {
 /** Every kind of placeholder that `render` can fill. */
 export const SECRET = {
   bootstrapToken: placeholder('bootstrapToken'),
+  /** `id` is `<pool>.<name>`. */
+  poolToken: (id: string, part: TokenPart) => placeholder(`poolToken.${id}.${part}`),
   certificateKey: placeholder('certificateKey'),
   caCertHash: placeholder('caCertHash'),
   authority: (authority: Authority, part: KeyPairPart) => placeholder(`ca.${authority}.${part}`),
@@ -77,6 +81,7 @@ export type SecretRef =
   | { readonly kind: 'bootstrapToken' | 'certificateKey' | 'caCertHash' }
   | { readonly kind: 'ca'; readonly authority: Authority; readonly part: KeyPairPart }
   | { readonly kind: 'certificate'; readonly id: string; readonly part: KeyPairPart }
+  | { readonly kind: 'poolToken'; readonly id: string; readonly part: TokenPart }
   | { readonly kind: 'encryptionKey' | 'value'; readonly name: string };
 
 /** Reads back the name in one of the placeholders of `SECRET`. */
@@ -88,6 +93,9 @@ export function parseSecretRef(name: string): SecretRef | undefined {
   }
   if ((kind === 'encryptionKey' || kind === 'value') && rest.length > 0) {
     return { kind, name: rest.join('.') };
+  }
+  if (kind === 'poolToken' && (part === 'token' || part === 'id' || part === 'secret')) {
+    return { kind, id: owner, part };
   }
   if (part !== 'crt' && part !== 'key') {
     return undefined;

@@ -6,6 +6,7 @@ import { ClusterDocuments } from '../kubeadm/cluster-documents';
 import { KubeadmNode, NodeContext } from '../kubeadm/node';
 import { NodeOptions, NodePoolOptions, NodeTaint } from '../kubeadm/options';
 import { addInitStep, addJoinStep, APPLY_MANIFESTS } from '../kubeadm/steps';
+import { PoolTokens } from './pool-tokens';
 import { ClusterProps } from './props';
 import { addRenewal } from './renewal';
 
@@ -14,11 +15,14 @@ export class Nodes {
   /** The taints that each node and pool was given. */
   public readonly taints: NodeTaint[][] = [];
   private readonly documents = new Map<string, ConfigDocument>();
+  private readonly poolTokens: PoolTokens;
 
   constructor(
     private readonly context: NodeContext,
     private readonly endpoint: Endpoint,
-  ) {}
+  ) {
+    this.poolTokens = new PoolTokens(context.place, context.assembly);
+  }
 
   public addControlPlanes(props: ClusterProps, shared: ClusterDocuments, isStacked: boolean): void {
     const { assembly, place } = this.context;
@@ -66,8 +70,13 @@ export class Nodes {
   }
 
   public addPool(name: string, options: NodePoolOptions): void {
-    this.addJoining(new KubeadmNode(this.context, `the pool ${name}: `, name, 'pool', options));
     this.taints.push(options.taints ?? []);
+    const { joinTokens } = options;
+    const pool = new KubeadmNode(this.context, `the pool ${name}: `, name, 'pool', options);
+    this.addJoining(
+      pool,
+      joinTokens === undefined ? undefined : this.poolTokens.add(name, joinTokens),
+    );
   }
 
   public documentOf(name: string): ConfigDocument {
@@ -84,8 +93,8 @@ export class Nodes {
     return document;
   }
 
-  private addJoining(node: KubeadmNode): void {
-    this.documents.set(node.host.name, node.join(this.endpoint));
+  private addJoining(node: KubeadmNode, token?: string): void {
+    this.documents.set(node.host.name, node.join(this.endpoint, token));
     node.host.derive(addJoinStep);
   }
 }

@@ -1,7 +1,7 @@
 import { Endpoint, hostPort, requireHost, requireIp } from '../../core/address';
 import { unique } from '../../core/collections';
 import { Data, nonEmpty } from '../../core/data';
-import { ErrorContext, invalid, requireInteger } from '../../core/errors';
+import { errorAt, ErrorContext, invalid, requireInteger } from '../../core/errors';
 import { Flags } from '../../core/flags';
 import { cleanPath } from '../../core/paths';
 import { Version } from '../../core/version';
@@ -67,6 +67,9 @@ export class KubeadmNode {
   ) {
     const { place, assembly } = context;
     const isControlPlane = role === 'control-plane';
+    if (node.joinTokens !== undefined && !(role === 'pool' && assembly.ownsManifests)) {
+      throw errorAt(place, `${at}joinTokens is only for the pools of a Cluster. Remove it.`);
+    }
     const lookup = addressLookup(place, at, node, context.network);
     const stated = addressesOf(place, at, node);
     const addresses = lookup ? [lookup.standIn] : stated;
@@ -130,18 +133,16 @@ export class KubeadmNode {
   }
 
   /** Makes this a node that joins the cluster, and gives its JoinConfiguration. */
-  public join(endpoint: Endpoint): ConfigDocument {
+  public join(endpoint: Endpoint, token: string = SECRET.bootstrapToken): ConfigDocument {
     const { place, assembly, version } = this.context;
     const { joinConfig, caCertHashes, skipJoinPhases } = this.options;
     const bootstrapToken = {
       apiServerEndpoint: hostPort(endpoint.host, endpoint.port),
-      token: SECRET.bootstrapToken,
+      token,
       caCertHashes: caCertHashes ?? [SECRET.caCertHash],
     };
     const body = {
-      discovery: joinConfig?.discovery?.file
-        ? { tlsBootstrapToken: SECRET.bootstrapToken }
-        : { bootstrapToken },
+      discovery: joinConfig?.discovery?.file ? { tlsBootstrapToken: token } : { bootstrapToken },
       nodeRegistration: this.registration,
       controlPlane: this.localApiEndpoint && {
         localAPIEndpoint: this.localApiEndpoint,

@@ -87,7 +87,7 @@ export interface KubeadmOptions {
    */
   readonly criSocket?: string;
   /**
-   * How long the bootstrap token lasts, such as `2h`.
+   * How long the shared bootstrap token lasts, such as `2h`. A pool's `joinTokens` do not expire.
    *
    * @default "24h"
    */
@@ -174,6 +174,14 @@ export interface NodePoolOptions {
    * @default - as the cluster's other hosts
    */
   readonly host?: HostOptions;
+  /**
+   * For a pool of a Cluster: names for bootstrap tokens of its own, such as `['v1']`. They do not
+   * expire, and the secrets file has their values. New machines join with the first. The others
+   * stay valid, and one that leaves the list is revoked.
+   *
+   * @default - the shared token, which lasts a day and is renewed when nodes are added
+   */
+  readonly joinTokens?: string[];
 }
 
 /** One named machine. */

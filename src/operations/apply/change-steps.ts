@@ -1,12 +1,14 @@
 import { folderId } from '../../model/load/folder-id';
+import { usesSharedToken } from '../../model/pool-tokens';
 import { parseDuration } from '../../upstream/go';
 import { stepsOf } from '../plan/steps';
-import { tokenTtlOf } from '../plan/transition';
+import { losesOwnToken, tokenTtlOf } from '../plan/transition';
 import { LiveChange } from '../remote/change';
+import { differingTokenProblem, poolTokenState } from '../remote/pool-tokens';
 import { Survey } from '../remote/survey';
 import { AddOnSteps } from './add-ons';
 import { despiteMembersDown, etcdRepairs } from './repairs';
-import { Session } from './session';
+import { refuseFor, Session } from './session';
 import { has, Step } from './step';
 
 /** The plan's steps, less what the hosts show to be done and with what they show to be broken. */
@@ -16,8 +18,13 @@ export async function changeSteps(
   { first, addOns, last }: AddOnSteps,
 ): Promise<Step[]> {
   const { survey } = change;
+  const poolTokens =
+    survey.api && (await poolTokenState(survey.api, survey.cluster.model, session.secrets));
+  // Replacing it would shut out every machine of the pool's present template.
+  refuseFor(poolTokens?.differing.map((id) => differingTokenProblem(id).join(' ')) ?? []);
   const steps = stepsOf<Step>(change.transitions, change.hostChanges, {
     publishesToken: await poolsNeedToken(session, change),
+    poolTokens,
     isApiDown: !survey.api,
     resumes:
       survey.store.started.length > 0 &&
@@ -34,19 +41,20 @@ export async function changeSteps(
     .map((step) => awaitingReady(step, canBeReady(survey)));
 }
 
-/** The secrets file's token is in the pools' user data. It is published again only if it is meant to last. */
+/** The shared token is in the user data of pools that have no other. It is published again only if it is meant to last. */
 async function poolsNeedToken(
   { secrets: { bootstrapToken } }: Session,
   change: LiveChange,
 ): Promise<boolean> {
   const { api, cluster } = change.survey;
   const [oldTtl, ttl] = [change.current, cluster].map(({ model }) => tokenTtlOf(model));
-  if (!api || !bootstrapToken || cluster.model.hostsWithRole('pool').length === 0) {
+  if (!api || !bootstrapToken || !cluster.model.hostsWithRole('pool').some(usesSharedToken)) {
     return false;
   }
   const isLasting = parseDuration(ttl ?? '24h') === 0;
   return (
-    change.joining.some(({ role }) => role === 'pool') ||
+    change.joining.some((host) => host.role === 'pool' && usesSharedToken(host)) ||
+    losesOwnToken(change.transitions[0]) ||
     oldTtl !== ttl ||
     (isLasting && (await api.tokenExpiry(bootstrapToken)) !== 'never')
   );

@@ -1,9 +1,10 @@
 import { listed } from '../../core/wording';
 import { ClusterModel } from '../../model/cluster';
 import { Host } from '../../model/host';
+import { sharedTokenNote, usesSharedToken } from '../../model/pool-tokens';
 import { when } from '../plan/actions/action';
 import { machineOf } from '../plan/actions/ssh';
-import { emptyPlan } from '../plan/cluster-plan';
+import { emptyPlan, namesOf } from '../plan/cluster-plan';
 import { stepsOf } from '../plan/steps';
 import { waitForPod } from '../plan/steps/pods';
 import { Transition } from '../plan/transition';
@@ -84,6 +85,7 @@ export async function createCluster(
       recorder.around(joins.map((step) => awaitingReady(step, hasNetwork))),
     ),
   ];
+  const sharing = model.hostsWithRole('pool').filter(usesSharedToken);
   const notes = [
     `No host belongs to a cluster, so this creates a new, empty one. To bring back one that existed, run "cdk8s-kubeadm restore" instead.`,
     `The machines call themselves ${listed(machines.map(({ host, facts }) => `${facts?.hostname} (${machineOf(host).named?.address})`))}.`,
@@ -94,6 +96,7 @@ export async function createCluster(
         ({ name }) =>
           `The machines of the pool ${name} join by their user data, from "cdk8s-kubeadm render".`,
       ),
+    ...(sharing.length > 0 ? [sharedTokenNote(namesOf(sharing))] : []),
     ...rendered.warnings,
   ];
   session.say(...reviewOf({ ...emptyPlan(cluster.record.name, 'added'), notes }, steps));

@@ -1,10 +1,11 @@
 import { Host } from '../../model/host';
 import { KUBEADM_FILES } from '../../model/host-paths';
 import { ClusterFolder } from '../../model/load/cluster-folder';
+import { tokenSecret, tokenSecretName } from '../../upstream/bootstrap-token';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { machineOf } from '../plan/actions/ssh';
 import { copyFiles } from '../plan/steps/files';
-import { Api, tokenSecretName } from '../remote/api';
+import { Api } from '../remote/api';
 import { RenderedHosts, scriptThatWrites } from '../remote/rendered';
 import { timeText } from '../secrets/authority';
 import { newToken } from '../secrets/generate';
@@ -69,22 +70,10 @@ export class JoinToken {
 
   /** Each join extends its life. */
   private publish(): Promise<string> {
-    const [id, secret] = this.token.split('.');
-    const object = {
-      apiVersion: 'v1',
-      kind: 'Secret',
-      type: 'bootstrap.kubernetes.io/token',
-      metadata: { name: tokenSecretName(this.token), namespace: SYSTEM_NAMESPACE },
-      stringData: {
-        description: 'For one run of cdk8s-kubeadm apply.',
-        'token-id': id,
-        'token-secret': secret,
-        expiration: timeText(new Date(Date.now() + LIFETIME_MS)),
-        'usage-bootstrap-authentication': 'true',
-        'usage-bootstrap-signing': 'true',
-        'auth-extra-groups': 'system:bootstrappers:kubeadm:default-node-token',
-      },
-    };
+    const object = tokenSecret(this.token.split('.'), {
+      description: 'For one run of cdk8s-kubeadm apply.',
+      expiration: timeText(new Date(Date.now() + LIFETIME_MS)),
+    });
     return this.api.kubectl('apply --server-side -f -', JSON.stringify(object));
   }
 }

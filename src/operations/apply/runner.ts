@@ -229,6 +229,8 @@ function needsApi(action: Action | Task): boolean {
   return (
     !WAITS.includes(action.type) &&
     (usesKubectl(action) ||
-      ['run-init-phase', 'kubeadm-upgrade', 'publish-endpoint'].includes(action.type))
+      ['run-init-phase', 'kubeadm-upgrade', 'publish-endpoint', 'sync-pool-tokens'].includes(
+        action.type,
+      ))
   );
 }

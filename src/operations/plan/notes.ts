@@ -6,6 +6,7 @@ import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
 import { FOLDER, isInFolder, README_FILE } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
+import { ownTokenOf, sharedTokenNote, usesSharedToken } from '../../model/pool-tokens';
 import { etcdReleaseBetween } from '../../upstream/etcd';
 import { parseDuration } from '../../upstream/go';
 import { namesOf } from './cluster-plan';
@@ -13,7 +14,7 @@ import { dnsNotes } from './dns';
 import { HostChanges } from './host-changes';
 import { kmsNotes } from './kms';
 import { etcdVersion } from './refusals';
-import { tokenTtlOf, Transition } from './transition';
+import { poolTokenChange, tokenTtlOf, Transition } from './transition';
 
 const TOPICS = [
   availability,
@@ -147,14 +148,27 @@ function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): It
     .hostsWithRole('pool')
     .filter(
       (pool) =>
-        tokenTtlOf(before) !== tokenTtlOf(after) ||
+        (usesSharedToken(pool) && tokenTtlOf(before) !== tokenTtlOf(after)) ||
         userData(oldFolder, pool) !== userData(newFolder, pool),
     );
   if (pools.length > 0) {
     yield `Give the machine template of ${namesOf(pools)} the newly rendered cloud-init/<pool>.yaml as its user data.`;
-    if (after.clusterConfig && parseDuration(tokenTtlOf(after) ?? '24h') !== 0) {
-      yield "A pool's new machines can join only while the bootstrap token lasts. For one that does not expire, set kubeadm.tokenTtl to '0s'.";
-    }
+  }
+  const sharing = pools.filter(usesSharedToken);
+  if (
+    sharing.length > 0 &&
+    after.clusterConfig &&
+    parseDuration(tokenTtlOf(after) ?? '24h') !== 0
+  ) {
+    yield sharedTokenNote(namesOf(sharing));
+  }
+  const { unrevoked } = poolTokenChange(transition);
+  const cutOff = pools.filter(({ name }) => {
+    const old = before.hosts.get(name);
+    return old && unrevoked.includes(ownTokenOf(old) ?? '');
+  });
+  if (cutOff.length > 0) {
+    yield `The token in the present template of ${namesOf(cutOff)} is revoked, so no machine joins until the template is updated. To avoid that gap, keep its name last in joinTokens for now.`;
   }
   const nodes = transition.joining.filter(({ node }) => node);
   if (nodes.length > 0 && !after.clusterConfig) {

@@ -4,6 +4,7 @@ import { apiUrlOf } from '../../model/endpoint';
 import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
 import { ClusterFolder } from '../../model/load/cluster-folder';
+import { poolTokensOf, usesSharedToken } from '../../model/pool-tokens';
 import { documentsOf } from '../../model/read/file';
 import { HostRole } from '../../model/record';
 import { PlanSettings } from './cluster-plan';
@@ -140,7 +141,34 @@ export function tokenTtlOf(cluster: ClusterModel): string | undefined {
   return (cluster.init?.document ?? settings)?.get('bootstrapTokens').items[0]?.get('ttl').text;
 }
 
+/** Whether the shared token must be published. */
 export function admitsNodes(transition: Transition): boolean {
   const [oldTtl, ttl] = [transition.before, transition.after].map(tokenTtlOf);
-  return transition.joiningAs('control-plane', 'worker', 'pool').length > 0 || oldTtl !== ttl;
+  return (
+    transition.joiningAs('control-plane', 'worker', 'pool').some(usesSharedToken) ||
+    losesOwnToken(transition) ||
+    oldTtl !== ttl
+  );
+}
+
+/** Whether a pool goes back to the shared token. */
+export function losesOwnToken({ before, after }: Transition): boolean {
+  return after.hostsWithRole('pool').some((pool) => {
+    const old = before.hosts.get(pool.name);
+    return old !== undefined && !usesSharedToken(old) && usesSharedToken(pool);
+  });
+}
+
+/** The ids of the pools' tokens that the cluster lacks, and of those that it must stop accepting. */
+export interface PoolTokenChange {
+  readonly missing: string[];
+  readonly unrevoked: string[];
+}
+
+export function poolTokenChange({ before, after }: Transition): PoolTokenChange {
+  const [old, wanted] = [before, after].map(poolTokensOf);
+  return {
+    missing: wanted.filter((id) => !old.includes(id)),
+    unrevoked: old.filter((id) => !wanted.includes(id)),
+  };
 }

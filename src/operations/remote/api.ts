@@ -4,6 +4,7 @@ import { toYaml } from '../../core/yaml';
 import { FOLDER, isInFolder } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { Document } from '../../model/read/value';
+import { tokenSecretName } from '../../upstream/bootstrap-token';
 import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { CORDONED } from '../plan/actions/api';
 import { Machine } from '../plan/actions/ssh';
@@ -106,10 +107,6 @@ export class Api {
     ];
     return keys.split(' ').some((key) => marks.includes(key));
   }
-}
-
-export function tokenSecretName(token: string): string {
-  return `bootstrap-token-${token.split('.')[0]}`;
 }
 
 export function manifestText({ files }: ClusterFolder): string {

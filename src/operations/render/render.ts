@@ -1,12 +1,16 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { unique } from '../../core/collections';
 import { InputError, Refusal, requireMatch } from '../../core/errors';
 import { Io } from '../../core/io';
 import { count, someOf } from '../../core/wording';
-import { RENDERED_FOLDERS } from '../../model/layout';
+import { HOST_PATH } from '../../model/host-paths';
+import { hostFilePath, RENDERED_FOLDERS } from '../../model/layout';
 import { ClusterFolder, requireClusters } from '../../model/load/cluster-folder';
 import { filesOnDisk, unlessAbsent } from '../../model/load/file-set';
 import { folderId } from '../../model/load/folder-id';
+import { SECRET } from '../../model/placeholder';
+import { sharedTokenNote } from '../../model/pool-tokens';
 import { outsideDist } from '../secrets/outside-dist';
 import { HostRenderer } from './hosts';
 import { MANIFEST_FILE, readManifest } from './manifest';
@@ -28,7 +32,7 @@ export async function render(
   dist: string,
   options: RenderOptions,
   io: Io,
-): Promise<{ summary: string; warnings: string[] }> {
+): Promise<{ summary: string; warnings: string[]; notes: string[] }> {
   const clusters = requireClusters(filesOnDisk(dist));
   const inFleet = clusters[0].folder !== '';
   if (options.out === '' || options.out === '-') {
@@ -77,11 +81,27 @@ export async function render(
   const departed = options.host ? [] : fleet.filter(({ folder }) => !present.has(folder));
   const changed = await writeOutputs(root, [...outputs, ...departed], io.progress);
 
+  const sharing = [...chosen].flatMap(([cluster, hosts]) => poolsOnSharedToken(cluster, hosts));
   const of = inFleet ? count(outputs.length, 'cluster') : `"${outputs[0].cluster}"`;
   return {
     summary: `Rendered ${count(jobs.length, 'host')} of ${of} into ${options.out}: ${count(changed, 'file')} changed.`,
     warnings: [...diagnostics.warnings],
+    notes: sharing.length > 0 ? [sharedTokenNote(someOf(unique(sharing), NAMES_SHOWN))] : [],
   };
+}
+
+/** It reads one file of each pool, since the model of a large cluster takes long to load. */
+function poolsOnSharedToken(cluster: ClusterFolder, hosts: ReadonlySet<string>): string[] {
+  const { initialized, hosts: records } = cluster.record;
+  // Outside a Cluster, a pool can have no other.
+  return [...hosts].filter(
+    (host) =>
+      initialized !== undefined &&
+      records[host].role === 'pool' &&
+      cluster
+        .exactText(hostFilePath(host, HOST_PATH.kubeadmConfig))
+        .includes(SECRET.bootstrapToken),
+  );
 }
 
 function requireExpected([cluster, ...others]: readonly ClusterFolder[], id: string): void {

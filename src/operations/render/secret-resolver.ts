@@ -50,6 +50,13 @@ export class SecretResolver {
     switch (ref.kind) {
       case 'bootstrapToken':
         return secrets.bootstrapToken ?? this.missing(ref.kind, secretsFlag('--renew-token'));
+      case 'poolToken': {
+        const remedy = `If the cluster has it already, use the file that it came from. Is it new? ${secretsFlag(`--add-pool-token ${ref.id}`)}`;
+        const token =
+          secrets.poolTokens.get(ref.id) ?? this.missing(`poolTokens.${ref.id}`, remedy);
+        const [id, secret] = token?.split('.') ?? [];
+        return { token, id, secret }[ref.part];
+      }
       case 'certificateKey':
         return secrets.certificateKey ?? this.missing(ref.kind, 'Give 64 hexadecimal digits.');
       case 'encryptionKey': {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { unique } from '../../core/collections';
+import { nonEmpty } from '../../core/data';
 import { errorAt, InputError, Refusal } from '../../core/errors';
 import { decodeText } from '../../core/text';
 import { toYaml } from '../../core/yaml';
@@ -18,7 +19,7 @@ import {
 } from './generate';
 import { Outcome, SecretsOptions } from './options';
 import { SECRETS_FORMAT } from './secrets-file';
-import { secretRefsOf } from './template';
+import { poolTokenIdsIn, secretRefsOf } from './template';
 
 const DEFAULT_ENCRYPTION_KEY = 'key1';
 const CA_FLAGS = { cluster: '--ca', etcd: '--etcd-ca' };
@@ -52,6 +53,7 @@ export async function createSecrets(
     valuesSection(valueNames, record),
     toYaml({
       bootstrapToken: newToken(),
+      poolTokens: nonEmpty(Object.fromEntries(poolTokenIdsIn(refs).map((id) => [id, newToken()]))),
       certificateKey: newKey('hex'),
       encryptionKeys: Object.fromEntries(keyNames.map((name) => [name, newKey('base64')])),
       serviceAccountKey,

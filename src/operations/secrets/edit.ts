@@ -1,4 +1,5 @@
-import { errorAt, Refusal, requireMatch } from '../../core/errors';
+import { errorAt, invalid, Refusal, requireMatch } from '../../core/errors';
+import { redactValue } from '../../core/redact';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { fetchSharedKeys } from '../remote/shared-keys';
 import { withFetchedKeys } from './fetched-keys';
@@ -6,6 +7,7 @@ import { newCertificateSeed, newKey, newToken, withSignedCertificates } from './
 import { Outcome, SecretsOptions } from './options';
 import { withValue } from './secret-yaml';
 import { parseSecrets, SecretsFile, secretsOf } from './secrets-file';
+import { poolTokenIdsIn, secretRefsOf } from './template';
 
 /** The text of a secrets file with the changes that were asked for. */
 export async function editSecrets(
@@ -31,6 +33,19 @@ export async function editSecrets(
     text = withValue(text, ['bootstrapToken'], newToken());
     report.push('Renewed the bootstrap token. Render again, and make it known to the cluster.');
   }
+  for (const id of new Set(options.addPoolToken)) {
+    requirePoolToken(cluster, id);
+    if (secrets.poolTokens.has(id)) {
+      report.push(
+        `The file has the pool token ${id} already. To replace a token, give joinTokens a new name.`,
+      );
+    } else {
+      text = withValue(text, ['poolTokens', id], newToken());
+      report.push(
+        `Added the pool token ${id}. It works once "apply" or the plan's steps have published it.`,
+      );
+    }
+  }
   for (const name of new Set(options.addEncryptionKey)) {
     requireNewKeyName(secrets, name);
     text = withValue(text, ['encryptionKeys', name], newKey('base64'));
@@ -54,6 +69,15 @@ export async function editSecrets(
     }
   }
   return { text, report };
+}
+
+function requirePoolToken(cluster: ClusterFolder, id: string): void {
+  const ids = poolTokenIdsIn(secretRefsOf(cluster));
+  if (!ids.includes(id)) {
+    const known = ids.length > 0 ? `, or use one of: ${ids.join(', ')}` : '';
+    const remedy = `Give POOL.NAME. First add the name to that pool's joinTokens and synthesize${known}.`;
+    throw invalid('--add-pool-token', 'the id', redactValue(id), remedy);
+  }
 }
 
 function requireNewKeyName({ place, encryptionKeys }: SecretsFile, name: string): void {

@@ -5,6 +5,7 @@ export interface SecretsOptions {
   readonly etcdCaCert?: string;
   readonly etcdCaKey?: string;
   readonly renewToken?: boolean;
+  readonly addPoolToken?: string[];
   readonly addEncryptionKey?: string[];
   readonly renewCertificates?: boolean;
   readonly issueCertificates?: boolean;

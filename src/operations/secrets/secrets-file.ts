@@ -1,4 +1,5 @@
 import { KeyObject, X509Certificate } from 'node:crypto';
+import { addIfNew } from '../../core/collections';
 import { Data, isData } from '../../core/data';
 import { errorAt, InputError, Refusal } from '../../core/errors';
 import { isFolderName } from '../../core/paths';
@@ -20,6 +21,8 @@ export interface SecretsFile {
   readonly place: string;
   readonly cluster: string;
   readonly bootstrapToken?: string;
+  /** By `<pool>.<name>`. */
+  readonly poolTokens: ReadonlyMap<string, string>;
   readonly certificateKey?: string;
   readonly encryptionKeys: ReadonlyMap<string, string>;
   readonly values: ReadonlyMap<string, string>;
@@ -112,6 +115,7 @@ function parseDocument(place: string, document: unknown): SecretsFile {
     place,
     cluster: top.required('cluster', CLUSTER),
     bootstrapToken: top.optional('bootstrapToken', TOKEN),
+    poolTokens: poolTokensIn(top),
     certificateKey: top.optional('certificateKey', HEX_KEY),
     encryptionKeys: top.section('encryptionKeys').map((keys, name) => keys.optional(name, AES_KEY)),
     values: top.section('values').map((values, name) => values.optional(name, TEXT)),
@@ -121,6 +125,16 @@ function parseDocument(place: string, document: unknown): SecretsFile {
     certificateSeed: certificates.isEmpty ? undefined : certificateSeedIn(certificates),
     signed: signed.map((_, id) => parseCertificates(signed.pem(id))[0]),
   };
+}
+
+/** The cluster names a token's Secret by the part before the dot, so two that share it would be one. */
+function poolTokensIn(top: Section): Map<string, string> {
+  const taken = new Set([top.optional('bootstrapToken', TOKEN)?.split('.')[0]]);
+  const isOwn: Form = [
+    `${TOKEN[0]}, and begin unlike every other token`,
+    (text) => TOKEN[1](text) && addIfNew(taken, text.split('.')[0]),
+  ];
+  return top.section('poolTokens').map((tokens, id) => tokens.optional(id, isOwn));
 }
 
 function caIn(pair: Section): Ca | undefined {

@@ -29,11 +29,16 @@ export async function writeSecrets(folder: string, options: SecretsOptions): Pro
 
   const { renewToken, addEncryptionKey, renewCertificates, issueCertificates, fetchKeys } = options;
   const edits =
-    renewToken || addEncryptionKey || renewCertificates || issueCertificates || fetchKeys;
+    renewToken ||
+    options.addPoolToken ||
+    addEncryptionKey ||
+    renewCertificates ||
+    issueCertificates ||
+    fetchKeys;
   const takesCa = options.caCert ?? options.caKey ?? options.etcdCaCert ?? options.etcdCaKey;
   if (existing && (!edits || takesCa !== undefined)) {
     throw new Refusal(
-      `${options.out} exists, and a CA or key is never replaced. To change it, use only --renew-token, --add-encryption-key, --renew-certificates, --issue-certificates or --fetch-keys.`,
+      `${options.out} exists, and a CA or key is never replaced. To change it, use only --renew-token, --add-pool-token, --add-encryption-key, --renew-certificates, --issue-certificates or --fetch-keys.`,
     );
   }
   if (!existing && edits) {

@@ -1,3 +1,4 @@
+import { unique } from '../../core/collections';
 import { errorAt } from '../../core/errors';
 import { normalizeLines } from '../../core/text';
 import { filled, requireFillable } from '../../model/fill/fill';
@@ -42,6 +43,10 @@ export function readTemplate(
     throw errorAt(place, `this file has lost its placeholders. ${AGAIN}`);
   }
   return { refs, fill: (valueOf) => filled(place, fill, template, valueOf) };
+}
+
+export function poolTokenIdsIn(refs: readonly SecretRef[]): string[] {
+  return unique(refs.flatMap((ref) => (ref.kind === 'poolToken' ? ref.id : [])));
 }
 
 /** Everything that any host of the cluster needs. */

@@ -32,6 +32,8 @@ export interface PoolStatus {
   readonly name: string;
   readonly machines: number;
   readonly canJoin: boolean;
+  /** The id of its own token. Absent when it joins with the shared one. */
+  readonly token?: string;
   /** Absent for a token that does not expire. */
   readonly tokenExpires?: string;
 }
@@ -100,6 +102,7 @@ function hostLine({
   return `${name}: ${parts.filter(Boolean).join(', ')}`;
 }
 
-function poolLine({ name, machines, canJoin, tokenExpires }: PoolStatus): string {
-  return `${name}: ${count(machines, 'machine')}, more ${canJoin ? `can join${tokenExpires ? ` until ${tokenExpires}` : ''}` : 'cannot join'}`;
+function poolLine({ name, machines, canJoin, token, tokenExpires }: PoolStatus): string {
+  const how = token ? ` with the token ${token}` : tokenExpires ? ` until ${tokenExpires}` : '';
+  return `${name}: ${count(machines, 'machine')}, more ${canJoin ? `can join${how}` : 'cannot join'}`;
 }

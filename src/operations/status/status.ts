@@ -2,7 +2,6 @@ import { mapConcurrently } from '../../core/concurrency';
 import { Refusal } from '../../core/errors';
 import { Io } from '../../core/io';
 import { listed } from '../../core/wording';
-import { HOST_PATH } from '../../model/host-paths';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { openCluster } from '../remote/cluster';
 import { Connections } from '../remote/connections';
@@ -10,10 +9,10 @@ import { lostEncryptionKeys, unsavedKeys } from '../remote/keys';
 import { RenderedHosts } from '../remote/rendered';
 import { foundAs, HOSTS_AT_ONCE, survey, Survey } from '../remote/survey';
 import { openSecrets } from '../render/source';
-import { timeText } from '../secrets/authority';
 import { SecretsFile } from '../secrets/secrets-file';
 import { healthOf } from './health';
-import { PoolStatus, problem, Problem, runApply, StatusReport, statusText } from './report';
+import { judgePools } from './pools';
+import { problem, Problem, StatusReport, statusText } from './report';
 import { syncProblems } from './sync';
 
 export interface StatusOptions {
@@ -49,24 +48,14 @@ async function reportOn(
   const health = await mapConcurrently(found.machines, HOSTS_AT_ONCE, (machine) =>
     healthOf(connections, found, machine),
   );
-  const pools = await poolsOf(found);
+  const { pools, problems: ofPools } = await judgePools(found, secrets);
   const { rendered, problems: ofSecrets } = secrets
     ? await checkSecrets(found, secrets)
     : { rendered: undefined, problems: [] };
   const problems = [
     ...(await syncProblems(found, rendered)),
     ...health.flatMap((each) => each.problems),
-    ...pools
-      .filter(({ canJoin }) => !canJoin)
-      .map(({ name }) => ({
-        ...problem(
-          'pool-token',
-          undefined,
-          'Its bootstrap token is gone, so no new machine can join.',
-          `Set kubeadm.tokenTtl to '0s'. ${runApply()}`,
-        ),
-        host: name,
-      })),
+    ...ofPools,
     ...ofSecrets,
   ];
   return {
@@ -76,25 +65,6 @@ async function reportOn(
     pools,
     problems,
   };
-}
-
-/** The pools' token is the one in a control plane's own files. */
-async function poolsOf({ cluster, machines, api }: Survey): Promise<PoolStatus[]> {
-  const pools = cluster.model.hostsWithRole('pool');
-  const configs = machines
-    .filter(({ host, standing }) => host.role === 'control-plane' && standing === 'member')
-    .map(({ facts }) => facts?.texts.get(HOST_PATH.kubeadmConfig));
-  const token = /token: *["']?(\w{6}\.\w{16})/.exec(configs.join('\n'))?.[1];
-  if (!api || !token || pools.length === 0) {
-    return [];
-  }
-  const expiry = await api.tokenExpiry(token);
-  return pools.map(({ name }) => ({
-    name,
-    machines: machines.filter(({ host }) => host.name === name).length,
-    canJoin: expiry !== 'gone',
-    tokenExpires: expiry instanceof Date ? timeText(expiry) : undefined,
-  }));
 }
 
 /** Whether they would do for a restore onto blank machines. */

@@ -1,4 +1,6 @@
 import { markdownBlock, markdownCode, markdownText } from '../../../core/markdown';
+import { listed } from '../../../core/wording';
+import { sharedTokenNote, usesSharedToken } from '../../../model/pool-tokens';
 import { SourceFile } from '../../../model/read/source';
 import { bootstrapTasks, bootstrapTasksByHand } from './bootstrap';
 import { certificateSection } from './certificates';
@@ -30,11 +32,18 @@ export function clusterReadme(cluster: Description, files: readonly SourceFile[]
     '### By hand',
     'These steps take the place of `apply`. The others above still hold.',
     numbered(bootstrapTasksByHand(cluster)),
+    ...poolSection(cluster),
     '## Certificates',
     ...certificateSection(cluster),
     ...(canRestore ? restoreSection(cluster) : []),
   ];
   return `${sections.join('\n\n')}\n`;
+}
+
+function poolSection({ finished }: Description): string[] {
+  const sharing = finished.hostsWithRole('pool').filter(usesSharedToken);
+  const names = listed(sharing.map(({ name }) => markdownCode(name)));
+  return sharing.length > 0 ? ['### Pools', sharedTokenNote(names)] : [];
 }
 
 function restoreSection(cluster: Description): string[] {

@@ -1,8 +1,9 @@
 import { HOST_PATH } from '../../../model/host-paths';
 import { InitPhase, initPhaseLine } from '../../../model/init-phase';
+import { POOL_TOKEN_KEY } from '../../../model/pool-tokens';
 import { renewalLine } from '../../../model/renewal';
 import { KEEP_CONTAINERD } from '../../../model/runtime';
-import { DEFAULT_PATH } from '../../../upstream/defaults';
+import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../../upstream/defaults';
 import { KUBEADM } from '../../../upstream/kubeadm';
 import { clearLeftovers, Leftovers } from './files';
 import { Identity, sshIfSame } from './identity';
@@ -29,6 +30,8 @@ export type KubeadmAction = { readonly on: Machine } &
         readonly patchesFolder?: string;
         readonly ignoredChecks: string[];
       }
+    /** Publishes those of the host's file, if it has one, and revokes all others. */
+    | { readonly type: 'sync-pool-tokens'; readonly hasFile: boolean }
     | ({ readonly type: 'reconfigure-kubelet' } & KubeletChange)
     /** Those that kubeadm issued on a control plane. `config` has the ClusterConfiguration. */
     | { readonly type: 'renew-certificates'; readonly config: string }
@@ -71,6 +74,16 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
     return ssh(on, `${KUBEADM} ${command}${quiet} --config ${HOST_PATH.kubeadmConfig}`);
   },
   'run-init-phase': (action) => ssh(action.on, initPhaseLine(action)),
+  'sync-pool-tokens': ({ on, hasFile }) => {
+    const kubectl = `kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig} -n ${SYSTEM_NAMESPACE}`;
+    const publish = `${kubectl} apply --server-side --force-conflicts -f ${HOST_PATH.poolTokens} -o name`;
+    return ssh(
+      on,
+      `wanted=${hasFile ? `$(${publish})` : ''}`,
+      `published=$(${kubectl} get secrets -l ${POOL_TOKEN_KEY} -o name)`,
+      `for secret in $published; do echo "$wanted" | grep -qxF "$secret" || ${kubectl} delete "$secret"; done`,
+    );
+  },
   'kubeadm-upgrade': ({ on, clusterVersion, patchesFolder, ignoredChecks }) => {
     const command = clusterVersion === undefined ? 'node' : `apply v${clusterVersion} --yes`;
     const ignore =

@@ -5,6 +5,8 @@ import { BashTable, Workspace } from './ssh';
 /** What runs on the operator's own machine. */
 export type OperatorAction =
   | { readonly type: 'renew-token' }
+  /** It keeps those that the secrets file has already. */
+  | { readonly type: 'add-pool-tokens'; readonly ids: string[] }
   /** Unless the secrets file has it already. */
   | { readonly type: 'add-encryption-key'; readonly name: string }
   /** It fails unless the folder is still the one with this id. */
@@ -14,6 +16,8 @@ export type OperatorAction =
 
 export const OPERATOR_BASH: BashTable<OperatorAction> = {
   'renew-token': (_, workspace) => editSecretsFile(workspace, '--renew-token'),
+  'add-pool-tokens': ({ ids }, workspace) =>
+    editSecretsFile(workspace, ...ids.flatMap((id) => ['--add-pool-token', id])),
   'add-encryption-key': ({ name }, workspace) => {
     const hasKey = `grep -qE ${shellWord(`^ +"?${name}"?:`)} ${shellWord(workspace.secrets)}`;
     return `${hasKey} || ${editSecretsFile(workspace, '--add-encryption-key', name)}`;

@@ -3,7 +3,7 @@ import { PlanStep } from '../cluster-plan';
 import { ObjectChanges } from '../compare/objects';
 import { EncryptionChange } from '../encryption';
 import { HostChanges } from '../host-changes';
-import { admitsNodes, Transition } from '../transition';
+import { admitsNodes, poolTokenChange, Transition } from '../transition';
 import { stepsOf } from '.';
 import { deleteKeptObjects, helmStep, kubeProxyStep } from './add-ons';
 import { renderStep } from './first';
@@ -19,6 +19,7 @@ export function stepsByHand(
   const { applyFirst } = transition.settings;
   const steps = stepsOf([transition], hostChanges, {
     publishesToken: admitsNodes(transition),
+    poolTokens: poolTokenChange(transition),
     addOns: [...helmStep(transition), ...(applyFirst ? [] : afterSync)],
     last: [...(applyFirst ? afterSync : []), ...deleteKeptObjects([transition], objects.kept)],
   });

@@ -10,7 +10,7 @@ import { PlanStep } from '../cluster-plan';
 import { EncryptionChange, encryptionConfigPath } from '../encryption';
 import { HostChanges } from '../host-changes';
 import { kubeadmPods, podsReading } from '../readers';
-import { admitsNodes, Transition } from '../transition';
+import { admitsNodes, poolTokenChange, Transition } from '../transition';
 import { requireFloors } from './floors';
 import { identityOf } from './membership';
 
@@ -20,9 +20,11 @@ export function renderStep(
   encryption: EncryptionChange,
   touched: ReadonlySet<string | null>,
 ): PlanStep {
+  const ids = poolTokenChange(transition).missing;
   const edits: Action[] = [
     // With the old token, user data that has leaked since would work again.
     ...when(admitsNodes(transition) && transition.after.clusterConfig, { type: 'renew-token' }),
+    ...when(ids.length > 0, { type: 'add-pool-tokens', ids }),
     ...encryption.newKeys.map((name): Action => ({ type: 'add-encryption-key', name })),
   ];
   const floors = requireFloors(hostChanges);

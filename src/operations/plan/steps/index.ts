@@ -6,7 +6,7 @@ import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { EncryptionChange } from '../encryption';
 import { HostChanges } from '../host-changes';
 import { requireKmsPlugins } from '../kms';
-import { Transition } from '../transition';
+import { PoolTokenChange, Transition } from '../transition';
 import {
   admitNodes,
   disarmAlarms,
@@ -19,12 +19,13 @@ import { publishEndpoint } from './endpoint';
 import { copyFiles } from './files';
 import { updateHost } from './host';
 import { addHost, addMember, removeMember, removeNode } from './membership';
-import { awaitPool, onEachMachine } from './pools';
+import { awaitPool, onEachMachine, syncPoolTokens } from './pools';
 
 /** The parts in which the printed steps and those of `apply` differ. */
 export interface Route<Step> {
   /** Whether nodes will join with the token of the secrets file. */
   readonly publishesToken: boolean;
+  readonly poolTokens?: PoolTokenChange;
   /** No write can succeed until the control planes have their new files. */
   readonly isApiDown?: boolean;
   /** An earlier run has changed hosts, and its snapshot is the one to keep. */
@@ -98,6 +99,8 @@ export function stepsOf<Step>(
       ...transition.joiningAs('control-plane').map(add),
     ]),
     ...reencrypt(reencryptLast, 'with the key that now writes'),
+    // A leaked token must not stay valid because a worker's step fails.
+    ...(route.poolTokens ? syncPoolTokens(transition, route.poolTokens) : []),
     ...changesAs('worker', 'pool', undefined).flatMap(updateHost),
     ...route.addOns,
     ...(hasNewControlPlanes ? [] : admit),

@@ -1,10 +1,13 @@
 import { unique } from '../../../core/collections';
+import { listed } from '../../../core/wording';
 import { Host } from '../../../model/host';
+import { HOST_PATH } from '../../../model/host-paths';
 import { TAINT_KEY } from '../../../upstream/defaults';
 import { Action, ForEachMachine, SingleAction } from '../actions/action';
 import { machineOf } from '../actions/ssh';
-import { PlanStep } from '../cluster-plan';
-import { Transition } from '../transition';
+import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
+import { PoolTokenChange, Transition } from '../transition';
+import { copyFiles } from './files';
 
 /** Repeats actions for each machine of a pool. For any other host they stay as they are. */
 export function onEachMachine(
@@ -15,6 +18,34 @@ export function onEachMachine(
   return old.role === 'pool' && !old.machine
     ? [{ type: 'for-each-machine', pool: old.name, nodes: nodesOf(transition, old), actions }]
     : actions;
+}
+
+/** Makes the cluster accept the pools' tokens of the new folder, and no others. */
+export function syncPoolTokens(
+  { primaryControlPlane: host }: Transition,
+  { missing, unrevoked }: PoolTokenChange,
+): PlanStep[] {
+  const parts = [
+    ...(missing.length > 0 ? [`publish ${listed(missing)}`] : []),
+    ...(unrevoked.length > 0 ? [`revoke ${listed(unrevoked)}`] : []),
+  ];
+  if (!host || parts.length === 0) {
+    return [];
+  }
+  const hasFile = host.files.has(HOST_PATH.poolTokens);
+  return [
+    {
+      host: host.name,
+      subject: { host, effect: 'prepare' },
+      title: `Update the pools' tokens: ${parts.join(', and ')}`,
+      actions: [
+        ...copyFiles(host, hasFile ? [HOST_PATH.poolTokens] : []),
+        { type: 'sync-pool-tokens', on: machineOf(host), hasFile },
+      ],
+      restarts: [],
+      rollback: REVERSE_PLAN,
+    },
+  ];
 }
 
 /** The pods of the nodes that leave need somewhere to go. */

@@ -1,5 +1,5 @@
 import { App } from 'cdk8s';
-import { Cluster, Flannel } from 'cdk8s-kubeadm';
+import { Cilium, Cluster } from 'cdk8s-kubeadm';
 
 /** A hardened cluster with etcd on its own machines, and kube-vip in place of a load balancer. */
 export function bareMetal(app: App, kubernetesVersion = '1.36.7'): void {
@@ -29,6 +29,7 @@ export function bareMetal(app: App, kubernetesVersion = '1.36.7'): void {
       },
     ],
     security: { profile: 'cis' },
-    cni: new Flannel(),
+    cni: new Cilium({ unattended: true }),
+    argoCd: { repoUrl: 'git@github.com:example/clusters.git' },
   });
 }

@@ -8,11 +8,14 @@ export * from './constructs/host/host-file';
 
 export * from './constructs/argocd/application';
 export * from './constructs/argocd/application-set';
+export type { ArgoCdInstallOptions } from './constructs/argocd/install';
 export type { ArgoCdOptions } from './constructs/argocd/source';
 export * from './constructs/cloud';
 export * from './constructs/dns/options';
 export * from './constructs/etcd/etcd-cluster';
 export * from './constructs/etcd/options';
+export * from './constructs/helm/helm-addon';
+export type { HelmOptions } from './synth/helm-download';
 export * from './synth/host/network-options';
 export * from './synth/host/options';
 export * from './synth/host/package-options';

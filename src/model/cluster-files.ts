@@ -43,7 +43,6 @@ export interface Layout {
 
 const DATA_FILE = /\.(ya?ml|json)$/;
 const PATCH_FILE = new RegExp(`(^|/)(${PATCH_TARGETS.join('|')})[^/]*\\.(yaml|json)$`);
-const COPIES = [HOST_PATH.bootstrapManifests, HOST_PATH.bootstrapSecrets];
 
 /** Whether a file is a kubeadm patch, going by its name and its folder's. */
 export function isPatchFile(path: string): boolean {
@@ -74,7 +73,7 @@ export function layOut({ folder, files: sources }: SourceGroup): Layout {
     const { host: name, path: hostPath } = onHost;
     const host = getOrAdd(hosts, name, () => new HostFolder(name, ownValue(hostRecords, name)));
     host.files.set(hostPath, source);
-    if (record && (!DATA_FILE.test(hostPath) || COPIES.some((copy) => hostPath.startsWith(copy)))) {
+    if (record && (!DATA_FILE.test(hostPath) || isInFolder(hostPath, HOST_PATH.bootstrapFolder))) {
       continue;
     }
     // Thousands of hosts may hold one text. It is checked, and reported, on the first alone.

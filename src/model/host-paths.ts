@@ -30,6 +30,11 @@ export const HOST_PATH = {
   bootstrapManifests: '/etc/kubernetes/bootstrap/manifests',
   /** On the init node: the Secrets that must exist before the manifests can work. */
   bootstrapSecrets: '/etc/kubernetes/bootstrap/secrets',
+  /** On the init node: installs the unattended Helm releases, and hands over to Argo CD. */
+  addOnInstaller: '/etc/kubernetes/bootstrap/install-add-ons.sh',
+  /** It exists from when that script first starts until it is done. */
+  addOnsPending: `${STATE}/add-ons.pending`,
+  addOnsDone: `${STATE}/add-ons.done`,
   /** Installs and holds the named packages, or all that the host needs, at the pinned version. */
   installPackages: `${SCRIPTS}/install-kubernetes.sh`,
   /** On a host that runs etcd: etcdctl, snapshots, defragmentation and restore. */

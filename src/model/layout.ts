@@ -7,6 +7,14 @@ export const README_FILE = 'README.md';
 export const FOLDER = { manifests: 'manifests', hosts: 'hosts', helm: 'helm', argoCd: 'argocd' };
 
 export const APPLICATION_FILE = `${FOLDER.argoCd}/application.yaml`;
+/** Has an Application for each unattended Helm release. */
+export const ADD_ON_FOLDER = `${FOLDER.argoCd}/add-ons`;
+/** Argo CD reads it in the folder that an Application names. */
+export const ARGO_CD_SOURCE_FILE = '.argocd-source.yaml';
+
+export function addOnApplicationFile(release: string): string {
+  return `${ADD_ON_FOLDER}/${release}.yaml`;
+}
 
 /** The folder of each format of user data, and the suffix of a host's file in it. */
 export const USER_DATA_SUFFIXES = { 'cloud-init': '.yaml' };
@@ -48,7 +56,10 @@ export function chartFile(folder: string): string {
   return `${folder}.k8s.yaml`;
 }
 
-/** The README and the user data only repeat what the other files say. */
+/** These follow from the library's version and the other files, and no host or plan acts on them. */
+export const GUIDES = [README_FILE, ARGO_CD_SOURCE_FILE];
+
+/** The guides and the user data only repeat what the other files say. */
 export function isRepetition(file: string): boolean {
-  return file === README_FILE || USER_DATA_FOLDERS.some((folder) => isInFolder(file, folder));
+  return GUIDES.includes(file) || USER_DATA_FOLDERS.some((folder) => isInFolder(file, folder));
 }

@@ -93,6 +93,7 @@ const HELM_RELEASE = fields({
   version: TEXT,
   crdChart: optional(TEXT),
   valuesFile: TEXT,
+  unattended: optional(FLAG),
 });
 
 const FILE = fields({
@@ -158,6 +159,7 @@ const RECORD = fields({
   userDataLimit: optional(BYTES),
   securityProfile: optional(TEXT),
   helmReleases: optional(listOf(HELM_RELEASE)),
+  helm: optional(fields({ baseUrl: TEXT, version: TEXT, checksums: mapOf(TEXT, TEXT) })),
   waivers: listOf(fields({ rule: TEXT, reason: TEXT })),
   certificates: mapOf(TEXT, CERTIFICATE),
   values: mapOf(TEXT, TEXT),

@@ -1,6 +1,6 @@
 import { Waiver } from '../core/finding';
 import { FileEffects, StepEffects } from './effects';
-import { HelmRelease } from './helm';
+import { HelmDownload, HelmRelease } from './helm';
 import { Login } from './login';
 import { Authority } from './placeholder';
 
@@ -23,6 +23,8 @@ export interface ClusterRecord {
   readonly securityProfile?: string;
   /** Absent only in what the first release wrote, which records no effects either. */
   readonly helmReleases?: HelmRelease[];
+  /** Present when a release is unattended. */
+  readonly helm?: HelmDownload;
   readonly waivers: Waiver[];
   /** The certificates that `render` issues, by the id in their placeholders. */
   readonly certificates: Record<string, CertificateRequest>;

@@ -1,3 +1,4 @@
+import { ARGO_CD_UNSCHEDULABLE } from './bootstrap/argo-cd-unschedulable';
 import { BOOTSTRAP_DEADLOCK } from './bootstrap/bootstrap-deadlock';
 import { BOOTSTRAP_UNSCHEDULABLE } from './bootstrap/bootstrap-unschedulable';
 import { EXTERNAL_CLOUD_PROVIDER } from './bootstrap/external-cloud-provider';
@@ -183,7 +184,13 @@ export const TOPICS: readonly Topic[] = [
   { title: 'etcd members', rules: [ETCD_MEMBERSHIP, ETCD_QUORUM, ETCD_ENDPOINTS, ETCD_LISTEN] },
   {
     title: 'Bootstrap order',
-    rules: [BOOTSTRAP_DEADLOCK, BOOTSTRAP_UNSCHEDULABLE, EXTERNAL_CLOUD_PROVIDER, SERVICE_PROXY],
+    rules: [
+      BOOTSTRAP_DEADLOCK,
+      BOOTSTRAP_UNSCHEDULABLE,
+      ARGO_CD_UNSCHEDULABLE,
+      EXTERNAL_CLOUD_PROVIDER,
+      SERVICE_PROXY,
+    ],
   },
   { title: 'Clouds', rules: [CLOUD_ROUTES, CLOUD_NODE_ADDRESS, CLOUD_HEALTH_CHECK, AWS_NODE_NAME] },
   {

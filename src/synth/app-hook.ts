@@ -3,9 +3,11 @@ import * as path from 'node:path';
 import { App, Chart } from 'cdk8s';
 import { InputError } from '../core/errors';
 import { Finding } from '../core/finding';
-import { GENERATED_ENTRIES, RECORD_FILE } from '../model/layout';
+import { MARKER } from '../core/marker';
+import { ARGO_CD_SOURCE_FILE, GENERATED_ENTRIES, RECORD_FILE } from '../model/layout';
 import { SourceGroup } from '../model/read/source';
 import { checkClusters } from '../rules';
+import { argoCdSource } from './argocd-source';
 import type { ClusterAssembly } from './assembly';
 import { OutputFile, synthesizeCluster } from './files';
 import { fieldAndOption } from './option-names';
@@ -23,6 +25,7 @@ export function hookIntoSynth(app: App, currentAssemblies: () => ClusterAssembly
     withoutClusterCharts(app, assemblies, stockSynth);
     assemblies.forEach((assembly) => removeEarlierOutput(path.join(app.outdir, assembly.name)));
     outputs.forEach((files) => writeFiles(app.outdir, files));
+    writeArgoCdSource(app.outdir, assemblies);
   };
 }
 
@@ -79,6 +82,22 @@ function removeEarlierOutput(folder: string): void {
     for (const entry of GENERATED_ENTRIES) {
       fs.rmSync(path.join(folder, entry), { recursive: true, force: true });
     }
+  }
+}
+
+/** With several clusters no setting is right for all, and this one would replace the user's own. */
+function writeArgoCdSource(outdir: string, assemblies: ClusterAssembly[]): void {
+  const file = path.join(outdir, ARGO_CD_SOURCE_FILE);
+  if (fs.existsSync(file) && !fs.readFileSync(file, 'utf8').startsWith(MARKER)) {
+    return;
+  }
+  const folders = fs
+    .readdirSync(outdir)
+    .filter((name) => fs.existsSync(path.join(outdir, name, RECORD_FILE)));
+  if (folders.length === 1 && assemblies.some(({ ownsManifests }) => ownsManifests)) {
+    fs.writeFileSync(file, argoCdSource(folders[0]));
+  } else {
+    fs.rmSync(file, { force: true });
   }
 }
 

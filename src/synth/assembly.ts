@@ -3,10 +3,11 @@ import { errorAt, ErrorContext, invalid } from '../core/errors';
 import { Waiver } from '../core/finding';
 import { requireFolderName } from '../core/paths';
 import { ClusterModel } from '../model/cluster';
-import { HelmRelease } from '../model/helm';
+import { HelmDownload, HelmRelease } from '../model/helm';
 import { SECRET } from '../model/placeholder';
 import { SourceFile } from '../model/read/source';
 import { ClusterRecord, HostRole } from '../model/record';
+import { ConfigDocument } from './document';
 import { Content } from './host/file';
 import { DeclaredHost } from './host/host';
 import { HostOptions } from './host/options';
@@ -29,6 +30,15 @@ export interface Instruction {
   readonly commands?: string[];
 }
 
+/** A Helm release that the init node installs. */
+export interface AddOn {
+  readonly release: HelmRelease;
+  readonly values: ConfigDocument;
+  readonly isPodNetwork?: boolean;
+  /** For its Application, as Argo CD takes them. */
+  readonly ignoreDifferences?: object[];
+}
+
 type Facts = Omit<
   ClusterRecord,
   'formatVersion' | 'name' | 'waivers' | 'certificates' | 'values' | 'hosts' | 'helmReleases'
@@ -42,6 +52,12 @@ export class ClusterAssembly {
   public readonly files = new Map<string, () => Content>();
   public readonly waivers: Waiver[] = [];
   public readonly helmReleases: HelmRelease[] = [];
+  public readonly addOns: AddOn[] = [];
+  public helmDownload?: HelmDownload;
+  /** What the init node applies once it has installed Argo CD. */
+  public handover?: () => object[];
+  /** Gives the Application of an add-on, in a cluster that has one of its own. */
+  public applicationOf?: (addOn: AddOn) => object;
   /** What each value that only the user has is for, by name. */
   public readonly values: Record<string, string> = {};
   /** Secret objects with placeholders, which the init node applies. */

@@ -7,6 +7,8 @@ import { toYaml } from '../core/yaml';
 import { ClusterModel } from '../model/cluster';
 import { HOST_PATH } from '../model/host-paths';
 import {
+  addOnApplicationFile,
+  ARGO_CD_SOURCE_FILE,
   chartFile,
   FOLDER,
   hostFilePath,
@@ -16,6 +18,7 @@ import {
 } from '../model/layout';
 import { SourceFile, SourceGroup } from '../model/read/source';
 import { CertificateRequest, ClusterRecord, HostRecord, RECORD_FORMAT } from '../model/record';
+import { argoCdSource } from './argocd-source';
 import type { ClusterAssembly } from './assembly';
 import { Content, FileSpec, SynthesizedFile, synthesizeFile } from './host/file';
 import { FinishedHost, finishHost } from './host/finish';
@@ -63,6 +66,7 @@ export function synthesizeCluster(assembly: ClusterAssembly): SynthesizedCluster
   for (const [path, content] of assembly.files) {
     files.push(contentFile(`${folder}/${path}`, content()));
   }
+  files.push(...argoCdFiles(assembly));
   const record = recordOf(assembly, hosts, certificates);
   const text = `${JSON.stringify(record, undefined, 2)}\n`;
   files.push({ path: `${folder}/${RECORD_FILE}`, text, documents: [record] });
@@ -117,6 +121,22 @@ function firstBootFiles(assembly: ClusterAssembly, manifests: SourceFile[]): Fil
       effects,
     })),
   ];
+}
+
+function argoCdFiles({
+  name,
+  ownsManifests,
+  addOns,
+  applicationOf,
+}: ClusterAssembly): SourceFile[] {
+  const applications = applicationOf
+    ? addOns.map((addOn) =>
+        contentFile(`${name}/${addOnApplicationFile(addOn.release.name)}`, [applicationOf(addOn)]),
+      )
+    : [];
+  return ownsManifests
+    ? [...applications, contentFile(`${name}/${ARGO_CD_SOURCE_FILE}`, argoCdSource())]
+    : [];
 }
 
 function hostOutput(folder: string, host: DeclaredHost, file: SynthesizedFile): OutputFile {

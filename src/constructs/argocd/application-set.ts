@@ -45,7 +45,12 @@ export class ArgoCdApplicationSet extends Construct {
         syncPolicy: { preserveResourcesOnDeletion: true },
         template: {
           metadata: { name: `{{ ${cluster} | normalize }}-bootstrap` },
-          spec: applicationSpec(this, props, '{{ .path.path }}', { name: `{{ ${cluster} }}` }),
+          spec: applicationSpec(
+            this,
+            props,
+            { path: '{{ .path.path }}' },
+            { name: `{{ ${cluster} }}` },
+          ),
         },
       },
     });

@@ -85,13 +85,13 @@ export function repositoryOf(
 export function applicationSpec(
   place: ErrorContext,
   options: ArgoCdOptions,
-  path: string,
+  folder: { path: string; directory?: object },
   destination: object,
 ): object {
   const { repoURL, revision } = repositoryOf(place, options);
   return {
     project: options.project ?? 'default',
-    source: { repoURL, targetRevision: revision, path },
+    source: { repoURL, targetRevision: revision, ...folder },
     // Where kubectl puts an object that names no namespace. Without one, Argo CD syncs nothing.
     destination: { ...destination, namespace: 'default' },
     syncPolicy: {

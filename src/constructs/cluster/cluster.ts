@@ -4,10 +4,12 @@ import { hostPort, parseCidr, parseIp } from '../../core/address';
 import { invalid, requireList } from '../../core/errors';
 import { addAssembly } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
+import { requireHelmDownload } from '../../synth/helm-download';
 import { apiObjectsOf } from '../../synth/manifests';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
+import { installArgoCd } from '../argocd/install';
 import { CloudControllerManager } from '../cloud';
 import { cloudNetworkOf } from '../cloud/network';
 import { DnsObjects } from '../dns/options';
@@ -65,6 +67,8 @@ export class Cluster extends Chart {
   public readonly cloudControllerManager?: CloudControllerManager;
   /** The static pod of kube-vip, if it is used, for patches. */
   public readonly kubeVipPod?: ConfigDocument;
+  /** The Application that `argoCd` applies, for patches. */
+  public readonly argoCdApplication?: ConfigDocument;
 
   private readonly nodes: Nodes;
 
@@ -160,8 +164,12 @@ export class Cluster extends Chart {
         imageMirror,
         hosts: props.hosts,
       });
+    assembly.helmDownload = requireHelmDownload(this, props.helm);
     if (cni) {
       props.cni?._install(new Construct(this, props.cni.name), cni);
+    }
+    if (props.argoCd !== undefined) {
+      this.argoCdApplication = installArgoCd(this, props.argoCd, imageMirror);
     }
     assembly.readme = (finished, files) =>
       clusterReadme({ assembly, finished, props, version, endpoint, networking, etcd }, files);

@@ -1,5 +1,7 @@
 import { Waiver } from '../../core/finding';
+import { HelmOptions } from '../../synth/helm-download';
 import { HostOptions } from '../../synth/host/options';
+import { ArgoCdInstallOptions } from '../argocd/install';
 import { CloudControllerManagerOptions, CloudProvider } from '../cloud';
 import { DnsOptions } from '../dns/options';
 import { EtcdOptions } from '../etcd/options';
@@ -82,6 +84,18 @@ export interface ClusterProps extends SharedClusterOptions {
    * @default - you install your own
    */
   readonly cni?: Cni;
+  /**
+   * Has the first boot install Argo CD, which then syncs this cluster from git.
+   *
+   * @default - you install it
+   */
+  readonly argoCd?: ArgoCdInstallOptions;
+  /**
+   * The Helm with which the first boot installs add-ons.
+   *
+   * @default - a pinned release, from Helm's own site
+   */
+  readonly helm?: HelmOptions;
   /**
    * Keeps the API's address on a healthy control plane.
    *

@@ -5,7 +5,13 @@ import { Port } from '../../synth/assembly';
 import { calicoAnswersProbes } from '../../upstream/cloud-controllers';
 import { mirrored } from '../../upstream/images';
 import { entryFrom } from '../../upstream/minors';
-import { chartValues, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
+import {
+  chartOrigin,
+  chartValues,
+  CniChartOptions,
+  requireChartVersion,
+  STARTUP_TOLERATIONS,
+} from './chart';
 import { betweenNodes, Cni, CniSpec, healthChecks, NetworkContext, podRanges } from './cni';
 
 /** Settings of Calico. */
@@ -42,7 +48,7 @@ const OPERATOR_TAGS: Record<string, string | undefined> = {
 /** The Calico minor that brought each change. */
 const SINCE = { nftables: 29, quayImages: 31, crdChart: 32, dnsPolicyValue: 32 };
 
-/** Calico, as values for the chart of its operator, which you install once the API answers. */
+/** Calico, as values for the chart of its operator. */
 export class Calico extends Cni {
   public readonly name: string = 'calico';
   public readonly replacesKubeProxy: boolean;
@@ -99,7 +105,7 @@ export class Calico extends Cni {
       title: 'Calico',
       name: 'calico',
       namespace: NAMESPACE,
-      repository: 'https://docs.tigera.io/calico/charts',
+      ...chartOrigin(place, 'https://docs.tigera.io/calico/charts', this.props),
       chart: 'tigera-operator',
       crdChart: version.minor >= SINCE.crdChart ? 'crd.projectcalico.org.v1' : undefined,
       version: `v${version.text}`,

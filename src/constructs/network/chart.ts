@@ -1,6 +1,6 @@
-import { isData, merge } from '../../core/data';
 import { ErrorContext, invalid } from '../../core/errors';
 import { parseVersion, Version } from '../../core/version';
+import { HelmChart, mergedValues, requireChartRepository } from '../../synth/helm';
 import { TAINT_KEY } from '../../upstream/defaults';
 
 /** What every CNI that comes as a Helm chart takes. */
@@ -12,6 +12,20 @@ export interface CniChartOptions {
    * @default - a release of the same age as the cluster's minor
    */
   readonly chartVersion?: string;
+
+  /**
+   * Where the chart comes from, such as a mirror.
+   *
+   * @default - the project's own repository
+   */
+  readonly chartRepository?: string;
+
+  /**
+   * Has the init node install the chart at first boot, and Argo CD take it over, as for a `HelmAddon`.
+   *
+   * @default false - `apply` runs your Helm, or you do
+   */
+  readonly unattended?: boolean;
 
   /**
    * More values, merged over the library's: maps key by key, lists whole.
@@ -45,8 +59,20 @@ export function chartValues(
   ours: object,
   { values }: CniChartOptions,
 ): () => object {
-  if (values !== undefined && !isData(values)) {
-    throw invalid(place, 'cni.values', values, 'Use a map, as in a values file.');
+  return mergedValues(place, 'cni.values', ours, values);
+}
+
+/** Where the chart comes from, and who installs it. */
+export function chartOrigin(
+  place: ErrorContext,
+  upstream: string,
+  { chartRepository = upstream, unattended = false }: CniChartOptions,
+): Pick<HelmChart, 'repository' | 'unattended'> {
+  if (typeof unattended !== 'boolean') {
+    throw invalid(place, 'cni.unattended', unattended, 'Use true or false.');
   }
-  return () => merge(ours, values);
+  return {
+    repository: requireChartRepository(place, 'cni.chartRepository', chartRepository),
+    unattended: unattended || undefined,
+  };
 }

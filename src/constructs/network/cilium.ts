@@ -3,7 +3,13 @@ import { errorAt, requireOneOf } from '../../core/errors';
 import { PORT, SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { mirrored } from '../../upstream/images';
 import { entryFrom } from '../../upstream/minors';
-import { chartValues, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
+import {
+  chartOrigin,
+  chartValues,
+  CniChartOptions,
+  requireChartVersion,
+  STARTUP_TOLERATIONS,
+} from './chart';
 import { betweenNodes, Cni, CniSpec, healthChecks, NetworkContext, podRanges } from './cni';
 
 /** Settings of Cilium. */
@@ -38,7 +44,7 @@ const ENVOY_TAGS: Record<string, string | undefined> = {
 
 const REGISTRY = 'quay.io/cilium';
 
-/** Cilium, as values for its Helm chart, which you install once the API answers. */
+/** Cilium, as values for its Helm chart. */
 export class Cilium extends Cni {
   public readonly name: string = 'cilium';
   public readonly replacesKubeProxy: boolean;
@@ -97,7 +103,7 @@ export class Cilium extends Cni {
       title: 'Cilium',
       name: 'cilium',
       namespace: SYSTEM_NAMESPACE,
-      repository: 'https://helm.cilium.io',
+      ...chartOrigin(place, 'https://helm.cilium.io', this.props),
       chart: 'cilium',
       version,
       values: chartValues(

@@ -78,7 +78,7 @@ export abstract class Cni {
     assembly.ports.push(...ports);
     const target =
       'chart' in workload
-        ? addHelmChart(scope, workload.chart)
+        ? addHelmChart(scope, { ...workload.chart, isPodNetwork: true })
         : addManifests(scope, workload.manifests);
     target.addJsonPatch(...this.patches);
     this.installed.push(target);

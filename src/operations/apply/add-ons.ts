@@ -3,10 +3,18 @@ import { ClusterFolder } from '../../model/load/cluster-folder';
 import { folderId } from '../../model/load/folder-id';
 import { manifestObjects } from '../plan/cluster';
 import { compareObjects, ObjectChanges, titleOf } from '../plan/compare/objects';
-import { deleteKeptObjects, deleteObjects, helmStep, kubeProxyStep } from '../plan/steps/add-ons';
+import {
+  changedReleases,
+  deleteKeptObjects,
+  deleteObjects,
+  kubeProxyStep,
+} from '../plan/steps/add-ons';
 import { Api, APPLY_AS_ARGO_CD, manifestText } from '../remote/api';
 import { LiveChange } from '../remote/change';
-import { helmSteps, releasesOfOurs } from './helm';
+import { RenderedHosts } from '../remote/rendered';
+import { canBeReady } from './change-steps';
+import { helmSteps, releaseWriters } from './helm';
+import { awaitInstaller, restartInstaller, unfinishedInstaller } from './installer';
 import { Session } from './session';
 import { Step, stepOn, task } from './step';
 
@@ -27,6 +35,26 @@ export async function addOnSteps(
   session: Session,
   change: LiveChange,
   api: Api,
+  rendered: RenderedHosts,
+): Promise<AddOnSteps> {
+  const installer = unfinishedInstaller(change.survey);
+  const steps = await writingSteps(session, change, api, installer !== undefined);
+  if (!installer) {
+    return steps;
+  }
+  const wait = awaitInstaller(session, change.survey, installer, canBeReady(change.survey));
+  return {
+    ...steps,
+    first: [restartInstaller(session, rendered, installer), ...steps.first],
+    last: [...steps.last, ...wait],
+  };
+}
+
+async function writingSteps(
+  session: Session,
+  change: LiveChange,
+  api: Api,
+  isInstalling: boolean,
 ): Promise<AddOnSteps> {
   const { cluster, store } = change.survey;
   const [main] = change.transitions;
@@ -40,10 +68,11 @@ export async function addOnSteps(
   const hasManifests = await api.hasManifests(cluster);
   const differs = !hasManifests || compared.some(({ syncs }) => syncs.length > 0);
   const upgradesHelm =
-    store.isCreating || change.transitions.some((each) => helmStep(each).length > 0);
+    store.isCreating || change.transitions.some((each) => changedReleases(each).length > 0);
   const isTracked = (differs || upgradesHelm) && (await api.isSyncedByArgoCd(change.current));
-  const releases = upgradesHelm ? await releasesOfOurs(cluster, api, isTracked) : [];
-  const helm = helmSteps(session, cluster, releases);
+  const releases = await releaseWriters(change, api, { isTracked, isInstalling });
+  const helm = helmSteps(session, cluster, releases.helm);
+  const releasesAwait = releases.argoCd.length > 0 ? 'alone' : undefined;
   const afterSync = kubeProxyStep(main, objects);
   const deletions = deleteKeptObjects(
     change.transitions,
@@ -59,13 +88,14 @@ export async function addOnSteps(
       last: [...(pruned.length > 0 ? [prune] : []), ...deletions],
       objects,
       isTracked,
+      awaitsSync: releasesAwait,
     };
   }
   const dependent = [...afterSync, ...deletions];
   // That an object has left git does not show in the cluster, so only a second run may delete it.
   const isSecondRun = store.started.some((each) => folderId(each) === folderId(cluster));
   const isSynced = hasManifests && (isSecondRun || deletions.length === 0);
-  const awaitsSync = isSynced ? undefined : dependent.length > 0 ? 'blocks' : 'alone';
+  const awaitsSync = isSynced ? releasesAwait : dependent.length > 0 ? 'blocks' : 'alone';
   return {
     first: [],
     addOns: helm,

@@ -6,7 +6,6 @@ import { losesOwnToken, tokenTtlOf } from '../plan/transition';
 import { LiveChange } from '../remote/change';
 import { differingTokenProblem, poolTokenState } from '../remote/pool-tokens';
 import { Survey } from '../remote/survey';
-import { AddOnSteps } from './add-ons';
 import { despiteMembersDown, etcdRepairs } from './repairs';
 import { refuseFor, Session } from './session';
 import { has, Step } from './step';
@@ -15,7 +14,7 @@ import { has, Step } from './step';
 export async function changeSteps(
   session: Session,
   change: LiveChange,
-  { first, addOns, last }: AddOnSteps,
+  { first, addOns, last }: Record<'first' | 'addOns' | 'last', Step[]>,
 ): Promise<Step[]> {
   const { survey } = change;
   const poolTokens =

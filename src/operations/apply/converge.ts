@@ -54,7 +54,7 @@ export async function converge(
   const api = new Api(session.connections, machineOf(primary));
   const addOns =
     survey.api && change.refusals.length === 0
-      ? await addOnSteps(session, change, api)
+      ? await addOnSteps(session, change, api, rendered)
       : NO_ADD_ONS;
   const warnings = [
     ...warningsOf(change, session.secrets, !!options.overwriteDrift),

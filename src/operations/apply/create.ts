@@ -6,6 +6,7 @@ import { when } from '../plan/actions/action';
 import { machineOf } from '../plan/actions/ssh';
 import { emptyPlan, namesOf } from '../plan/cluster-plan';
 import { stepsOf } from '../plan/steps';
+import { releasesOf } from '../plan/steps/add-ons';
 import { waitForPod } from '../plan/steps/pods';
 import { Transition } from '../plan/transition';
 import { Api } from '../remote/api';
@@ -15,6 +16,7 @@ import { Found, Survey } from '../remote/survey';
 import { SharedKeys, sharedKeysOf } from '../secrets/shared-keys';
 import { awaitingReady, canBeReady } from './change-steps';
 import { helmSteps } from './helm';
+import { awaitInstaller } from './installer';
 import { JoinToken } from './join-token';
 import { Recorder } from './recorder';
 import { reviewOf } from './review';
@@ -74,7 +76,11 @@ export async function createCluster(
       ),
       waitForPod(model, init.host, 'kube-apiserver'),
     ]),
-    ...helmSteps(session, cluster, model.record?.helmReleases ?? []),
+    ...helmSteps(
+      session,
+      cluster,
+      releasesOf(cluster).filter(({ unattended }) => !unattended),
+    ),
     // From here on, a second run finds a cluster that some nodes have yet to join.
     stepOn(init.host, 'Record that the cluster exists', [
       recorder.finish(init.host),
@@ -84,6 +90,7 @@ export async function createCluster(
     ...new JoinToken(session, cluster, new Api(connections, on)).around(
       recorder.around(joins.map((step) => awaitingReady(step, hasNetwork))),
     ),
+    ...awaitInstaller(session, survey, init.host, hasNetwork),
   ];
   const sharing = model.hostsWithRole('pool').filter(usesSharedToken);
   const notes = [

@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
-import { mapConcurrently } from '../../core/concurrency';
 import { InputError } from '../../core/errors';
 import { shellWord } from '../../core/shell';
 import { listed } from '../../core/wording';
@@ -10,7 +9,9 @@ import { ClusterModel } from '../../model/cluster';
 import { apiUrlOf } from '../../model/endpoint';
 import { helmCommands, HelmRelease } from '../../model/helm';
 import { ClusterFolder } from '../../model/load/cluster-folder';
+import { changedReleases, isLeftToArgoCd, releasesOf } from '../plan/steps/add-ons';
 import { Api } from '../remote/api';
+import { LiveChange } from '../remote/change';
 import { clientCertificate } from '../secrets/client-certificate';
 import { SecretsFile } from '../secrets/secrets-file';
 import { Session } from './session';
@@ -22,19 +23,38 @@ const ADMIN_SECONDS = 3600;
 const EXEC_API = 'client.authentication.k8s.io/v1';
 const CREDENTIAL = 'CDK8S_KUBEADM_CREDENTIAL';
 
-/** Argo CD renders a chart itself, and so leaves no release of Helm's. */
-export async function releasesOfOurs(
-  { record }: ClusterFolder,
+/** Who brings each release that this run may have to change up to date. */
+export async function releaseWriters(
+  { survey: { cluster, store }, transitions, current }: LiveChange,
   api: Api,
-  isTracked: boolean,
-): Promise<HelmRelease[]> {
-  const releases = record.helmReleases ?? [];
-  const found = await mapConcurrently(isTracked ? releases : [], 1, ({ name, namespace }) =>
-    api.kubectl(
-      `-n ${shellWord(namespace)} get secrets -l ${shellWord(`owner=helm,name=${name}`)} -o name`,
-    ),
-  );
-  return releases.filter((_, index) => found[index] !== '');
+  { isTracked, isInstalling }: { isTracked: boolean; isInstalling: boolean },
+): Promise<Record<'helm' | 'argoCd', HelmRelease[]>> {
+  const changed = transitions.flatMap(changedReleases);
+  const writers: Record<'helm' | 'argoCd', HelmRelease[]> = { helm: [], argoCd: [] };
+  for (const release of releasesOf(cluster)) {
+    const { name, namespace, unattended } = release;
+    if (!changed.includes(release) && (unattended || !store.isCreating)) {
+      continue;
+    }
+    const helmHas = async (labels: string): Promise<boolean> =>
+      (await api.kubectl(
+        `-n ${shellWord(namespace)} get secrets -l ${shellWord(`owner=helm,name=${name}${labels}`)} -o name`,
+      )) !== '';
+    const isNewAddOn = unattended && !releasesOf(current).some((old) => old.name === name);
+    if (unattended && isInstalling) {
+      // The init node installs what is missing, and upgrades nothing.
+      writers.helm.push(...((await helmHas(',status=deployed')) ? [release] : []));
+    } else if (
+      isLeftToArgoCd(transitions[0], release) &&
+      (isTracked || (await api.hasApplication(current)))
+    ) {
+      writers.argoCd.push(release);
+    } else if (isNewAddOn || !isTracked || (await helmHas(''))) {
+      // An Application of the user's own renders the chart itself, and so leaves no release of Helm's.
+      writers.helm.push(release);
+    }
+  }
+  return writers;
 }
 
 /** Runs the operator's Helm, whose kubeconfig has its key from the environment and not from a file. */

@@ -4,7 +4,13 @@ import { ClusterModel } from '../../model/cluster';
 import { apiEndpointOf } from '../../model/endpoint';
 import { Host } from '../../model/host';
 import { HOST_PATH } from '../../model/host-paths';
-import { FOLDER, isInFolder, README_FILE } from '../../model/layout';
+import {
+  ADD_ON_FOLDER,
+  APPLICATION_FILE,
+  FOLDER,
+  isInFolder,
+  README_FILE,
+} from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { ownTokenOf, sharedTokenNote, usesSharedToken } from '../../model/pool-tokens';
 import { etcdReleaseBetween } from '../../upstream/etcd';
@@ -14,6 +20,7 @@ import { dnsNotes } from './dns';
 import { HostChanges } from './host-changes';
 import { kmsNotes } from './kms';
 import { etcdVersion } from './refusals';
+import { changedReleases, isLeftToArgoCd, releasesOf } from './steps/add-ons';
 import { poolTokenChange, tokenTtlOf, Transition } from './transition';
 
 const TOPICS = [
@@ -23,6 +30,7 @@ const TOPICS = [
   upgrade,
   hosts,
   cloudAndNetwork,
+  addOns,
   dnsNotes,
   kmsNotes,
 ];
@@ -221,9 +229,27 @@ function* cloudAndNetwork(transition: Transition): Iterable<string> {
   if (oldProxy && (!proxy || (!proxy.container && oldMode !== mode))) {
     yield `kube-proxy may leave rules of the ${oldMode} mode behind. A reboot of each node clears them.`;
   }
+}
+
+function* addOns(transition: Transition): Iterable<string> {
+  const { oldFolder, newFolder } = transition;
+  const synced = changedReleases(transition).filter((each) => isLeftToArgoCd(transition, each));
+  if (synced.length > 0) {
+    yield `Argo CD installs or upgrades ${listed(synced.map(({ name }) => name))} once it has the new Application. The pods that the chart rolls restart then.`;
+  }
+  for (const { name, namespace, unattended } of releasesOf(oldFolder)) {
+    const isKept = releasesOf(newFolder).some(
+      (it) => it.name === name && it.namespace === namespace,
+    );
+    if (unattended && !isKept) {
+      yield `The release ${name} in ${namespace} is no longer described. Its objects stay until you delete them.`;
+    }
+  }
+  const syncsAddOns = newFolder.files.get(APPLICATION_FILE)?.text.includes(ADD_ON_FOLDER);
   const argoCd = unique([...oldFolder.files.keys(), ...newFolder.files.keys()]).filter(
     (path) =>
       isInFolder(path, FOLDER.argoCd) &&
+      !(syncsAddOns && isInFolder(path, ADD_ON_FOLDER)) &&
       oldFolder.files.get(path)?.text !== newFolder.files.get(path)?.text,
   );
   if (argoCd.length > 0) {

@@ -1,11 +1,12 @@
-import { shellWord } from '../../core/shell';
+import { shellWord, shellWords } from '../../core/shell';
 import { parseVersion, Version } from '../../core/version';
 import { toYaml } from '../../core/yaml';
-import { FOLDER, isInFolder } from '../../model/layout';
+import { APPLICATION_FILE, FOLDER, isInFolder } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { Document } from '../../model/read/value';
 import { tokenSecretName } from '../../upstream/bootstrap-token';
 import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
+import { APPLICATION_CRD } from '../../upstream/helm';
 import { CORDONED } from '../plan/actions/api';
 import { Machine } from '../plan/actions/ssh';
 import { Connections } from './connections';
@@ -86,6 +87,19 @@ export class Api {
   public async accepts(objects: readonly Document[]): Promise<boolean> {
     const dryRun = `${APPLY_AS_ARGO_CD} --dry-run=server -f - >/dev/null; echo $?`;
     return (await this.kubectl(dryRun, toYaml(...objects.map(({ raw }) => raw)))).trim() === '0';
+  }
+
+  /** Whether the folder's own Application is in this cluster. */
+  public async hasApplication({ model }: ClusterFolder): Promise<boolean> {
+    const { name, namespace = '' } =
+      model.objects.find(({ file }) => file === APPLICATION_FILE) ?? {};
+    const exists = async (...words: string[]): Promise<boolean> =>
+      (await this.kubectl(`get ${shellWords(words)} --ignore-not-found -o name`)).trim() !== '';
+    return (
+      name !== undefined &&
+      (await exists('crd', APPLICATION_CRD)) &&
+      exists(APPLICATION_CRD, name, '-n', namespace)
+    );
   }
 
   /** Whether an Application of Argo CD tracks any of the folder's objects, by annotation or by label. */

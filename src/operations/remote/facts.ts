@@ -39,6 +39,8 @@ export interface Facts {
   readonly isKubeadmDone: boolean;
   readonly hasUndo: boolean;
   readonly hasCni: boolean;
+  /** How far it is with installing the add-ons, if it ever started. */
+  readonly addOns?: 'pending' | 'done';
   readonly kubeletVersion?: Version;
   /** Of the API server, the controller-manager and the scheduler, by their manifests. */
   readonly podVersions: Version[];
@@ -98,6 +100,8 @@ export async function factsAbout(
     isKubeadmDone: exists(`${HOST_PATH.state}/kubeadm.done`),
     hasUndo: exists(UNDO_SCRIPT),
     hasCni: 'ls /etc/cni/net.d',
+    addOnsPending: exists(HOST_PATH.addOnsPending),
+    addOnsDone: exists(HOST_PATH.addOnsDone),
     kubelet: 'kubelet --version',
     images: `grep -h ' image: ' ${PODS.slice(1).map(manifestOf).join(' ')}`,
     isApiReady: asksHealth && host.role === 'control-plane' ? askReady(apiServerOf(host)) : ':',
@@ -129,6 +133,7 @@ export async function factsAbout(
     isKubeadmDone: answers.isKubeadmDone !== '',
     hasUndo: answers.hasUndo !== '',
     hasCni: answers.hasCni !== '',
+    addOns: answers.addOnsPending ? 'pending' : answers.addOnsDone ? 'done' : undefined,
     kubeletVersion: parseVersion(/\d+\.\d+\.\d+/.exec(answers.kubelet)?.[0]),
     podVersions: answers.images
       .split('\n')

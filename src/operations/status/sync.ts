@@ -2,8 +2,9 @@
 import { groupBy } from '../../core/collections';
 import { Refusal } from '../../core/errors';
 import { listed } from '../../core/wording';
+import { ADD_ONS_UNIT } from '../../model/helm';
 import { stuckLearners } from '../apply/repairs';
-import { helmStep } from '../plan/steps/add-ons';
+import { changedReleases } from '../plan/steps/add-ons';
 import { updateHost } from '../plan/steps/host';
 import { LiveChange } from '../remote/change';
 import { RenderedHosts } from '../remote/rendered';
@@ -178,7 +179,11 @@ async function clusterProblems({ survey, transitions }: LiveChange): Promise<Pro
       ),
     );
   }
-  if (helmStep(transitions[0]).length > 0) {
+  for (const { host } of survey.machines.filter(({ facts }) => facts?.addOns === 'pending')) {
+    const remedy = `See "journalctl -u ${ADD_ONS_UNIT}" there. A chart may be waiting for a worker.`;
+    problems.push(problem('unfinished', host, 'It is still installing the add-ons.', remedy));
+  }
+  if (changedReleases(transitions[0]).length > 0) {
     problems.push(
       problem('behind', undefined, 'A change of a Helm release has not been applied.', runApply()),
     );

@@ -3,15 +3,9 @@ import { Node, Taint } from '../../model/node';
 import { Workload } from '../../model/workload';
 import { TAINT_KEY } from '../../upstream/defaults';
 import { Rule } from '../rule';
-import { bootstrapComponents, tolerates, UNINITIALIZED } from './components';
+import { blockingTaints, bootstrapComponents, tolerates } from './components';
 import { givenTaints } from './taints';
 const OLD_CONTROL_PLANE = 'node-role.kubernetes.io/master';
-
-function blockingTaints(node: Node): Taint[] {
-  return node.taints.filter(
-    ({ key, effect }) => effect !== 'PreferNoSchedule' && key !== UNINITIALIZED.key,
-  );
-}
 
 /** The taint that keeps a workload off the first node it could use, if one keeps it off all. */
 function blockingTaint(cluster: ClusterModel, { pod }: Workload): Taint | undefined {

@@ -11,7 +11,7 @@ import {
   proxyServerOf,
 } from '../../model/addons';
 import { ClusterModel, derived } from '../../model/cluster';
-import { Taint } from '../../model/node';
+import { Node, Taint } from '../../model/node';
 import { rangesOf } from '../../model/ranges';
 import { Value } from '../../model/read/value';
 import { parseHttpUrl } from '../../model/urls';
@@ -43,6 +43,12 @@ export interface BootstrapComponent {
   readonly provides: Service[];
   readonly needs: Dependency[];
   readonly workload?: Workload;
+}
+
+export function blockingTaints(node: Node): Taint[] {
+  return node.taints.filter(
+    ({ key, effect }) => effect !== 'PreferNoSchedule' && key !== UNINITIALIZED.key,
+  );
 }
 
 export function tolerates(tolerations: Value, taint: Taint): boolean {

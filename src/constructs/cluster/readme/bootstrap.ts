@@ -1,5 +1,7 @@
 import { hostPort } from '../../../core/address';
 import { markdownCode, markdownText } from '../../../core/markdown';
+import { listed } from '../../../core/wording';
+import { ADD_ONS_UNIT } from '../../../model/helm';
 import { HOST_PATH } from '../../../model/host-paths';
 import { APPLICATION_FILE } from '../../../model/layout';
 import { Instruction } from '../../../synth/assembly';
@@ -48,9 +50,10 @@ function fromNothing(cluster: Description): Task[] {
         `npx cdk8s-kubeadm secrets ${dist} --out ${secrets}`,
       ],
     },
+    ...(props.argoCd ? [{ text: 'Commit `dist` and push it, for Argo CD to find.' }] : []),
     { text: `Bring the hosts up, over ssh.${pools}`, commands: [apply] },
     kubeconfigTask(cluster, `${kubeconfig} --user admin --group ${admins}`),
-    ...(props.cni
+    ...(assembly.facts.cni
       ? []
       : [{ text: 'Install a CNI for the pod range above. No node is Ready without one.' }]),
     ...staged('after-boot'),
@@ -58,7 +61,8 @@ function fromNothing(cluster: Description): Task[] {
       text: 'Wait for the nodes.',
       commands: ['kubectl wait --for=condition=Ready node --all --timeout=10m', status],
     },
-    argoCdTask(cluster),
+    ...addOnTask(cluster),
+    ...(props.argoCd ? [] : [argoCdTask(cluster)]),
     {
       text: 'Set `initialized: true` on the cluster and synthesize. Apply that, which takes the founding files off the first control plane, and commit. Every later change goes the same way.',
       commands: [apply],
@@ -169,6 +173,16 @@ function startTask(cluster: Description, hosts: DeclaredHost[]): Task {
 function copyAndRun(cluster: Description, host: DeclaredHost, command: string): string {
   const folder = `${pathsOf(cluster).rendered}/hosts/${host.name}`;
   return `tar -C ${folder} -cf - . | ${ssh(host, `${UNPACK} && ${command}`)}`;
+}
+
+function addOnTask(cluster: Description): Task[] {
+  const names = cluster.assembly.addOns.map(({ release }) => markdownCode(release.name));
+  const first = hostsOf(cluster, 'control-plane')[0];
+  const task = {
+    text: `The first control plane installs ${listed(names)} by itself, and keeps trying while a chart waits for a worker. Go on once its log ends in "The add-ons are installed."`,
+    commands: [ssh(first, `journalctl -u ${ADD_ONS_UNIT} -n 20 --no-pager`)],
+  };
+  return names.length > 0 ? [task] : [];
 }
 
 function argoCdTask(cluster: Description): Task {

@@ -4,10 +4,10 @@ import { helmCommands } from '../../../model/helm';
 import { HOST_PATH, KUBEADM_FILES } from '../../../model/host-paths';
 import {
   FOLDER,
+  GUIDES,
   isInFolder,
   isRepetition,
   parseHostFilePath,
-  README_FILE,
   RECORD_FILE,
 } from '../../../model/layout';
 import { ClusterFolder } from '../../../model/load/cluster-folder';
@@ -16,7 +16,9 @@ import { SourceFile } from '../../../model/read/source';
 import { Document } from '../../../model/read/value';
 import { Change, groupedByHost, Unknown } from '../cluster-plan';
 import { fieldChanges, kindOf, lineChanges } from './fields';
+
 const FEW_LINES = 10;
+const COPIES = [HOST_PATH.bootstrapManifests, `${HOST_PATH.bootstrapFolder}/${FOLDER.helm}`];
 
 /** The differences in one file: by field where it has fields, and else by line. */
 export function fileChanges(
@@ -78,9 +80,9 @@ export function folderChanges(
   const inFiles = Array.from(progress('Comparing files', paths), (path): Change[] => {
     const { host = '', path: hostPath = '' } = parseHostFilePath(path) ?? {};
     const [old, wanted] = [before, after].map(({ model }) => model.hosts.get(host));
-    if (isRepetition(path) || isInFolder(hostPath, HOST_PATH.bootstrapManifests)) {
+    if (isRepetition(path) || COPIES.some((copy) => isInFolder(hostPath, copy))) {
       // A newer library may word the README differently, and nothing runs from it.
-      repetitions.push(...(path === README_FILE ? [] : [path]));
+      repetitions.push(...(GUIDES.includes(path) ? [] : [path]));
       return [];
     }
     if (old?.files.has(hostPath) || wanted?.files.has(hostPath)) {

@@ -1,6 +1,8 @@
 import { listed } from '../../../core/wording';
 import { isKubeadmDnsObject } from '../../../model/dns';
-import { helmCommands } from '../../../model/helm';
+import { helmCommands, HelmRelease } from '../../../model/helm';
+import { addOnApplicationFile } from '../../../model/layout';
+import { ClusterFolder } from '../../../model/load/cluster-folder';
 import { Program } from '../../../model/program';
 import { Document } from '../../../model/read/value';
 import { Action, when } from '../actions/action';
@@ -64,21 +66,39 @@ export function kubeProxyStep({ before, after }: Transition, { syncs }: ObjectCh
   ];
 }
 
-export function helmStep({ oldFolder, newFolder, after }: Transition): PlanStep[] {
-  const [old, wanted] = [oldFolder, newFolder].map(({ model, files }) =>
-    (model.record?.helmReleases ?? [])
-      .flatMap((release) => [...helmCommands(release, ''), files.get(release.valuesFile)?.text])
-      .join(),
+/** The releases that are new, or whose chart or values differ. */
+export function changedReleases({ oldFolder, newFolder }: Transition): HelmRelease[] {
+  const textOf = ({ files }: ClusterFolder, release: HelmRelease): string =>
+    [...helmCommands(release, ''), files.get(release.valuesFile)?.text].join();
+  const old = releasesOf(oldFolder).map((release) => textOf(oldFolder, release));
+  return releasesOf(newFolder).filter((release) => !old.includes(textOf(newFolder, release)));
+}
+
+export function releasesOf({ model }: ClusterFolder): HelmRelease[] {
+  return model.record?.helmReleases ?? [];
+}
+
+/** Whether it has an Application, and Argo CD was set to sync such before this change. */
+export function isLeftToArgoCd(
+  { oldFolder, newFolder }: Transition,
+  { name }: HelmRelease,
+): boolean {
+  return (
+    newFolder.files.has(addOnApplicationFile(name)) &&
+    releasesOf(oldFolder).some((old) => oldFolder.files.has(addOnApplicationFile(old.name)))
   );
-  const { helmReleases: releases = [], cni } = after.record ?? {};
+}
+
+export function helmStep(transition: Transition): PlanStep[] {
+  const releases = changedReleases(transition).filter((each) => !isLeftToArgoCd(transition, each));
   const step: PlanStep = {
     host: null,
-    title: `Upgrade the Helm release of ${cni?.name ?? 'the pod network'}`,
+    title: `Upgrade the Helm release of ${listed(releases.map(({ name }) => name))}`,
     actions: [{ type: 'upgrade-helm-releases', releases }],
     restarts: ['the pods that the chart rolls'],
     rollback: 'Run "helm rollback" on the release.',
   };
-  return old !== wanted && releases.length > 0 ? [step] : [];
+  return releases.length > 0 ? [step] : [];
 }
 
 /** Deals with what has left the manifests and is still in the cluster. kubeadm gets its CoreDNS back. */

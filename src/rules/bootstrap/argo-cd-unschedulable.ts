@@ -1,0 +1,27 @@
+import { ARGO_CD_CHART } from '../../upstream/helm';
+import { Rule } from '../rule';
+import { blockingTaints, tolerates } from './components';
+
+export const ARGO_CD_UNSCHEDULABLE: Rule = {
+  id: 'argo-cd-unschedulable',
+  severity: 'warning',
+  breaks:
+    'The cluster installs Argo CD, and every node has a taint that it does not tolerate. Its install waits until another node joins, and nothing is synced meanwhile.',
+  fix: 'Add a worker or pool without taints, give a control plane `taints: []`, or set `global.tolerations` in the values of Argo CD.',
+  check(cluster, report) {
+    const release = cluster.record?.helmReleases?.find(({ chart }) => chart === ARGO_CD_CHART);
+    const tolerations = cluster.files
+      .find(({ role, source }) => role === 'helm' && source.path.endsWith(`${release?.valuesFile}`))
+      ?.documents[0]?.get('global', 'tolerations');
+    if (!tolerations) {
+      return;
+    }
+    const blockers = cluster.nodes.map((node) =>
+      blockingTaints(node).find((taint) => !tolerates(tolerations, taint)),
+    );
+    if (blockers.length > 0 && blockers.every(Boolean)) {
+      const message = `Argo CD fits no node: each has a taint such as ${blockers.at(-1)?.key}.`;
+      report(tolerations, message);
+    }
+  },
+};

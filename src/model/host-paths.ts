@@ -30,6 +30,8 @@ export const HOST_PATH = {
   bootstrapManifests: '/etc/kubernetes/bootstrap/manifests',
   /** On the init node: the Secrets that must exist before the manifests can work. */
   bootstrapSecrets: '/etc/kubernetes/bootstrap/secrets',
+  /** The user's own cloud-config. User data has it at its top level, and not as a file. */
+  cloudConfig: '/etc/kubernetes/bootstrap/cloud-config.yaml',
   /** On the init node: installs the unattended Helm releases, and hands over to Argo CD. */
   addOnInstaller: '/etc/kubernetes/bootstrap/install-add-ons.sh',
   /** It exists from when that script first starts until it is done. */

@@ -25,12 +25,31 @@ export interface ClusterRecord {
   readonly helmReleases?: HelmRelease[];
   /** Present when a release is unattended. */
   readonly helm?: HelmDownload;
+  /** For those who mirror them. Nothing acts on these two lists. */
+  readonly images?: ImageRecord[];
+  readonly packages?: PackageRecord[];
   readonly waivers: Waiver[];
   /** The certificates that `render` issues, by the id in their placeholders. */
   readonly certificates: Record<string, CertificateRequest>;
   /** What each value that only the user has is for, by the name in its placeholder. */
   readonly values: Record<string, string>;
   readonly hosts: Record<string, HostRecord>;
+}
+
+export interface ImageRecord {
+  /** Where it is published. */
+  readonly source: string;
+  /** What the nodes pull. */
+  readonly target: string;
+}
+
+export interface PackageRecord {
+  readonly os: string;
+  readonly name: string;
+  /** Absent where any will do. */
+  readonly version?: string;
+  /** Absent for the host's own sources. */
+  readonly repository?: string;
 }
 
 export interface CloudRecord {

@@ -6,7 +6,8 @@ import { ClusterModel } from '../model/cluster';
 import { HelmDownload, HelmRelease } from '../model/helm';
 import { SECRET } from '../model/placeholder';
 import { SourceFile } from '../model/read/source';
-import { ClusterRecord, HostRole } from '../model/record';
+import { ClusterRecord, HostRole, ImageRecord } from '../model/record';
+import { mirrored } from '../upstream/images';
 import { ConfigDocument } from './document';
 import { Content } from './host/file';
 import { DeclaredHost } from './host/host';
@@ -66,6 +67,8 @@ export class ClusterAssembly {
   public readonly instructions: Instruction[] = [];
   /** Images that no rendered pod names, such as those of a Helm chart. */
   public readonly images: string[] = [];
+  /** Where each image in a mirror comes from. */
+  public readonly imageSources = new Map<string, string>();
   public facts: Facts = {};
   /** The host that applies the manifests, until the cluster is marked initialized. */
   public initNode?: DeclaredHost;
@@ -74,7 +77,11 @@ export class ClusterAssembly {
   public hasClusterConfiguration = false;
   /** Whether the library decides about kube-proxy here, so that kubeadm must keep off it. */
   public ownsKubeProxy = false;
-  public readme?: (finished: ClusterModel, files: readonly SourceFile[]) => string;
+  /** What a `Cluster` says of its finished files. */
+  public summarize?: (
+    finished: ClusterModel,
+    files: readonly SourceFile[],
+  ) => { images: ImageRecord[]; readme: string };
   private readonly hostListeners: ((host: DeclaredHost) => void)[] = [];
 
   constructor(
@@ -137,6 +144,13 @@ export class ClusterAssembly {
       throw errorAt(place, `${this.name}/${path} is already written. Remove one of the two.`);
     }
     this.files.set(path, content);
+  }
+
+  /** The name of an image in the mirror. The cluster's list of images gets its source. */
+  public mirrored(image: string, mirror: string | undefined): string {
+    const target = mirrored(image, mirror);
+    this.imageSources.set(target, image);
+    return target;
   }
 
   /** Asks the user for a value in the secrets file, and gives its placeholder. */

@@ -2,6 +2,8 @@
 // and patches. The second derives each host's scripts, certificates and firewall rules from a
 // model of those documents, so that no escape hatch can make the two disagree.
 import { posix } from 'node:path';
+import { unique } from '../core/collections';
+import { nonEmpty } from '../core/data';
 import { invalid } from '../core/errors';
 import { toYaml } from '../core/yaml';
 import { ClusterModel } from '../model/cluster';
@@ -17,7 +19,7 @@ import {
   userDataPath,
 } from '../model/layout';
 import { SourceFile, SourceGroup } from '../model/read/source';
-import { CertificateRequest, ClusterRecord, HostRecord, RECORD_FORMAT } from '../model/record';
+import { CertificateRequest, ClusterRecord, HostRecord, PackageRecord, RECORD_FORMAT } from '../model/record';
 import { argoCdSource } from './argocd-source';
 import type { ClusterAssembly } from './assembly';
 import { Content, FileSpec, SynthesizedFile, synthesizeFile } from './host/file';
@@ -53,12 +55,14 @@ export function synthesizeCluster(assembly: ClusterAssembly): SynthesizedCluster
   const files: OutputFile[] = [...manifests];
   const hosts: Record<string, HostRecord> = {};
   const certificates: Record<string, CertificateRequest> = {};
+  const downloads = new Set<PackageRecord>();
   for (const [host, declared] of documents) {
     const firstBoot = host === assembly.initNode ? firstBootFiles(assembly, manifests) : [];
     const result = finishHost(host, declared, firstBoot, finished);
     if (result.files.length > 0 || host.role !== undefined) {
       hosts[host.name] = result.record;
       Object.assign(certificates, result.certificates);
+      result.downloads.forEach((each) => downloads.add(each));
       result.files.forEach((file) => files.push(hostOutput(folder, host, file)));
       files.push(...userDataOf(assembly, host, result));
     }
@@ -67,13 +71,23 @@ export function synthesizeCluster(assembly: ClusterAssembly): SynthesizedCluster
     files.push(contentFile(`${folder}/${path}`, content()));
   }
   files.push(...argoCdFiles(assembly));
-  const record = recordOf(assembly, hosts, certificates);
+  const summary = assembly.summarize?.(finished(), files);
+  const record: ClusterRecord = {
+    ...recordOf(assembly, hosts, certificates),
+    images: summary?.images,
+    packages: nonEmpty(withoutRepeats(downloads)),
+  };
   const text = `${JSON.stringify(record, undefined, 2)}\n`;
   files.push({ path: `${folder}/${RECORD_FILE}`, text, documents: [record] });
-  if (assembly.readme) {
-    files.push({ path: `${folder}/${README_FILE}`, text: assembly.readme(finished(), files) });
+  if (summary) {
+    files.push({ path: `${folder}/${README_FILE}`, text: summary.readme });
   }
   return { files, sources: { folder, files: [...files, ...chartFiles] } };
+}
+
+function withoutRepeats(packages: Iterable<PackageRecord>): PackageRecord[] {
+  const texts = unique([...packages].map((each) => JSON.stringify(each)));
+  return texts.sort().map((text) => JSON.parse(text));
 }
 
 function declaredFiles(assembly: ClusterAssembly, host: DeclaredHost): SynthesizedFile[] {

@@ -92,7 +92,7 @@ export function installArgoCd(
     unattended: true,
     values: mergedValues(scope, 'values', Object.fromEntries(mirroredImages), options.values),
     images: Object.values(chartVersion === VERSION ? IMAGES : {}).map((image) =>
-      mirrored(image.join(':'), imageMirror),
+      assemblyOf(scope).mirrored(image.join(':'), imageMirror),
     ),
   });
   const secrets = repositorySecrets(scope, options, namespace);

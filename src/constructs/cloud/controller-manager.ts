@@ -12,7 +12,7 @@ import { k8s } from '../../synth/k8s/k8s';
 import { addCriticalObject } from '../../synth/k8s/objects';
 import { requireEndpoint } from '../../upstream/api-endpoint';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
-import { mirrored, requireImage, requireImageMirror } from '../../upstream/images';
+import { requireImage, requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
 import { addControllerAccess } from './access';
 import { addBootstrapSecret, askForSecret } from './credentials';
@@ -79,7 +79,7 @@ export class CloudControllerManager extends Construct {
     const known = assembly.ownsManifests ? nodeAddressesOf(assembly) : undefined;
     const nodeAddresses = (): Ip[] => known ?? nodeAddressesOf(assembly);
     const spec = cloud._describe({ place: this, version, podCidrs, nodeAddresses });
-    const image = mirrored(requireImage(this, 'image', props.image ?? spec.image), mirror);
+    const image = assembly.mirrored(requireImage(this, 'image', props.image ?? spec.image), mirror);
     const flags = this.flags(props, spec, podCidrs);
 
     const access = addControllerAccess(this, spec, {
@@ -99,7 +99,7 @@ export class CloudControllerManager extends Construct {
     this.workload = this.addWorkload(props, spec, pod);
     if (spec.nodeManagerImage) {
       this.nodeManager = addNodeManager(new Construct(this, 'node-manager'), {
-        image: mirrored(
+        image: assembly.mirrored(
           requireImage(this, 'cloud.nodeManagerImage', spec.nodeManagerImage),
           mirror,
         ),

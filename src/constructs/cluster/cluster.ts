@@ -26,6 +26,7 @@ import { harden } from '../security/hardening';
 import { addDns } from './dns';
 import { endpointOf } from './endpoint';
 import { addEtcd } from './etcd';
+import { imagesOf } from './images';
 import { addMetricsFirewall } from './monitoring';
 import { Nodes } from './nodes';
 import { ClusterProps } from './props';
@@ -103,6 +104,7 @@ export class Cluster extends Chart {
       podCidrs: this.podCidrs,
       serviceCidrs: this.serviceCidrs,
       imageMirror,
+      mirrored: (image) => assembly.mirrored(image, imageMirror),
       kubeProxyMode: proxyMode,
       nodeCount: props.controlPlane.length + workers.length,
       cloud: cloudNetworkOf(props.cloud, {
@@ -171,8 +173,11 @@ export class Cluster extends Chart {
     if (props.argoCd !== undefined) {
       this.argoCdApplication = installArgoCd(this, props.argoCd, imageMirror);
     }
-    assembly.readme = (finished, files) =>
-      clusterReadme({ assembly, finished, props, version, endpoint, networking, etcd }, files);
+    assembly.summarize = (finished, files) => {
+      const description = { assembly, finished, props, version, endpoint, networking, etcd };
+      const images = imagesOf(description, files);
+      return { images, readme: clusterReadme(description, images) };
+    };
   }
 
   /**

@@ -3,9 +3,10 @@ import { parseCidr } from '../../core/address';
 import { unique } from '../../core/collections';
 import { isData } from '../../core/data';
 import { invalid } from '../../core/errors';
+import { assemblyOf } from '../../synth/assemblies';
 import { coreDnsImage } from '../../upstream/coredns';
 import { DNS_DOMAIN, dnsAddressOf, SERVICE_SUBNET, TAINT_KEY } from '../../upstream/defaults';
-import { mirrored, requireImage } from '../../upstream/images';
+import { requireImage } from '../../upstream/images';
 import { addCoreDns } from '../dns/coredns';
 import { DnsObjects, DnsOptions } from '../dns/options';
 import { ClusterDocuments } from '../kubeadm/cluster-documents';
@@ -27,7 +28,7 @@ export function addDns(
   const image =
     options.image === undefined
       ? undefined
-      : mirrored(requireImage(cluster, 'dns.image', options.image), imageMirror);
+      : assemblyOf(cluster).mirrored(requireImage(cluster, 'dns.image', options.image), imageMirror);
   // As it tolerates the control planes' own taints, there is always a node for it.
   const tolerated = unique(controlPlane.flatMap(({ taints = [] }) => taints.map(({ key }) => key)));
   const keepsItOff = ({ key, effect }: NodeTaint): boolean =>

@@ -10,7 +10,6 @@ import { etcdRelease } from '../../upstream/etcd';
 import {
   defaultEtcdTag,
   kubernetesImage,
-  mirrored,
   requireImage,
   requireImageMirror,
 } from '../../upstream/images';
@@ -53,13 +52,11 @@ export class EtcdCluster extends Construct {
     );
     const release = etcdRelease(this, props.version ?? defaultEtcdTag(version));
     const mirror = requireImageMirror(this, props.imageMirror);
+    const { image = kubernetesImage('etcd', release.imageTag, undefined) } = props;
     const common = {
       members,
       release,
-      image:
-        props.image === undefined
-          ? kubernetesImage('etcd', release.imageTag, mirror)
-          : mirrored(requireImage(this, 'image', props.image), mirror),
+      image: assembly.mirrored(requireImage(this, 'image', image), mirror),
       dataDir: dataDirOf(this, props),
       metricsPort: metricsPortOf(this, props),
       exposesMetrics: props.metricsSources !== undefined,

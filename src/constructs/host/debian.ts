@@ -48,6 +48,8 @@ export const DEBIAN: OsFamily = {
     ...(isNode ? ['conntrack', 'openssl'] : []),
   ],
 
+  repository: kubernetesRepository,
+
   installScript(place, needs, { kubernetes, others, containerd }) {
     const versioned = others.filter((name) => name.includes('='));
     const unversioned = others.filter((name) => !name.includes('='));
@@ -75,13 +77,14 @@ apt_install --no-remove cri-tools || true`;
   },
 };
 
-function kubernetesSource(place: ErrorContext, { options, version }: PackageNeeds): string {
-  const official = `https://pkgs.k8s.io/core:/stable:/v1.${version.minor}/deb/`;
-  const repository = requirePublicUrl(
-    place,
-    'hosts.aptRepository',
-    options.aptRepository ?? official,
-  ).replace(/\/?$/, '/');
+function kubernetesRepository(place: ErrorContext, { options, version }: PackageNeeds): string {
+  const url = options.aptRepository ?? `https://pkgs.k8s.io/core:/stable:/v1.${version.minor}/deb/`;
+  return requirePublicUrl(place, 'hosts.aptRepository', url).replace(/\/?$/, '/');
+}
+
+function kubernetesSource(place: ErrorContext, needs: PackageNeeds): string {
+  const { options, version } = needs;
+  const repository = kubernetesRepository(place, needs);
   const keyUrls =
     options.aptKeyUrl === undefined
       ? keysOfMinors(`${repository}Release.key`, version.minor)

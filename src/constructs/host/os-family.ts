@@ -37,6 +37,8 @@ export interface OsFamily {
   readonly hasContainerd: boolean;
   /** What a host needs besides Kubernetes and its runtime, by this family's names. */
   packages(isNode: boolean): string[];
+  /** The URL of the Kubernetes packages, with a slash at its end. */
+  repository(place: ErrorContext, needs: PackageNeeds): string;
   /**
    * Bash that installs and holds, at the pinned version, the Kubernetes packages that its arguments
    * name. With no arguments it installs the whole list. It finishes what an interrupted run began.

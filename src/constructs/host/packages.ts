@@ -1,5 +1,7 @@
 import { ErrorContext, invalid, requireMatch, requireOneOf } from '../../core/errors';
 import { HOST_PATH } from '../../model/host-paths';
+import { PackageRecord } from '../../model/record';
+import { ANY_CONTAINERD } from '../../model/runtime';
 import { HostSetup } from '../../synth/host/draft';
 import { BootstrapStep, scriptFile } from '../../synth/host/script';
 import { DEFAULT_PATH } from '../../upstream/defaults';
@@ -7,7 +9,7 @@ import { chooseContainerd } from './containerd-package';
 import { DEBIAN } from './debian';
 import { floorSetup, RuntimeNeeds } from './floors';
 import { beforeInstalling } from './hooks';
-import { OsFamily, PackageNeeds } from './os-family';
+import { OsFamily, PackageList, PackageNeeds } from './os-family';
 import { RHEL } from './rhel';
 
 const FAMILIES = { debian: DEBIAN, rhel: RHEL };
@@ -51,11 +53,36 @@ function packageSetup(place: ErrorContext, os: OsFamily, needs: Needs): HostSetu
     requireMatch(place, 'a package', name, os.packagePattern, remedy),
   );
   const kubernetes = isNode ? ['kubeadm', 'kubelet', 'kubectl'] : ['kubelet'];
+  const list = { kubernetes, others, containerd: source };
   const script = scriptFile(
     HOST_PATH.installPackages,
     'Installs the named packages, or all.',
     beforeInstalling(options) +
-      os.installScript(place, needs, { kubernetes, others, containerd: source }),
+      os.installScript(place, needs, list),
   );
-  return { files: [script], steps: [INSTALL_PACKAGES], packages: [entry, ...tools] };
+  return {
+    files: [script],
+    steps: [INSTALL_PACKAGES],
+    packages: [entry, ...tools],
+    downloads: downloadsOf(list, os.repository(place, needs), needs),
+  };
+}
+
+function downloadsOf(
+  { kubernetes, others, containerd }: PackageList,
+  repository: string,
+  { options: { os = 'debian' }, version }: PackageNeeds,
+): PackageRecord[] {
+  const ofDistribution = [...others, ...(containerd === 'distribution' ? [ANY_CONTAINERD] : [])];
+  const pinned = typeof containerd === 'object' ? [containerd] : [];
+  return [
+    ...kubernetes.map((name) => ({ name, version: version.text, repository })),
+    ...['kubernetes-cni', 'cri-tools'].map((name) => ({ name, repository })),
+    ...pinned.map((each) => ({
+      name: 'containerd.io',
+      version: each.version,
+      repository: each.repository,
+    })),
+    ...ofDistribution.map((text) => text.split('=')).map(([name, pin]) => ({ name, version: pin })),
+  ].map((each) => ({ os, ...each }));
 }

@@ -70,12 +70,14 @@ export const RHEL: OsFamily = {
     ...(isNode ? ['conntrack-tools', 'openssl'] : []),
   ],
 
-  installScript(place, { options, version }, { kubernetes, others, containerd }) {
-    const repository = requirePublicUrl(
-      place,
-      'hosts.rpmRepository',
-      options.rpmRepository ?? `https://pkgs.k8s.io/core:/stable:/v1.${version.minor}/rpm/`,
-    ).replace(/\/?$/, '/');
+  repository(place, { options, version }) {
+    const url = options.rpmRepository ?? `https://pkgs.k8s.io/core:/stable:/v1.${version.minor}/rpm/`;
+    return requirePublicUrl(place, 'hosts.rpmRepository', url).replace(/\/?$/, '/');
+  },
+
+  installScript(place, needs, { kubernetes, others, containerd }) {
+    const { options, version } = needs;
+    const repository = this.repository(place, needs);
     const keyUrl = requirePublicUrl(
       place,
       'hosts.rpmKeyUrl',

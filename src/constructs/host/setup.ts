@@ -1,6 +1,6 @@
 import { Construct } from 'constructs';
 import { addIfNew, getOrAdd } from '../../core/collections';
-import { ErrorContext, requireInteger } from '../../core/errors';
+import { errorAt, ErrorContext, requireInteger } from '../../core/errors';
 import { memoize } from '../../core/memoize';
 import { Version } from '../../core/version';
 import { derived } from '../../model/cluster';
@@ -12,6 +12,7 @@ import { ClusterAssembly } from '../../synth/assembly';
 import { CLOUD_INIT } from '../../synth/host/cloud-init';
 import { HostDraft, HostSetup } from '../../synth/host/draft';
 import { HostOptions } from '../../synth/host/options';
+import { cloudConfigFile } from '../../synth/host/own-cloud-config';
 import { kubernetesImage } from '../../upstream/images';
 import { factsOf } from '../../upstream/minors';
 import { caCertificateFiles, trustSetup } from './ca-certificates';
@@ -63,6 +64,11 @@ export function prepareHosts(
       });
     host.ssh = requireLogin(at, options.ssh);
     host.userData = (options.cloudInit ?? true) ? CLOUD_INIT : undefined;
+    if (host.userData && options.cloudConfig !== undefined) {
+      host.addFile(at, cloudConfigFile(at, options.cloudConfig));
+    } else if (host.options?.cloudConfig !== undefined) {
+      throw errorAt(at, 'cloudConfig goes into user data, which cloudInit turns off. Remove one.');
+    }
     if (host.options?.userDataLimit !== undefined) {
       host.userDataLimit = requireLimit(at, host.options.userDataLimit);
     }
@@ -74,10 +80,11 @@ export function prepareHosts(
     // First, since the commands of a HostFile that was declared earlier must find the proxy.
     host.derivations.unshift((draft) => addNetwork(draft, network));
     host.derive((draft) => {
-      for (const { files, steps, packages } of setupFor(finishedSettings(draft))) {
+      for (const { files, steps, packages, downloads = [] } of setupFor(finishedSettings(draft))) {
         files.forEach((file) => draft.addFile(file));
         steps.forEach((step) => draft.addStep(step));
         draft.packages ??= packages;
+        draft.downloads.push(...downloads);
       }
     });
     host.derive(addShutdownDelay);

@@ -15,7 +15,7 @@ import { addCriticalObject } from '../../synth/k8s/objects';
 import { containerEnv, podField } from '../../synth/k8s/pod-env';
 import { quantities } from '../../synth/k8s/quantities';
 import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
-import { kubernetesImage, mirrored, requireImage, requireImageMirror } from '../../upstream/images';
+import { kubernetesImage, requireImage, requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
 import { HostMount, podMounts, requireMounts } from '../../upstream/mount';
 import { kubeconfigFor, kubeProxyConfig, modeOf } from './config';
@@ -185,11 +185,10 @@ export class KubeProxy extends Construct {
     return addCriticalObject(this, 'daemon-set', manifest);
   }
 
-  private imageOf({ image, imageMirror }: KubeProxyProps, version: Version): string {
-    const mirror = requireImageMirror(this, imageMirror);
-    return image === undefined
-      ? kubernetesImage(NAME, `v${version.text}`, mirror)
-      : mirrored(requireImage(this, 'image', image), mirror);
+  private imageOf(props: KubeProxyProps, version: Version): string {
+    const mirror = requireImageMirror(this, props.imageMirror);
+    const { image = kubernetesImage(NAME, `v${version.text}`, undefined) } = props;
+    return assemblyOf(this).mirrored(requireImage(this, 'image', image), mirror);
   }
 
   private updateStrategyOf(props: KubeProxyProps): k8s.DaemonSetUpdateStrategy {

@@ -3,7 +3,6 @@ import { errorAt, requireOneOf } from '../../core/errors';
 import { Version } from '../../core/version';
 import { Port } from '../../synth/assembly';
 import { calicoAnswersProbes } from '../../upstream/cloud-controllers';
-import { mirrored } from '../../upstream/images';
 import { entryFrom } from '../../upstream/minors';
 import {
   chartOrigin,
@@ -110,7 +109,7 @@ export class Calico extends Cni {
       crdChart: version.minor >= SINCE.crdChart ? 'crd.projectcalico.org.v1' : undefined,
       version: `v${version.text}`,
       values: chartValues(place, values, this.props),
-      images: imagesOf(version).map((image) => mirrored(image, mirror)),
+      images: imagesOf(version).map(context.mirrored),
     };
     return {
       workload: { chart },

@@ -115,7 +115,7 @@ export class Cilium extends Cni {
         `${REGISTRY}/cilium:v${version}`,
         `${REGISTRY}/operator-generic:v${version}`,
         ...(envoyTag ? [`${REGISTRY}/cilium-envoy:${envoyTag}`] : []),
-      ].map((image) => mirrored(image, context.imageMirror)),
+      ].map(context.mirrored),
     };
     const ports = [
       ...(tunnel ? [betweenNodes('8472/udp', 'Cilium VXLAN')] : []),

@@ -23,6 +23,8 @@ export interface NetworkContext {
   readonly podCidrs: string[];
   readonly serviceCidrs: string[];
   readonly imageMirror?: string;
+  /** The name of an image in that mirror. */
+  readonly mirrored: (image: string) => string;
   readonly kubeProxyMode?: string;
   readonly nodeCount: number;
   readonly cloud?: CloudNetwork;

@@ -5,7 +5,7 @@ import { Port } from '../../synth/assembly';
 import { k8s } from '../../synth/k8s/k8s';
 import { apiServerEnv, containerEnv, podField } from '../../synth/k8s/pod-env';
 import { allow } from '../../synth/k8s/rbac';
-import { mirrored, requireImage } from '../../upstream/images';
+import { requireImage } from '../../upstream/images';
 import { betweenNodes, Cni, CniSpec, NetworkContext, podRanges } from './cni';
 
 /** Settings of Flannel. */
@@ -164,7 +164,7 @@ export class Flannel extends Cni {
 
   private pod(context: NetworkContext): k8s.PodSpec {
     const imageOf = (field: string, image: string): string =>
-      mirrored(requireImage(context.place, `cni.${field}`, image), context.imageMirror);
+      context.mirrored(requireImage(context.place, `cni.${field}`, image));
     const image = imageOf('image', this.props.image ?? IMAGE);
     return {
       serviceAccountName: 'flannel',

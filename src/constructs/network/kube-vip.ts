@@ -10,7 +10,7 @@ import { HostOptions } from '../../synth/host/options';
 import { k8s } from '../../synth/k8s/k8s';
 import { containerEnv, podField, requireEnv } from '../../synth/k8s/pod-env';
 import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
-import { mirrored, requireImage } from '../../upstream/images';
+import { requireImage } from '../../upstream/images';
 import { factsOf } from '../../upstream/minors';
 
 /** kube-vip, which keeps the API's address on one healthy control plane and announces it by ARP. */
@@ -155,7 +155,7 @@ function staticPod(scope: Construct, options: KubeVipOptions, context: KubeVipCo
       containers: [
         {
           name: 'kube-vip',
-          image: mirrored(image, context.imageMirror),
+          image: assemblyOf(scope).mirrored(image, context.imageMirror),
           args: ['manager'],
           env,
           securityContext: { capabilities: { drop: ['ALL'], add: ['NET_ADMIN', 'NET_RAW'] } },

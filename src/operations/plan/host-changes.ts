@@ -195,7 +195,7 @@ function classifyRemoval(
   changes: HostChanges,
   path: string,
 ): boolean {
-  if (isAuthorityFile(before, path)) {
+  if (isAuthorityFile(before, path) || path === HOST_PATH.cloudConfig) {
     return false;
   }
   if (isInFolder(path, HOST_PATH.bootstrapFolder)) {

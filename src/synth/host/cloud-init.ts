@@ -4,11 +4,12 @@ import { HOST_YAML_MARKER } from '../../core/marker';
 import { memoize } from '../../core/memoize';
 import { dump, withoutDocumentEnd } from '../../core/yaml';
 import { HOST_PATH } from '../../model/host-paths';
+import { splitCloudConfig } from './own-cloud-config';
 import { packedUserData } from './packed-user-data';
 import { UserDataFile, UserDataFormat } from './user-data';
 
 const HEADER = `#cloud-config\n${HOST_YAML_MARKER}\n`;
-const RUN_SCRIPT = dump({ runcmd: [[HOST_PATH.bootstrapScript]] });
+const ASCII = /^\p{ASCII}*$/u;
 
 /** Text that YAML's literal block holds as it is. Writing that directly saves a twentieth of a fleet's time. */
 const ORDINARY_LINES = /^(?=[!-~])[ -~\n]*[!-~]\n$/;
@@ -32,13 +33,13 @@ function sharedByHosts(entryOf: (file: UserDataFile) => string): (file: UserData
 }
 
 function userDataParts(files: readonly UserDataFile[]): string[] {
-  return framed(files.map(readableEntry));
+  return framed(files, readableEntry);
 }
 
 /** From the most readable to the smallest. */
 const FORMS: ((files: readonly UserDataFile[]) => string)[] = [
   (files) => userDataParts(files).join(''),
-  (files) => framed(files.map(shortestEntry)).join(''),
+  (files) => framed(files, shortestEntry).join(''),
   compressedMessage,
   (files) => packedUserData(files, 'zlib'),
   (files) => packedUserData(files, 'lzma'),
@@ -64,7 +65,7 @@ function userDataFits(files: readonly UserDataFile[], limit: number): boolean {
   const isScript = ({ mode }: UserDataFile): number => Number(mode === '0755');
   const order = (a: UserDataFile, b: UserDataFile): number =>
     isScript(b) - isScript(a) || b.text.length - a.text.length;
-  for (const file of size <= limit ? [] : [...files].sort(order)) {
+  for (const file of size <= limit ? [] : [...splitCloudConfig(files)[1]].sort(order)) {
     if (size <= limit) {
       return true;
     }
@@ -86,8 +87,11 @@ function shortestEntry(file: UserDataFile): string {
 export function compressedMessage(files: readonly UserDataFile[]): string {
   // cloud-init garbles what is not ASCII in a compressed message.
   const asciiEntry = (file: UserDataFile): string =>
-    /^\p{ASCII}*$/u.test(file.text) ? readableEntry(file) : compressedEntry(file);
-  const userData = framed(files.map(asciiEntry)).join('');
+    ASCII.test(file.text) ? readableEntry(file) : compressedEntry(file);
+  const userData = framed(files, asciiEntry).join('');
+  if (!ASCII.test(userData)) {
+    return userData;
+  }
   // Shorter blocks keep the keys' statistics apart from the text's, which saves about 2%.
   const body = gzipSync(userData, { level: 9, memLevel: 6 })
     .toString('base64')
@@ -101,8 +105,14 @@ function entryFor({ path, mode, owner }: UserDataFile, body: object): string {
   return withoutDocumentEnd(dump([{ path, permissions: mode, owner, defer, ...body }]));
 }
 
-function framed(entries: readonly string[]): string[] {
-  return [HEADER, 'write_files:\n', ...entries, RUN_SCRIPT];
+const runcmd = memoize(
+  (commands: unknown[]) => dump({ runcmd: [...commands, [HOST_PATH.bootstrapScript]] }),
+  (commands) => JSON.stringify(commands),
+);
+
+function framed(all: readonly UserDataFile[], entryOf: (file: UserDataFile) => string): string[] {
+  const [{ settings, writeFiles, commands }, files] = splitCloudConfig(all);
+  return [HEADER, `${settings}write_files:\n${writeFiles}`, ...files.map(entryOf), runcmd(commands)];
 }
 
 export const CLOUD_INIT: UserDataFormat = {

@@ -1,7 +1,7 @@
 import { ErrorContext } from '../../core/errors';
 import { ClusterModel } from '../../model/cluster';
 import { Host } from '../../model/host';
-import { CertificateRequest } from '../../model/record';
+import { CertificateRequest, PackageRecord } from '../../model/record';
 import { FileSpec, HostFiles } from './file';
 import { BootstrapStep } from './script';
 
@@ -26,6 +26,8 @@ export class HostDraft {
   /** What `render` must issue, by id. */
   public readonly certificates: Record<string, CertificateRequest> = {};
   public packages?: string[];
+  /** Its part of the cluster's list of packages. */
+  public readonly downloads: PackageRecord[] = [];
 
   constructor(
     public readonly name: string,
@@ -65,4 +67,5 @@ export interface HostSetup {
   readonly files: FileSpec[];
   readonly steps: BootstrapStep[];
   readonly packages?: string[];
+  readonly downloads?: PackageRecord[];
 }

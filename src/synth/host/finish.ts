@@ -3,7 +3,7 @@ import { nonEmpty } from '../../core/data';
 import { ClusterModel } from '../../model/cluster';
 import { FileEffects, stepChecksum } from '../../model/effects';
 import { HOST_PATH } from '../../model/host-paths';
-import { CertificateRequest, HostRecord } from '../../model/record';
+import { CertificateRequest, HostRecord, PackageRecord } from '../../model/record';
 import { HostDraft } from './draft';
 import { FileSpec, SynthesizedFile, synthesizeFile } from './file';
 import { addFirewall } from './firewall';
@@ -15,6 +15,7 @@ export interface FinishedHost {
   readonly files: SynthesizedFile[];
   readonly record: HostRecord;
   readonly certificates: Record<string, CertificateRequest>;
+  readonly downloads: PackageRecord[];
 }
 
 /** Adds all that derives from a host's documents, which `declared` holds as they will be written. */
@@ -65,7 +66,7 @@ export function finishHost(
       ]),
     ),
   };
-  return { files, record, certificates: draft.certificates };
+  return { files, record, certificates: draft.certificates, downloads: draft.downloads };
 }
 
 function stepRecords(steps: BootstrapStep[], files: SynthesizedFile[]): HostRecord['steps'] {

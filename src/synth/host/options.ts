@@ -106,6 +106,14 @@ export interface HostOptions extends PackageOptions {
    */
   readonly cloudInit?: boolean;
   /**
+   * Your own cloud-config, such as `users` or `ssh_authorized_keys`, which goes into the user data.
+   * Its `write_files` and `runcmd` come before the library's. It acts only at a machine's first boot.
+   *
+   * @default - none
+   */
+  // eslint-disable-next-line @typescript-eslint/no-explicit-any -- jsii's type for free-form data
+  readonly cloudConfig?: Record<string, any>;
+  /**
    * The most bytes of user data that your provider takes.
    *
    * @default - the cloud's limit, or none

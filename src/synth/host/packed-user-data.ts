@@ -1,7 +1,9 @@
 // The smallest user data that is still text: a compressed Python program that writes the files and
 // runs the bootstrap script. Every machine with cloud-init has Python, with zlib and lzma.
 import { deflateSync } from 'node:zlib';
+import { dump, withoutDocumentEnd } from '../../core/yaml';
 import { HOST_PATH } from '../../model/host-paths';
+import { splitCloudConfig } from './own-cloud-config';
 import { UserDataFile } from './user-data';
 
 /** By the name of the Python module that undoes it. lzma is a twentieth smaller, and far slower. */
@@ -17,13 +19,14 @@ const [FIRST_DIGIT, BASE] = [33, 94];
 
 /** The data goes to standard input, since a command line would show its secrets. */
 export function packedUserData(
-  files: readonly UserDataFile[],
+  all: readonly UserDataFile[],
   compressor: keyof typeof COMPRESSORS,
 ): string {
+  const [{ settings, writeFiles, commands }, files] = splitCloudConfig(all);
   const data = COMPRESSORS[compressor](Buffer.from(programThatWrites(files)));
   return `#cloud-config
-runcmd:
-- |
+${settings}${writeFiles && `write_files:\n${writeFiles}`}runcmd:
+${commands.map((command) => withoutDocumentEnd(dump([command]))).join('')}- |
  python3 -c 'import ${compressor}
  n=0
  for c in input():n=n*${BASE}+ord(c)-${FIRST_DIGIT}

@@ -6,6 +6,7 @@ import { NetworkContext } from '../../../src/constructs/network/cni';
 import { addKubeVip } from '../../../src/constructs/network/kube-vip';
 import { parseVersion } from '../../../src/core/version';
 import { addAssembly, assemblyOf } from '../../../src/synth/assemblies';
+import { mirrored } from '../../../src/upstream/images';
 import { clusterChart } from '../cloud/support';
 
 export const IPV4 = '10.244.0.0/16';
@@ -16,6 +17,7 @@ export const minor = (n: number) => ({ version: parseVersion(`1.${n}.0`)! });
 export function install(cni: Cni, context: Partial<NetworkContext> = {}) {
   const chart = clusterChart();
   const spec = cni._describe({
+    mirrored: (image) => mirrored(image, context.imageMirror),
     place: 'prod/cni',
     ...minor(34),
     endpoint: { host: '10.0.0.10', port: 8443 },

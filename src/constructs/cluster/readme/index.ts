@@ -1,7 +1,7 @@
 import { markdownBlock, markdownCode, markdownText } from '../../../core/markdown';
 import { listed } from '../../../core/wording';
 import { sharedTokenNote, usesSharedToken } from '../../../model/pool-tokens';
-import { SourceFile } from '../../../model/read/source';
+import { ImageRecord } from '../../../model/record';
 import { bootstrapTasks, bootstrapTasksByHand } from './bootstrap';
 import { certificateSection } from './certificates';
 import { commandsOf, commandTable } from './commands';
@@ -10,8 +10,8 @@ import { diagram } from './diagram';
 import { addressPlan, imageList, portTable } from './inventory';
 import { restoreTasks } from './restore';
 
-/** The README of one cluster's folder. `files` are the other files of that folder. */
-export function clusterReadme(cluster: Description, files: readonly SourceFile[]): string {
+/** The README of one cluster's folder. */
+export function clusterReadme(cluster: Description, images: readonly ImageRecord[]): string {
   const { assembly, props, version, etcd } = cluster;
   const canRestore = etcd.isStacked || etcd.external !== undefined;
   const sections = [
@@ -26,7 +26,7 @@ export function clusterReadme(cluster: Description, files: readonly SourceFile[]
     '## Ports',
     portTable(cluster),
     '## Images',
-    imageList(cluster, files),
+    imageList(images),
     props.initialized ? '## Adding a host' : '## From nothing to Argo CD',
     numbered(bootstrapTasks(cluster)),
     '### By hand',

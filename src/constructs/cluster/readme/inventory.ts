@@ -1,18 +1,13 @@
 import { hostPort } from '../../../core/address';
 import { unique } from '../../../core/collections';
-import { isData } from '../../../core/data';
 import { markdownCode, markdownTable, markdownText } from '../../../core/markdown';
 import { Member, membersOfEtcd } from '../../../model/etcd-member';
-import { FOLDER } from '../../../model/layout';
 import { controllerPortsOn, kubeletPorts, kubeProxyPorts } from '../../../model/ports';
-import { SourceFile } from '../../../model/read/source';
+import { ImageRecord } from '../../../model/record';
 import { settingAcross } from '../../../model/settings';
 import { HttpUrl, portsOf } from '../../../model/urls';
 import { Port } from '../../../synth/assembly';
-import { coreDnsImage, DnsImageSettings } from '../../../upstream/coredns';
 import { DEFAULT_NODE_PORTS } from '../../../upstream/defaults';
-import { defaultEtcdTag, kubernetesImage } from '../../../upstream/images';
-import { factsOf } from '../../../upstream/minors';
 import { Description } from './description';
 
 export function addressPlan({ endpoint, networking }: Description): string {
@@ -90,47 +85,6 @@ export function portTable({ assembly, finished, props, etcd }: Description): str
   );
 }
 
-export function imageList(cluster: Description, files: readonly SourceFile[]): string {
-  const pods = files
-    .filter(({ path }) => path.includes(`/${FOLDER.manifests}/`))
-    .flatMap((file) => file.documents ?? []);
-  const images = [...kubeadmImages(cluster), ...pods.flatMap(imagesIn), ...cluster.assembly.images];
-  return unique(images)
-    .sort()
-    .map((image) => `- ${markdownCode(image)}`)
-    .join('\n');
-}
-
-function kubeadmImages({ props, version, etcd, finished }: Description): string[] {
-  const { pauseTag } = factsOf(version);
-  const { imageRepository, etcd: ownEtcd } = props.clusterConfig ?? {};
-  const registry = imageRepository ?? props.imageMirror;
-  const local = { ...etcd.config?.local, ...ownEtcd?.local };
-  return [
-    ...['kube-apiserver', 'kube-controller-manager', 'kube-scheduler'].map((name) =>
-      kubernetesImage(name, `v${version.text}`, registry),
-    ),
-    kubernetesImage('pause', pauseTag, props.imageMirror),
-    coreDnsImage(version, finished.config().raw as DnsImageSettings),
-    ...(etcd.isStacked
-      ? [
-          kubernetesImage(
-            'etcd',
-            local.imageTag ?? defaultEtcdTag(version),
-            local.imageRepository ?? registry,
-          ),
-        ]
-      : []),
-  ];
-}
-
-function imagesIn(value: unknown): string[] {
-  if (!isData(value)) {
-    return [];
-  }
-  const containers = [value.initContainers, value.containers].flat().filter(isData);
-  return [
-    ...containers.flatMap(({ image }) => (typeof image === 'string' ? image : [])),
-    ...[value.spec, value.template, value.jobTemplate].flatMap(imagesIn),
-  ];
+export function imageList(images: readonly ImageRecord[]): string {
+  return images.map(({ target }) => `- ${markdownCode(target)}`).join('\n');
 }

@@ -143,6 +143,8 @@ function recordChanges(before: ClusterFolder, after: ClusterFolder): Change[] {
     ...record,
     hosts: undefined,
     helmReleases: undefined,
+    images: undefined,
+    packages: undefined,
   }));
   const facts = fieldChanges(oldFacts, newFacts)
     .filter(({ field }) => !field.startsWith('certificates.'))

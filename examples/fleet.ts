@@ -1,6 +1,6 @@
 import { App, Chart } from 'cdk8s';
 import { ConfigMap } from 'cdk8s-plus-27';
-import { ArgoCdApplicationSet, Cluster, Flannel } from 'cdk8s-kubeadm';
+import { ArgoCdApplicationSet, Calico, Cluster } from 'cdk8s-kubeadm';
 
 /** A loop over sites that route to each other, and one Argo CD that syncs them all. */
 export function fleet(app: App, kubernetesVersion = '1.36.7'): void {
@@ -11,7 +11,7 @@ export function fleet(app: App, kubernetesVersion = '1.36.7'): void {
       podCidrs: [`10.${100 + index}.0.0/16`],
       serviceCidrs: [`10.200.${index}.0/24`],
       connectedNetworks: ['wan'],
-      cni: new Flannel(),
+      cni: new Calico({ unattended: true }),
     });
     new ConfigMap(cluster, 'site', {
       metadata: { name: 'site', namespace: 'default' },

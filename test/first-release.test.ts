@@ -39,6 +39,7 @@ test("its app gives every program the same settings: only the library's own mach
 
   expect(Object.keys(current)).toEqual(expect.arrayContaining(Object.keys(released)));
   expect(namesOf(Object.keys(current).filter((file) => !(file in released)))).toEqual([
+    '.argocd-source.yaml',
     'renew-certificates',
     'renew-certificates.service',
     'renew-certificates.timer',

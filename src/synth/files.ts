@@ -19,7 +19,13 @@ import {
   userDataPath,
 } from '../model/layout';
 import { SourceFile, SourceGroup } from '../model/read/source';
-import { CertificateRequest, ClusterRecord, HostRecord, PackageRecord, RECORD_FORMAT } from '../model/record';
+import {
+  CertificateRequest,
+  ClusterRecord,
+  HostRecord,
+  PackageRecord,
+  RECORD_FORMAT,
+} from '../model/record';
 import { argoCdSource } from './argocd-source';
 import type { ClusterAssembly } from './assembly';
 import { Content, FileSpec, SynthesizedFile, synthesizeFile } from './host/file';

@@ -37,7 +37,11 @@ function describe(props: Partial<ClusterProps>, values = {}): void {
       controlPlane: [CONTROL_PLANE],
       workers: [WORKER],
       apiServer: { extraArgs: QUICK_STOP },
-      helm: { baseUrl: SERVER, version: HELM_VERSION, checksums: { amd64: checksum, arm64: checksum } },
+      helm: {
+        baseUrl: SERVER,
+        version: HELM_VERSION,
+        checksums: { amd64: checksum, arm64: checksum },
+      },
       argoCd: { repoUrl: REPOSITORY, chartRepository: SERVER, chartVersion: '1.0.0' },
       ...props,
     },
@@ -118,32 +122,38 @@ step("Argo CD's chart waits for a worker, also through a power cut", async (lab)
   expect(leaksIn(await lab.host('cp-1').logs(), deployment)).toEqual([]);
 });
 
-step('real Argo CD opens the repository with its key, and takes all over with no restart', async (lab) => {
-  await lab.untilNodesReady();
-  const before = await daemonPods(lab);
-  expect(before).toHaveLength(4);
-  const folder = path.join(lab.folder, 'argocd');
-  const scripts = argoCdScripts(folder, lab.operator.kubeconfig);
-  const hostKey = fs.readFileSync(`${lab.operator.hostKey}.pub`);
-  fs.writeFileSync(`${folder}/ssh_known_hosts`, `${WORKER.address} ${hostKey}`);
-  scripts.forEach((script) => lab.operator.start(script));
+step(
+  'real Argo CD opens the repository with its key, and takes all over with no restart',
+  async (lab) => {
+    await lab.untilNodesReady();
+    const before = await daemonPods(lab);
+    expect(before).toHaveLength(4);
+    const folder = path.join(lab.folder, 'argocd');
+    const scripts = argoCdScripts(folder, lab.operator.kubeconfig);
+    const hostKey = fs.readFileSync(`${lab.operator.hostKey}.pub`);
+    fs.writeFileSync(`${folder}/ssh_known_hosts`, `${WORKER.address} ${hostKey}`);
+    scripts.forEach((script) => lab.operator.start(script));
 
-  await untilAllSynced();
-  expect(await daemonPods(lab)).toEqual(before);
-});
+    await untilAllSynced();
+    expect(await daemonPods(lab)).toEqual(before);
+  },
+);
 
-step("apply leaves an add-on's change to Argo CD, and takes the first boot's files away", async (lab) => {
-  const word = async () => (await lab.get('-n', 'network', 'bridge', 'cni0')).spec.word;
-  describe({ initialized: true }, { word: 'second' });
-  expect(await apply(lab, '--from previous/lab')).toMatch(/merge/i);
-  expect(await word()).toBe('first');
-  await lab.host('cp-1').sh(`test ! -e ${HOST_PATH.bootstrapFolder}`);
+step(
+  "apply leaves an add-on's change to Argo CD, and takes the first boot's files away",
+  async (lab) => {
+    const word = async () => (await lab.get('-n', 'network', 'bridge', 'cni0')).spec.word;
+    describe({ initialized: true }, { word: 'second' });
+    expect(await apply(lab, '--from previous/lab')).toMatch(/merge/i);
+    expect(await word()).toBe('first');
+    await lab.host('cp-1').sh(`test ! -e ${HOST_PATH.bootstrapFolder}`);
 
-  await merge(lab);
-  await untilAllSynced();
-  expect(await word()).toBe('second');
-  await expectInSync(lab);
-});
+    await merge(lab);
+    await untilAllSynced();
+    expect(await word()).toBe('second');
+    await expectInSync(lab);
+  },
+);
 
 step('with self-heal on, a minor upgrade by apply and merge ends in sync', async (lab) => {
   const proxyImage = async () =>
@@ -166,6 +176,9 @@ step('with self-heal on, a minor upgrade by apply and merge ends in sync', async
   await apply(lab);
   expect(await proxyImage()).toContain(NEW);
   const { items } = await lab.get('nodes');
-  expect(items.map(({ status }: any) => status.nodeInfo.kubeletVersion.slice(1, 7))).toEqual([NEW, NEW]);
+  expect(items.map(({ status }: any) => status.nodeInfo.kubeletVersion.slice(1, 7))).toEqual([
+    NEW,
+    NEW,
+  ]);
   await expectInSync(lab);
 });

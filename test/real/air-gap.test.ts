@@ -64,7 +64,9 @@ test('the mirror gets every image, chart and package, and Helm', async () => {
   write('registry.yaml', `{version: "0.1", storage: {inmemory: {}}, http: {addr: "${REGISTRY}"}}`);
   network = await Network.create();
   const registry = `${unpackedDebian(['docker-registry'])}/usr/bin/docker-registry`;
-  network.start('sh', ['-c', `exec ${registry} serve registry.yaml >registry.log 2>&1`], { cwd: workspace.root });
+  network.start('sh', ['-c', `exec ${registry} serve registry.yaml >registry.log 2>&1`], {
+    cwd: workspace.root,
+  });
   packCharts(`${workspace.root}/web`, WEB);
   const serve = ['httpd', '-f', '-p', new URL(WEB).host, '-h', `${workspace.root}/web`];
   network.start(`${labPackages()}/bin/busybox`, serve);

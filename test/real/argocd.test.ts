@@ -79,7 +79,10 @@ function merge(change: Partial<typeof wanted>): void {
 function workloads(): Record<string, string> {
   const { items } = JSON.parse(kubectl(['get', 'daemonsets,deployments', '-A', '-o', 'json']));
   return Object.fromEntries(
-    items.map(({ metadata, spec }: any) => [metadata.name, { uid: metadata.uid, pod: spec.template }]),
+    items.map(({ metadata, spec }: any) => [
+      metadata.name,
+      { uid: metadata.uid, pod: spec.template },
+    ]),
   );
 }
 
@@ -175,10 +178,13 @@ test.each([
   { path: 'dist/prod' },
   { path: 'dist/prod', directory: { recurse: true } },
   { path: 'dist', directory: { recurse: true } },
-])('an Application with the source %j finds each object once, and no file of a host', async (source) => {
-  const { status } = await applications.get(BOOTSTRAP);
-  expect(await objectsFoundWith(source)).toEqual(titlesIn(status));
-});
+])(
+  'an Application with the source %j finds each object once, and no file of a host',
+  async (source) => {
+    const { status } = await applications.get(BOOTSTRAP);
+    expect(await objectsFoundWith(source)).toEqual(titlesIn(status));
+  },
+);
 
 test("with several clusters in dist, the guide's settings find the objects of one", async () => {
   const { status } = await applications.get(BOOTSTRAP);
@@ -203,7 +209,9 @@ test('guarded objects and add-ons stay when the Application is deleted with all 
   merge({ props: { ...wanted.props, cloud: new HetznerCloud() }, site: 'north' });
   await applications.untilSynced(BOOTSTRAP);
   const before = workloads();
-  const cascade = { metadata: { finalizers: ['resources-finalizer.argocd.argoproj.io/background'] } };
+  const cascade = {
+    metadata: { finalizers: ['resources-finalizer.argocd.argoproj.io/background'] },
+  };
   const application = ['-n', 'argocd', 'application', BOOTSTRAP];
   kubectl(['patch', ...application, '--type=merge', '-p', JSON.stringify(cascade)]);
   kubectl(['delete', ...application]);
@@ -221,7 +229,11 @@ test('the ApplicationSet gives each cluster an Application, which syncs', async 
       apiVersion: 'v1',
       kind: 'Secret',
       metadata: { name: 'prod', namespace: 'argocd', labels },
-      stringData: { name: 'prod', server: clusters[0].cluster.server, config: JSON.stringify(config) },
+      stringData: {
+        name: 'prod',
+        server: clusters[0].cluster.server,
+        config: JSON.stringify(config),
+      },
     },
   ]);
   merge({

@@ -61,14 +61,24 @@ export class Applications {
   constructor(private readonly kubectl: (args: string[]) => string | Promise<string>) {}
 
   public async get(name: string): Promise<any> {
-    return JSON.parse(await this.kubectl(['-n', 'argocd', 'get', 'application', name, '-o', 'json']));
+    return JSON.parse(
+      await this.kubectl(['-n', 'argocd', 'get', 'application', name, '-o', 'json']),
+    );
   }
 
   /** Has Argo CD compare it with git now, as a webhook would, and gives the result. */
   public async refreshed(name: string): Promise<any> {
     const key = 'argocd.argoproj.io/refresh';
     await until(`${name} exists`, () =>
-      this.kubectl(['-n', 'argocd', 'annotate', '--overwrite', 'application', name, `${key}=normal`]),
+      this.kubectl([
+        '-n',
+        'argocd',
+        'annotate',
+        '--overwrite',
+        'application',
+        name,
+        `${key}=normal`,
+      ]),
     );
     return until(`${name} is refreshed`, async () => {
       const application = await this.get(name);

@@ -22,239 +22,101 @@ write_files:
 
     [plugins."io.containerd.grpc.v1.cri".containerd.runtimes.runc.options]
     SystemdCgroup = true
-- path: /etc/kubernetes/bootstrap/manifests/flannel.k8s.yaml
+- path: /etc/kubernetes/bootstrap/helm/tigera-operator.values.yaml
   permissions: "0644"
   content: |
-    apiVersion: v1
-    kind: Namespace
-    metadata:
-      annotations:
-        argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      labels:
-        pod-security.kubernetes.io/audit: privileged
-        pod-security.kubernetes.io/enforce: privileged
-        pod-security.kubernetes.io/warn: privileged
-      name: kube-flannel
-    ---
-    apiVersion: v1
-    kind: ServiceAccount
-    metadata:
-      annotations:
-        argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      name: flannel
-      namespace: kube-flannel
-    ---
-    apiVersion: rbac.authorization.k8s.io/v1
-    kind: ClusterRole
-    metadata:
-      annotations:
-        argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      name: flannel
-    rules:
-      - apiGroups:
-          - ""
-        resources:
-          - pods
-        verbs:
-          - get
-      - apiGroups:
-          - ""
-        resources:
-          - nodes
-        verbs:
-          - get
-          - list
-          - watch
-      - apiGroups:
-          - ""
-        resources:
-          - nodes/status
-        verbs:
-          - patch
-    ---
-    apiVersion: rbac.authorization.k8s.io/v1
-    kind: ClusterRoleBinding
-    metadata:
-      annotations:
-        argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      name: flannel
-    roleRef:
-      apiGroup: rbac.authorization.k8s.io
-      kind: ClusterRole
-      name: flannel
-    subjects:
-      - kind: ServiceAccount
-        name: flannel
-        namespace: kube-flannel
-    ---
-    apiVersion: v1
-    kind: ConfigMap
-    metadata:
-      annotations:
-        argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      labels:
-        app: flannel
-        tier: node
-      name: kube-flannel-cfg
-      namespace: kube-flannel
-    data:
-      cni-conf.json: |
-        {
-          "name": "cbr0",
-          "cniVersion": "0.3.1",
-          "plugins": [
-            {
-              "type": "flannel",
-              "delegate": {
-                "hairpinMode": true,
-                "isDefaultGateway": true
-              }
-            },
-            {
-              "type": "portmap",
-              "capabilities": {
-                "portMappings": true
-              }
-            }
-          ]
-        }
-      net-conf.json: |
-        {
-          "Network": "10.100.0.0/16",
-          "EnableNFTables": false,
-          "Backend": {
-            "Type": "vxlan"
-          }
-        }
-    ---
-    apiVersion: apps/v1
-    kind: DaemonSet
-    metadata:
-      annotations:
-        argocd.argoproj.io/sync-options: Prune=false,Delete=false
-      labels:
-        app: flannel
-        tier: node
-      name: kube-flannel-ds
-      namespace: kube-flannel
-    spec:
-      selector:
-        matchLabels:
-          app: flannel
-      template:
-        metadata:
-          annotations:
-            cdk8s-kubeadm/config-checksum: 02701732b8348b12044574b7880653e91692535697f0926f406b4a51474e25f9
-          labels:
-            app: flannel
-            tier: node
-        spec:
-          containers:
-            - args:
-                - --ip-masq=true
-                - --kube-subnet-mgr=true
-                - --healthz-ip=127.0.0.1
-                - --healthz-port=8081
-                - --iface=$(NODE_IP)
-              command:
-                - /opt/bin/flanneld
-              env:
-                - name: POD_NAME
-                  valueFrom:
-                    fieldRef:
-                      fieldPath: metadata.name
-                - name: POD_NAMESPACE
-                  valueFrom:
-                    fieldRef:
-                      fieldPath: metadata.namespace
-                - name: NODE_IP
-                  valueFrom:
-                    fieldRef:
-                      fieldPath: status.hostIP
-                - name: KUBERNETES_SERVICE_HOST
-                  value: 192.168.0.10
-                - name: KUBERNETES_SERVICE_PORT
-                  value: "6443"
-              image: ghcr.io/flannel-io/flannel:v0.28.9
-              livenessProbe:
-                failureThreshold: 6
-                httpGet:
-                  host: 127.0.0.1
-                  path: /healthz
-                  port: 8081
-                initialDelaySeconds: 10
-              name: kube-flannel
-              readinessProbe:
-                failureThreshold: 6
-                httpGet:
-                  host: 127.0.0.1
-                  path: /readyz
-                  port: 8081
-                initialDelaySeconds: 10
-              resources:
-                requests:
-                  cpu: 100m
-                  memory: 50Mi
-              securityContext:
-                capabilities:
-                  add:
-                    - NET_ADMIN
-                    - NET_RAW
-              volumeMounts:
-                - mountPath: /run/flannel
-                  name: run
-                - mountPath: /etc/kube-flannel/
-                  name: flannel-cfg
-                - mountPath: /run/xtables.lock
-                  name: xtables-lock
-          hostNetwork: true
-          initContainers:
-            - args:
-                - -f
-                - /flannel
-                - /opt/cni/bin/flannel
-              command:
-                - cp
-              image: ghcr.io/flannel-io/flannel-cni-plugin:v1.9.1-flannel3
-              name: install-cni-plugin
-              volumeMounts:
-                - mountPath: /opt/cni/bin
-                  name: cni-plugin
-            - args:
-                - /etc/kube-flannel/cni-conf.json
-                - /etc/cni/net.d/10-flannel.conflist
-              command:
-                - /opt/bin/install-conf
-              image: ghcr.io/flannel-io/flannel:v0.28.9
-              name: install-cni
-              volumeMounts:
-                - mountPath: /etc/cni/net.d
-                  name: cni
-                - mountPath: /etc/kube-flannel/
-                  name: flannel-cfg
-          nodeSelector:
-            kubernetes.io/os: linux
-          priorityClassName: system-node-critical
-          serviceAccountName: flannel
-          tolerations:
-            - operator: Exists
-          volumes:
-            - hostPath:
-                path: /run/flannel
-              name: run
-            - hostPath:
-                path: /opt/cni/bin
-              name: cni-plugin
-            - hostPath:
-                path: /etc/cni/net.d
-              name: cni
-            - configMap:
-                name: kube-flannel-cfg
-              name: flannel-cfg
-            - hostPath:
-                path: /run/xtables.lock
-                type: FileOrCreate
-              name: xtables-lock
+    # Generated by cdk8s-kubeadm. +argocd:skip-file-rendering
+    installation:
+      controlPlaneReplicas: 1
+      controlPlaneTolerations:
+        - key: node-role.kubernetes.io/control-plane
+          operator: Exists
+          effect: NoSchedule
+        - key: node.kubernetes.io/not-ready
+          operator: Exists
+          effect: NoSchedule
+        - key: node.kubernetes.io/network-unavailable
+          operator: Exists
+          effect: NoSchedule
+        - key: node.cloudprovider.kubernetes.io/uninitialized
+          operator: Exists
+          effect: NoSchedule
+      kubeletVolumePluginPath: None
+      flexVolumePath: None
+      calicoNetwork:
+        bgp: Disabled
+        linuxDataplane: Iptables
+        ipPools:
+          - cidr: 10.100.0.0/16
+            blockSize: 26
+            encapsulation: VXLAN
+            natOutgoing: Enabled
+        nodeAddressAutodetectionV4:
+          kubernetes: NodeInternalIP
+    goldmane:
+      enabled: false
+    whisker:
+      enabled: false
+- path: /etc/kubernetes/bootstrap/install-add-ons.sh
+  permissions: "0644"
+  content: |
+    #!/bin/bash
+    # Generated by cdk8s-kubeadm. Installs the add-ons that are missing.
+    set -euo pipefail
+
+    if [[ ${1:-} == --start ]]; then
+      [[ /var/lib/cdk8s-kubeadm/kubeadm.done -nt /var/lib/cdk8s-kubeadm/add-ons.done ]] || exit 0
+      echo '[Unit]
+    ConditionPathExists=/var/lib/cdk8s-kubeadm/add-ons.pending
+    [Service]
+    ExecStart=/bin/bash /etc/kubernetes/bootstrap/install-add-ons.sh
+    [Install]
+    WantedBy=multi-user.target' >/etc/systemd/system/install-add-ons.service
+      touch /var/lib/cdk8s-kubeadm/add-ons.pending
+      systemctl daemon-reload
+      systemctl enable --quiet install-add-ons.service
+      sync -f /etc /usr /var
+      exec systemctl restart install-add-ons.service
+    fi
+
+    export KUBECONFIG=/etc/kubernetes/admin.conf HOME=/var/lib/cdk8s-kubeadm/helm
+    PATH=$HOME/bin:$PATH
+    ARCH=$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')
+    declare -A SHA256=([amd64]=759c656fbd9c11e6a47784ecbeac6ad1eb16a9e76d202e51163ab78504848862 [arm64]=9e1064f5de43745bdedbff2722a1674d0397bc4b4d8d8196d52a2b730909fe62)
+    rm -rf "$HOME"
+
+    pause() {
+      [[ -e $0 ]] || exit 1
+      echo "could not $1 yet; trying again"
+      sleep 5
+    }
+
+    fetch_helm() {
+      [[ ! -x $HOME/bin/helm ]] || return 0
+      mkdir -p "$HOME/bin"
+      curl -gfsSL --max-time 900 -o "$HOME/helm.tgz" https://get.helm.sh/helm-v3.19.4-linux-"$ARCH".tar.gz || return
+      if [[ $(sha256sum <"$HOME/helm.tgz") != "${SHA256[$ARCH]:-none} "* ]]; then
+        echo "Helm's archive lacks the checksum that helm.checksums has for $ARCH"
+        return 1
+      fi
+      tar -xzf "$HOME/helm.tgz" -C "$HOME" --no-same-owner && mv "$HOME/linux-$ARCH/helm" "$HOME/bin"
+    }
+
+    forget_attempts() {
+      kubectl delete secrets -n "$1" -l "owner=helm,name=$2,status notin (deployed,superseded)" -o name
+    }
+
+    until [[ $(kubectl get secrets -n tigera-operator -l owner=helm,name=calico,status=deployed -o name) ]]; do
+      fetch_helm && forget_attempts tigera-operator calico &&
+        helm template crds crd.projectcalico.org.v1 --repo https://docs.tigera.io/calico/charts --version v3.32.1 | kubectl apply --server-side -f - &&
+        helm upgrade --install calico tigera-operator --repo https://docs.tigera.io/calico/charts --version v3.32.1 --namespace tigera-operator --create-namespace --values /etc/kubernetes/bootstrap/helm/tigera-operator.values.yaml --timeout 1h >/dev/null && break
+      pause "install calico"
+    done
+
+    rm -rf "$HOME"
+    touch /var/lib/cdk8s-kubeadm/add-ons.done
+    rm -f /var/lib/cdk8s-kubeadm/add-ons.pending
+    echo "The add-ons are installed."
 - path: /etc/kubernetes/bootstrap/manifests/kube-proxy.k8s.yaml
   permissions: "0644"
   content: |
@@ -606,6 +468,10 @@ write_files:
         retry "start renew-certificates.timer" restart_unit renew-certificates.timer
     }
 
+    start_add_ons() {
+      [[ ! -e /etc/kubernetes/bootstrap/install-add-ons.sh ]] || bash /etc/kubernetes/bootstrap/install-add-ons.sh --start
+    }
+
     apply_manifests() {
       local folders=(/etc/kubernetes/bootstrap/secrets /etc/kubernetes/bootstrap/manifests)
       apply_folders() {
@@ -618,6 +484,15 @@ write_files:
         return "$status"
       }
       on_change manifests "${folders[@]}" -- retry "apply the manifests" apply_folders
+    }
+
+    await_pod_network() {
+      has_pod_network() {
+        [[ ! -e /var/lib/cdk8s-kubeadm/add-ons.pending ]] || [[ $(kubectl --kubeconfig /etc/kubernetes/admin.conf --cache-dir "$STATE/kubectl" get secrets -n tigera-operator -l owner=helm,name=calico,status=deployed -o name) ]] && return
+        journalctl -u install-add-ons.service -n 2 -o cat --no-pager
+        return 1
+      }
+      retry "install calico" has_pod_network
     }
 
     ((EUID == 0)) || fail "run this as root"
@@ -654,7 +529,9 @@ write_files:
     [[ ${1:-} != --prepare ]] || exit 0
     found_cluster
     start_renew_certificates_timer
+    start_add_ons
     apply_manifests
+    await_pod_network
     rm -f /etc/kubernetes/manifests/.bootstrap-unfinished-v1
     log "done"
 - path: /usr/local/sbin/etcd-care

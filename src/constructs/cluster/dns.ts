@@ -28,7 +28,10 @@ export function addDns(
   const image =
     options.image === undefined
       ? undefined
-      : assemblyOf(cluster).mirrored(requireImage(cluster, 'dns.image', options.image), imageMirror);
+      : assemblyOf(cluster).mirrored(
+          requireImage(cluster, 'dns.image', options.image),
+          imageMirror,
+        );
   // As it tolerates the control planes' own taints, there is always a node for it.
   const tolerated = unique(controlPlane.flatMap(({ taints = [] }) => taints.map(({ key }) => key)));
   const keepsItOff = ({ key, effect }: NodeTaint): boolean =>

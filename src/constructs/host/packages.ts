@@ -57,8 +57,7 @@ function packageSetup(place: ErrorContext, os: OsFamily, needs: Needs): HostSetu
   const script = scriptFile(
     HOST_PATH.installPackages,
     'Installs the named packages, or all.',
-    beforeInstalling(options) +
-      os.installScript(place, needs, list),
+    beforeInstalling(options) + os.installScript(place, needs, list),
   );
   return {
     files: [script],

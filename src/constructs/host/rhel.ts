@@ -71,7 +71,8 @@ export const RHEL: OsFamily = {
   ],
 
   repository(place, { options, version }) {
-    const url = options.rpmRepository ?? `https://pkgs.k8s.io/core:/stable:/v1.${version.minor}/rpm/`;
+    const url =
+      options.rpmRepository ?? `https://pkgs.k8s.io/core:/stable:/v1.${version.minor}/rpm/`;
     return requirePublicUrl(place, 'hosts.rpmRepository', url).replace(/\/?$/, '/');
   },
 

@@ -112,7 +112,12 @@ const runcmd = memoize(
 
 function framed(all: readonly UserDataFile[], entryOf: (file: UserDataFile) => string): string[] {
   const [{ settings, writeFiles, commands }, files] = splitCloudConfig(all);
-  return [HEADER, `${settings}write_files:\n${writeFiles}`, ...files.map(entryOf), runcmd(commands)];
+  return [
+    HEADER,
+    `${settings}write_files:\n${writeFiles}`,
+    ...files.map(entryOf),
+    runcmd(commands),
+  ];
 }
 
 export const CLOUD_INIT: UserDataFormat = {

@@ -5,19 +5,42 @@ const imageMirror = 'registry.example.com/mirror';
 const recordOf = (props: object) => outputOf(clusterWith(props)).record;
 
 test.each<[string, () => object]>([
-  ['Flannel, kube-vip and Hetzner', () => ({ cni: new Flannel(), kubeVip: { address: '10.0.0.10' }, cloud: new HetznerCloud() })],
-  ['Cilium, Argo CD and Azure', () => ({ cni: new Cilium(), argoCd: { repoUrl: 'git@example.com:a.git' }, cloud: new AzureCloud() })],
-  ['Calico, etcd hosts and our CoreDNS', () => ({ cni: new Calico(), etcd: { members: machines('etcd', 3, 21) }, dns: {} })],
-  ["the user's images", () => ({ kubeProxy: { image: 'example.org/proxy:v1.34.3' }, dns: { image: 'coredns/coredns:1.12.0' } })],
+  [
+    'Flannel, kube-vip and Hetzner',
+    () => ({ cni: new Flannel(), kubeVip: { address: '10.0.0.10' }, cloud: new HetznerCloud() }),
+  ],
+  [
+    'Cilium, Argo CD and Azure',
+    () => ({
+      cni: new Cilium(),
+      argoCd: { repoUrl: 'git@example.com:a.git' },
+      cloud: new AzureCloud(),
+    }),
+  ],
+  [
+    'Calico, etcd hosts and our CoreDNS',
+    () => ({ cni: new Calico(), etcd: { members: machines('etcd', 3, 21) }, dns: {} }),
+  ],
+  [
+    "the user's images",
+    () => ({
+      kubeProxy: { image: 'example.org/proxy:v1.34.3' },
+      dns: { image: 'coredns/coredns:1.12.0' },
+    }),
+  ],
 ])('with %s, the sources of a mirror are what the cluster would pull without it', (_, props) => {
-  const [direct, mirrored] = [{}, { imageMirror }].map((more) => recordOf({ ...props(), ...more }).images);
+  const [direct, mirrored] = [{}, { imageMirror }].map(
+    (more) => recordOf({ ...props(), ...more }).images,
+  );
 
   expect(direct.filter(({ source, target }: any) => source !== target)).toEqual([]);
   expect(mirrored.filter(({ target }: any) => !target.startsWith(`${imageMirror}/`))).toEqual([]);
-  expect(mirrored.map(({ source }: any) => source).sort()).toEqual(direct.map(({ source }: any) => source));
+  expect(mirrored.map(({ source }: any) => source).sort()).toEqual(
+    direct.map(({ source }: any) => source),
+  );
 });
 
-test("the packages are those of all hosts, each once, with its repository", () => {
+test('the packages are those of all hosts, each once, with its repository', () => {
   const { packages } = recordOf({
     kubernetesVersion: '1.36.7',
     hosts: { extraPackages: ['jq=1.7'] },

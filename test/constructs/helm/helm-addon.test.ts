@@ -3,7 +3,12 @@ import { ArgoCdApplication, Calico, Cilium, Flannel, HelmAddon } from '../../../
 import { HOST_PATH } from '../../../src/model/host-paths';
 import { clusterWith, findingsOf, outputOf } from '../../support/synth';
 
-const CHART = { repo: 'https://charts.example.com', chart: 'csi', version: '1.2.3', namespace: 'storage' };
+const CHART = {
+  repo: 'https://charts.example.com',
+  chart: 'csi',
+  version: '1.2.3',
+  namespace: 'storage',
+};
 const REPO = { repoUrl: 'https://git.example.com/clusters.git' };
 const HANDOVER = `${HOST_PATH.bootstrapFolder}/argocd.yaml`;
 
@@ -19,7 +24,9 @@ test('only the init node gets the installer, and the values with their patches',
 
   const values = [{ text: '<secret:value.x>', replicas: 2 }];
   expect(output.documents('helm/storage.values.yaml')).toEqual(values);
-  expect([output.hostYaml('cp-1', `${HOST_PATH.bootstrapFolder}/helm/storage.values.yaml`)]).toEqual(values);
+  expect([
+    output.hostYaml('cp-1', `${HOST_PATH.bootstrapFolder}/helm/storage.values.yaml`),
+  ]).toEqual(values);
   expect(output.hostHas('worker-1', HOST_PATH.addOnInstaller)).toBe(false);
   expect(output.record.helm).toMatchObject({ baseUrl: 'https://get.helm.sh' });
 });
@@ -36,17 +43,20 @@ test('the pod network is installed first and Argo CD last', () => {
   ]);
 });
 
-test.each([Cilium, Calico])('%p stays manual until it is unattended, with the same values', (Cni) => {
-  const [manual, unattended] = [{}, { unattended: true }].map((props) =>
-    outputOf(clusterWith({ cni: new Cni(props) })),
-  );
-  const { valuesFile } = manual.record.helmReleases[0];
+test.each([Cilium, Calico])(
+  '%p stays manual until it is unattended, with the same values',
+  (Cni) => {
+    const [manual, unattended] = [{}, { unattended: true }].map((props) =>
+      outputOf(clusterWith({ cni: new Cni(props) })),
+    );
+    const { valuesFile } = manual.record.helmReleases[0];
 
-  expect(manual.hostHas('cp-1', HOST_PATH.addOnInstaller)).toBe(false);
-  expect(manual.files['README.md']).toContain('helm upgrade --install');
-  expect(unattended.hostText('cp-1', HOST_PATH.addOnInstaller)).toContain(valuesFile);
-  expect(unattended.files[valuesFile]).toBe(manual.files[valuesFile]);
-});
+    expect(manual.hostHas('cp-1', HOST_PATH.addOnInstaller)).toBe(false);
+    expect(manual.files['README.md']).toContain('helm upgrade --install');
+    expect(unattended.hostText('cp-1', HOST_PATH.addOnInstaller)).toContain(valuesFile);
+    expect(unattended.files[valuesFile]).toBe(manual.files[valuesFile]);
+  },
+);
 
 test("an add-on has an Application only beside the cluster's own", () => {
   const { cluster } = withAddOn({ values: { unset: null } });
@@ -79,9 +89,13 @@ test("a repository's password is refused, and not shown", () => {
 });
 
 test('it needs a Cluster, and a name of its own', () => {
-  expect(() => new HelmAddon(new Chart(Testing.app(), 'mine'), 'a', CHART)).toThrow(/only a Cluster/);
+  expect(() => new HelmAddon(new Chart(Testing.app(), 'mine'), 'a', CHART)).toThrow(
+    /only a Cluster/,
+  );
   const twin = { ...CHART, releaseName: 'storage' };
-  expect(() => new HelmAddon(withAddOn().cluster, 'other', twin)).toThrow(/named "storage" already/);
+  expect(() => new HelmAddon(withAddOn().cluster, 'other', twin)).toThrow(
+    /named "storage" already/,
+  );
 });
 
 test('another Helm needs its checksums', () => {
@@ -108,9 +122,18 @@ describe('argoCd', () => {
 
   test.each([
     [{ workers: [] }, ['argo-cd-unschedulable']],
-    [{ workers: [{ name: 'w', taints: [{ key: 'gpu', effect: 'NoSchedule' }] }] }, ['argo-cd-unschedulable']],
+    [
+      { workers: [{ name: 'w', taints: [{ key: 'gpu', effect: 'NoSchedule' }] }] },
+      ['argo-cd-unschedulable'],
+    ],
     [{ workers: [], controlPlane: [{ name: 'cp-1', address: '10.0.0.11', taints: [] }] }, []],
-    [{ workers: [], argoCd: { ...REPO, values: { global: { tolerations: [{ operator: 'Exists' }] } } } }, []],
+    [
+      {
+        workers: [],
+        argoCd: { ...REPO, values: { global: { tolerations: [{ operator: 'Exists' }] } } },
+      },
+      [],
+    ],
     [{}, []],
   ])('%j has the findings %j', (props: object, rules) => {
     const findings = findingsOf(clusterWith({ argoCd: REPO, ...props }));

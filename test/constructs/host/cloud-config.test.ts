@@ -35,7 +35,11 @@ test('adding, changing or removing it touches no running host', () => {
   const [none, one, other] = [undefined, { timezone: 'Etc/UTC' }, { timezone: 'Asia/Tokyo' }].map(
     (cloudConfig) => filesOf({ hosts: { cloudConfig } }),
   );
-  for (const [before, after] of [[none, one], [one, other], [other, none]]) {
+  for (const [before, after] of [
+    [none, one],
+    [one, other],
+    [other, none],
+  ]) {
     expect(planFiles(before, after)).toMatchObject({ steps: [], unknown: [], refusals: [] });
   }
 });

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { HOST_PATH } from '../../../src/model/host-paths';
-import { compressedMessage } from '../../../src/synth/host/cloud-init';
+import { toHostYaml } from '../../../src/core/yaml';
+import { CLOUD_INIT, compressedMessage } from '../../../src/synth/host/cloud-init';
 import { packedUserData } from '../../../src/synth/host/packed-user-data';
+import { UserDataFile } from '../../../src/synth/host/user-data';
 import { SEEDED } from '../../support/arbitraries';
 import { cloudInitRoot, writeFiles } from '../../support/cloud-init';
 import { HOSTILE_TEXT } from '../../support/hostile-text';
@@ -74,6 +76,41 @@ test.each(['zlib', 'lzma'] as const)(
       expect(texts.map((_, index) => written.get(`/${index}`))).toEqual(
         texts.map((text) => ({ content: Buffer.from(text), mode: 0o600 })),
       );
+    } finally {
+      root.remove();
+    }
+  },
+  300_000,
+);
+
+test.each<[string, (files: UserDataFile[]) => string, string]>([
+  ['readable', (files) => CLOUD_INIT.fitted(files, undefined), 'ü日本'],
+  ['compressed', compressedMessage, 'on'],
+  ['not compressed after all', compressedMessage, 'ü日本'],
+  ['packed', (files) => packedUserData(files, 'zlib'), 'ü日本'],
+])(
+  "cloud-init carries out the user's own cloud-config, and then ours, in the %s form",
+  async (_, formOf, word) => {
+    const own = {
+      bootcmd: ['echo boot >/etc/order'],
+      write_files: [{ path: '/etc/theirs', content: `${word}\n\n` }],
+      runcmd: ['echo command >>/etc/order\n\n'],
+    };
+    const script = '#!/bin/sh\ncat /etc/order /etc/theirs\n';
+    const root = cloudInitRoot();
+    try {
+      const userData = formOf([
+        { path: HOST_PATH.cloudConfig, mode: '0644', text: toHostYaml(own) },
+        { path: HOST_PATH.bootstrapScript, mode: '0755', text: script },
+      ]);
+      root.write('/root/message', userData);
+      const printed = await root.sh(`/usr/bin/python3 -c '${UNPACK}' </root/message >/root/user-data
+        cloud-init schema --config-file /root/user-data >&2
+        for name in bootcmd write_files runcmd; do
+          cloud-init --file /root/user-data single --name $name --frequency always >&2
+        done
+        /var/lib/cloud/instances/*/scripts/runcmd`);
+      expect(printed).toBe(`boot\ncommand\n${word}\n\n`);
     } finally {
       root.remove();
     }

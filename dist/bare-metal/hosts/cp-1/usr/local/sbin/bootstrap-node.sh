@@ -118,6 +118,10 @@ settle_kube_vip_kubeconfig() {
   [[ $(readlink /etc/kubernetes/kube-vip.conf) == admin.conf ]] || ln -sfn admin.conf /etc/kubernetes/kube-vip.conf
 }
 
+start_add_ons() {
+  [[ ! -e /etc/kubernetes/bootstrap/install-add-ons.sh ]] || bash /etc/kubernetes/bootstrap/install-add-ons.sh --start
+}
+
 apply_manifests() {
   local folders=(/etc/kubernetes/bootstrap/secrets /etc/kubernetes/bootstrap/manifests)
   apply_folders() {
@@ -130,6 +134,15 @@ apply_manifests() {
     return "$status"
   }
   on_change manifests "${folders[@]}" -- retry "apply the manifests" apply_folders
+}
+
+await_pod_network() {
+  has_pod_network() {
+    [[ ! -e /var/lib/cdk8s-kubeadm/add-ons.pending ]] || [[ $(kubectl --kubeconfig /etc/kubernetes/admin.conf --cache-dir "$STATE/kubectl" get secrets -n kube-system -l owner=helm,name=cilium,status=deployed -o name) ]] && return
+    journalctl -u install-add-ons.service -n 2 -o cat --no-pager
+    return 1
+  }
+  retry "install cilium" has_pod_network
 }
 
 ((EUID == 0)) || fail "run this as root"
@@ -169,6 +182,8 @@ found_cluster
 start_kubelet_certificate_approver_service
 start_renew_certificates_timer
 settle_kube_vip_kubeconfig
+start_add_ons
 apply_manifests
+await_pod_network
 rm -f /etc/kubernetes/manifests/.bootstrap-unfinished-v1
 log "done"

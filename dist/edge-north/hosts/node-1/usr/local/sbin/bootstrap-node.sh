@@ -105,6 +105,10 @@ start_renew_certificates_timer() {
     retry "start renew-certificates.timer" restart_unit renew-certificates.timer
 }
 
+start_add_ons() {
+  [[ ! -e /etc/kubernetes/bootstrap/install-add-ons.sh ]] || bash /etc/kubernetes/bootstrap/install-add-ons.sh --start
+}
+
 apply_manifests() {
   local folders=(/etc/kubernetes/bootstrap/secrets /etc/kubernetes/bootstrap/manifests)
   apply_folders() {
@@ -117,6 +121,15 @@ apply_manifests() {
     return "$status"
   }
   on_change manifests "${folders[@]}" -- retry "apply the manifests" apply_folders
+}
+
+await_pod_network() {
+  has_pod_network() {
+    [[ ! -e /var/lib/cdk8s-kubeadm/add-ons.pending ]] || [[ $(kubectl --kubeconfig /etc/kubernetes/admin.conf --cache-dir "$STATE/kubectl" get secrets -n tigera-operator -l owner=helm,name=calico,status=deployed -o name) ]] && return
+    journalctl -u install-add-ons.service -n 2 -o cat --no-pager
+    return 1
+  }
+  retry "install calico" has_pod_network
 }
 
 ((EUID == 0)) || fail "run this as root"
@@ -153,6 +166,8 @@ start_containerd
 [[ ${1:-} != --prepare ]] || exit 0
 found_cluster
 start_renew_certificates_timer
+start_add_ons
 apply_manifests
+await_pod_network
 rm -f /etc/kubernetes/manifests/.bootstrap-unfinished-v1
 log "done"

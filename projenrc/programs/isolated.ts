@@ -51,6 +51,14 @@ export function startIsolated(program: string, args: string[], options: RunOptio
   return new Started([...newNetwork(), ...commandLine(program, args, options)], options);
 }
 
+/** The standard output of a program that must have succeeded. */
+export function succeeded({ status, stdout, output }: RunResult): string {
+  if (status !== 0) {
+    throw new Error(`Status ${status}:\n${output}`);
+  }
+  return stdout;
+}
+
 /** A new temporary folder that an unprivileged program can use too. The caller removes it. */
 export function scratchFolder(): string {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'cdk8s-kubeadm-'));

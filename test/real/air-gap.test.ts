@@ -2,7 +2,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { installDebian, unpackedDebian } from '../../projenrc/programs/install';
-import { Network, scratchFolder } from '../../projenrc/programs/isolated';
+import { Network, scratchFolder, succeeded } from '../../projenrc/programs/isolated';
 import { Cluster, Flannel, HetznerCloud } from '../../src';
 import { helmProgram, packCharts } from '../support/argocd';
 import { codeBlocks } from '../support/docs';
@@ -24,12 +24,9 @@ function bash(script: string): string {
   const env = {
     PATH: `${path.dirname(helmProgram())}:/usr/bin`,
     HOME: workspace.root,
-    CONTAINERS_REGISTRIES_CONF: `${workspace.root}/registries.conf`,
   };
   const options = { cwd: workspace.root, env };
-  const { status, stdout, output } = network.run('bash', ['-euc', script], options);
-  expect({ status, output }).toMatchObject({ status: 0 });
-  return stdout;
+  return succeeded(network.run('bash', ['--norc', '-euc', script], options));
 }
 
 afterAll(async () => {
@@ -60,7 +57,11 @@ test('the mirror gets every image, chart and package, and Helm', async () => {
   const redirect = (from: string, to: string) =>
     `[[registry]]\nprefix = "${from}"\nlocation = "${to}"\ninsecure = true\n`;
   const redirects = registries.map((host) => redirect(host, `${REGISTRY}/${host}`));
-  write('registries.conf', [redirect(REGISTRY, REGISTRY), ...redirects].join(''));
+  fs.mkdirSync(`${workspace.root}/.config/containers`, { recursive: true });
+  write(
+    '.config/containers/registries.conf',
+    [redirect(REGISTRY, REGISTRY), ...redirects].join(''),
+  );
   write('registry.yaml', `{version: "0.1", storage: {inmemory: {}}, http: {addr: "${REGISTRY}"}}`);
   network = await Network.create();
   const registry = `${unpackedDebian(['docker-registry'])}/usr/bin/docker-registry`;

@@ -4,8 +4,12 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { ApiObject, App, Chart } from 'cdk8s';
 import { load } from 'js-yaml';
-import { kubectl as kubectlProgram, NEWEST_TESTED_VERSION } from '../../projenrc/programs/install';
-import { scratchFolder } from '../../projenrc/programs/isolated';
+import {
+  kubectl as kubectlProgram,
+  kubernetesBin,
+  NEWEST_TESTED_VERSION,
+} from '../../projenrc/programs/install';
+import { scratchFolder, succeeded } from '../../projenrc/programs/isolated';
 import { ArgoCdApplicationSet, Cluster, ClusterProps, HelmAddon, HetznerCloud } from '../../src';
 import { parseVersion } from '../../src/core/version';
 import { helmCommands } from '../../src/model/helm';
@@ -36,15 +40,11 @@ function bash(script: string): string {
   const programs = [kubectlProgram(), helmProgram()].map((file) => path.dirname(file));
   const env = { PATH: `${programs.join(':')}:/usr/bin`, HOME: scratch, KUBECONFIG: api.kubeconfig };
   const options = { cwd: workspace.root, env };
-  const { status, stdout, output } = api.network.run('bash', ['-euc', script], options);
-  expect({ status, output }).toMatchObject({ status: 0 });
-  return stdout;
+  return succeeded(api.network.run('bash', ['--norc', '-euc', script], options));
 }
 
 function kubectl(args: string[]): string {
-  const { status, stdout, output } = api.kubectl(args);
-  expect({ status, output }).toMatchObject({ status: 0 });
-  return stdout;
+  return succeeded(api.kubectl(args));
 }
 
 function merge(change: Partial<typeof wanted>): void {
@@ -106,6 +106,13 @@ const titlesIn = ({ resources }: any): string[] =>
 
 beforeAll(async () => {
   api = await ApiServer.start();
+  // Argo CD deletes in the foreground, which only the garbage collector finishes.
+  const manager = `${kubernetesBin(NEWEST_TESTED_VERSION)}/kube-controller-manager`;
+  const flags = '--controllers garbagecollector --leader-elect=false --secure-port 0';
+  api.network.start('sh', [
+    '-c',
+    `exec ${manager} --kubeconfig ${api.kubeconfig} ${flags} 2>/dev/null`,
+  ]);
   const web = path.join(scratch, 'web');
   fs.mkdirSync(`${web}/cgi-bin`, { recursive: true });
   fs.mkdirSync(workspace.root);

@@ -3,7 +3,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { condaBin } from '../../projenrc/programs/install';
-import { runIsolated, scratchFolder } from '../../projenrc/programs/isolated';
+import { runIsolated, scratchFolder, succeeded } from '../../projenrc/programs/isolated';
 import { shellWords } from '../../src/core/shell';
 import { codeBlocks, ROOT } from '../support/docs';
 
@@ -22,9 +22,7 @@ function bash(script: string): string {
     TF_CLI_ARGS_apply: '-auto-approve',
   };
   const options = { cwd: folder, env, timeout: 300_000 };
-  const { status, stdout, output } = runIsolated('bash', ['-euc', `${NPX}\n${script}`], options);
-  expect({ status, output }).toMatchObject({ status: 0 });
-  return stdout;
+  return succeeded(runIsolated('bash', ['--norc', '-euc', `${NPX}\n${script}`], options));
 }
 
 function edit(file: string, from: string | RegExp, to: string): void {

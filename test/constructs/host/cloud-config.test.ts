@@ -40,6 +40,6 @@ test('adding, changing or removing it touches no running host', () => {
     [one, other],
     [other, none],
   ]) {
-    expect(planFiles(before, after)).toMatchObject({ steps: [], unknown: [], refusals: [] });
+    expect(planFiles(before, after)).toMatchObject({ steps: [], notUnderstood: [], refusals: [] });
   }
 });

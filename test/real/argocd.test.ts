@@ -246,7 +246,8 @@ test('the ApplicationSet gives each cluster an Application, which syncs', async 
   merge({
     more: (app) => new ArgoCdApplicationSet(new Chart(app, 'hub'), 'all', { repoUrl: REPOSITORY }),
   });
-  bash('kubectl apply -f dist/hub.k8s.yaml');
+  // The whole folder, to show that kubectl passes over .argocd-source.yaml.
+  bash('kubectl apply -f dist');
   await applications.untilSynced(BOOTSTRAP);
 
   expect((await applications.get(BOOTSTRAP)).spec).toMatchObject({

@@ -53,6 +53,24 @@ function proxyDialing(server: string): Data[] {
   ];
 }
 
+const argoCd = (values: object, more = {}) => {
+  const chart = { repository: 'https://example.com', chart: 'argo-cd', version: '1.0.0' };
+  const release = {
+    ...chart,
+    name: 'argocd',
+    namespace: 'argocd',
+    valuesFile: 'helm/a.values.yaml',
+  };
+  return dist(
+    {
+      [`hosts/cp-1/${KUBEADM_FILE}`]: [init(), cluster()],
+      [release.valuesFile]: [values],
+      ...more,
+    },
+    { helmReleases: [release] },
+  );
+};
+
 testRules({
   'bootstrap-deadlock': {
     fails: [
@@ -89,6 +107,13 @@ testRules({
       inCloud(cloudController(), cni({}, tolerating(CONTROL_PLANE, NOT_READY))),
       dist({ 'manifests/a.yaml': [cni({ env: [] }, tolerating(CONTROL_PLANE, NOT_READY))] }),
       cilium(API),
+    ],
+  },
+  'argo-cd-unschedulable': {
+    fails: [[argoCd({}), /^warning.*fits no node.*control-plane/]],
+    passes: [
+      argoCd({ global: { tolerations: [{ operator: 'Exists' }] } }),
+      argoCd({}, { [`hosts/w/${KUBEADM_FILE}`]: [join()] }),
     ],
   },
   'bootstrap-unschedulable': {

@@ -39,9 +39,28 @@ test.each(Object.values(YamlOutputType).filter((type) => typeof type === 'number
     app.synth();
     const others = Object.entries(treeOf(outdir)).filter(([name]) => !name.startsWith('prod/'));
     expect(treeOf(path.join(outdir, 'prod'))).toEqual(files);
-    expect(others.map(([, text]) => text.match(/^kind: .*/gm))).toEqual([['kind: ConfigMap']]);
+    expect(others.map(([, text]) => text.match(/^kind: .*/gm))).toEqual([
+      ['kind: List'],
+      ['kind: ConfigMap'],
+    ]);
   },
 );
+
+test("Argo CD's settings lie in the output folder only beside a single cluster, and never over the user's", () => {
+  const file = path.join(outdir, '.argocd-source.yaml');
+  const synthesize = (...names: string[]) => {
+    const app = new App({ outdir });
+    names.forEach(
+      (name) => new Cluster(app, name, { ...FACTS, controlPlane: machines('cp', 1, 11) }),
+    );
+    app.synth();
+    return fs.existsSync(file) && fs.readFileSync(file, 'utf8');
+  };
+  expect(synthesize('prod')).toContain('prod/hosts/*');
+  expect(synthesize('prod', 'other')).toBe(false);
+  fs.writeFileSync(file, 'directory: {}');
+  expect(synthesize('prod', 'other')).toBe('directory: {}');
+});
 
 test('errors are reported together, and the earlier output stays whole', () => {
   synth();

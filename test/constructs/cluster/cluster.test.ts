@@ -92,8 +92,11 @@ test('one option moves every image to a mirror', () => {
     cloud: new HetznerCloud(),
     cni: new Flannel(),
   });
-  const { files } = outputOf(cluster);
-  expect(Object.values(files).join('\n')).not.toMatch(/registry\.k8s\.io|ghcr\.io|docker\.io/);
+  const { files, record } = outputOf(cluster);
+  const withoutSources = { ...files, 'cluster.json': JSON.stringify({ ...record, images: [] }) };
+  expect(Object.values(withoutSources).join('\n')).not.toMatch(
+    /registry\.k8s\.io|ghcr\.io|docker\.io/,
+  );
   expect(files['README.md'].match(/^- `mirror\.example\.com\/k8s\//gm)).toHaveLength(11);
 });
 

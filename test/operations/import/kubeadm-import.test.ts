@@ -15,9 +15,12 @@ test('a Cluster is the one that the printed app makes, with its pools and patche
   const files = ClusterOutput.of(existing.toCluster(new App(), 'kubernetes')).files();
   const { source, notes } = imported(documents);
 
-  expect(
-    Object.fromEntries(Object.entries(files).map(([name, text]) => [`kubernetes/${name}`, text])),
-  ).toEqual(synthesized(source).files);
+  expect(synthesized(source).files).toEqual({
+    ...Object.fromEntries(
+      Object.entries(files).map(([name, text]) => [`kubernetes/${name}`, text]),
+    ),
+    '.argocd-source.yaml': expect.any(String),
+  });
   expect(existing.notes.join('\n')).toBe(notes.replaceAll('in.yaml', 'text'));
 });
 

@@ -1,4 +1,5 @@
 import * as fc from 'fast-check';
+import { GUIDES } from '../../../src/model/layout';
 import { asMarkdown, MARKDOWN_LIMIT } from '../../../src/operations/plan/format/markdown';
 import { asText } from '../../../src/operations/plan/format/text';
 import { filesOf, planFiles, planOf, worker } from './support';
@@ -59,9 +60,11 @@ test("users' text stays text", () => {
   expect(markdown + asText([plan, stray])).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
 });
 
-test('no difference in any file is dropped', () => {
+test('no difference is dropped, in any file that something acts on', () => {
   const files = filesOf({ initialized: false, workers: [worker(1)] });
-  const paths = Object.keys(files).filter((path) => path !== 'cluster.json');
+  const paths = Object.keys(files).filter(
+    (path) => path !== 'cluster.json' && !GUIDES.includes(path),
+  );
   const edit = fc.record({
     path: fc.constantFrom(...paths),
     line: fc.nat(),

@@ -52,8 +52,9 @@ export class Node {
     ];
   }
 
+  /** As kubeadm registers it. */
   public get name(): string | undefined {
-    return this.registration.get('name').string || undefined;
+    return this.registration.get('name').string?.trim().toLowerCase() || undefined;
   }
 
   /** How a message names it. */

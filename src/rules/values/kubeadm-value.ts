@@ -5,6 +5,7 @@ import { isSet } from '../../model/read/value';
 import { parseUrl, splitHostPort } from '../../upstream/go';
 import { Rule } from '../rule';
 import {
+  all,
   atMostOne,
   Check,
   CheckContext,
@@ -28,6 +29,16 @@ import {
 } from '../validation/formats';
 import { checkParsedFields } from '../validation/parsed-fields';
 
+/** Go reads a bare "-" as an empty text or mapping. A template's loop often leaves one. */
+const NO_EMPTY_ENTRY: Check = (list, scope) => {
+  for (const item of list.items.filter(({ exists }) => !exists)) {
+    scope.fail(item, `${item.field} is an empty entry`, 'Remove it.');
+  }
+};
+const listOf = (check: Check): Check => all(NO_EMPTY_ENTRY, each(check));
+
+const COMPONENT = fields({ extraArgs: NO_EMPTY_ENTRY });
+
 const TOKEN = secret(
   matching(
     WHOLE_BOOTSTRAP_TOKEN,
@@ -44,11 +55,19 @@ const CERTIFICATE_KEY = secret(
 );
 const PATH = orEmpty(ABSOLUTE_PATH);
 const PULL_POLICY = oneOf('', 'Always', 'IfNotPresent', 'Never');
-const SANS = each(
-  format(
-    'an IP address, or a DNS name in lower case that may begin with "*."',
-    (text) => isIp(text) || isSubdomain(text.replace(/^\*\./, '')),
+const isSan = (text: string): boolean => isIp(text) || isSubdomain(text.replace(/^\*\./, ''));
+const ETCD_SANS = listOf(
+  format('an IP address, or a DNS name in lower case that may begin with "*."', isSan),
+);
+// kubeadm puts these, and a node's name, in lower case before it judges them.
+const API_SANS = listOf(
+  format('an IP address, or a DNS name that may begin with "*."', (text) =>
+    isSan(text.toLowerCase()),
   ),
+);
+const NODE_NAME = format(
+  'letters, digits, "-" and ".", with a letter or digit at both ends of each part',
+  (text) => isSubdomain(text.trim().toLowerCase()),
 );
 const SOCKET = orEmpty(
   format('a socket such as unix:///run/containerd/containerd.sock', (text) =>
@@ -88,7 +107,8 @@ const API_ENDPOINT = fields({
 });
 
 const REGISTRATION = fields({
-  name: orEmpty(DNS_NAME),
+  name: orEmpty(NODE_NAME),
+  kubeletExtraArgs: NO_EMPTY_ENTRY,
   criSocket: SOCKET,
   imagePullPolicy: PULL_POLICY,
 });
@@ -96,8 +116,8 @@ const REGISTRATION = fields({
 const BOOTSTRAP_TOKEN = fields(
   {
     token: TOKEN,
-    usages: each(oneOf('signing', 'authentication')),
-    groups: each(
+    usages: listOf(oneOf('signing', 'authentication')),
+    groups: listOf(
       matching(
         /^system:bootstrappers:[a-z0-9:-]{0,255}[a-z0-9]$/,
         'a group that begins with system:bootstrappers:, in lower case',
@@ -159,7 +179,7 @@ const DISCOVERY = fields(
 
 const EXTERNAL_ETCD = fields(
   {
-    'endpoints!': ANYTHING,
+    'endpoints!': NO_EMPTY_ENTRY,
     httpEndpoints: each(format('a URL with a scheme', (text) => parseUrl(text)?.scheme)),
     caFile: PATH,
     certFile: PATH,
@@ -221,7 +241,9 @@ const AT_ONCE: Record<string, Check> = {
     nodeRegistration: REGISTRATION,
   }),
   ClusterConfiguration: fields({
-    apiServer: fields({ certSANs: SANS }),
+    apiServer: fields({ certSANs: API_SANS, extraArgs: NO_EMPTY_ENTRY }),
+    controllerManager: COMPONENT,
+    scheduler: COMPONENT,
     certificatesDir: PATH,
     controlPlaneEndpoint: ENDPOINT,
     dns: fields({ imageRepository: REPOSITORY }),
@@ -231,8 +253,9 @@ const AT_ONCE: Record<string, Check> = {
         local: fields({
           dataDir: PATH,
           imageRepository: REPOSITORY,
-          peerCertSANs: SANS,
-          serverCertSANs: SANS,
+          extraArgs: NO_EMPTY_ENTRY,
+          peerCertSANs: ETCD_SANS,
+          serverCertSANs: ETCD_SANS,
         }),
         external: EXTERNAL_ETCD,
       },

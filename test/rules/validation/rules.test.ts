@@ -62,6 +62,12 @@ testRules({
   'kubeadm-value': {
     fails: [
       [[init({ nodeRegistration: { name: 'Cp_1' } })], /nodeRegistration.name is "Cp_1"/],
+      [
+        [cluster({ apiServer: { certSANs: ['a.example.com', null] } })],
+        /certSANs\[1\] is an empty/,
+      ],
+      [[cluster({ scheduler: { extraArgs: [null] } })], /extraArgs\[0\] is an empty entry/],
+      [[cluster({ etcd: { local: { peerCertSANs: ['A.example.com'] } } })], /lower case/],
       [[init({ nodeRegistration: { criSocket: 'unix://%zz' } })], /criSocket/],
       [[init({ localAPIEndpoint: { advertiseAddress: 'cp-1.example.com' } })], /advertiseAddress/],
       [[init({ localAPIEndpoint: { advertiseAddress: '127.0.0.1' } })], /advertiseAddress is "127/],
@@ -98,6 +104,10 @@ testRules({
           nodeRegistration: { criSocket: '/run/crio/crio.sock' },
         }),
         cluster(),
+      ],
+      [
+        init({ nodeRegistration: { name: 'CP-ONE' } }),
+        cluster({ apiServer: { certSANs: ['A.b'] } }),
       ],
       [discovery({ token: SECRET.bootstrapToken, caCertHashes: [SECRET.caCertHash] })],
       [discovery({ caCertHashes: [], unsafeSkipCAVerification: true })],

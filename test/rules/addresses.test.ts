@@ -3,7 +3,18 @@ import { checkClusters } from '../../src/rules';
 import { apartFromSupport } from '../support/findings';
 import { CONNECTED_RANGE_OVERLAP } from '../../src/rules/ranges/connected-range-overlap';
 import { cloudController, cni, dist, env, KUBEADM_FILE, object } from './manifests';
-import { args, cluster, groupOf, init, join, kubelet, proxy, summary, testRules } from './support';
+import {
+  args,
+  cluster,
+  groupOf,
+  init,
+  join,
+  kubelet,
+  proxy,
+  summary,
+  testRules,
+  warnedBy,
+} from './support';
 
 const DUAL_PODS = '10.244.0.0/16,fd00:244::/56';
 const DUAL_SERVICES = '10.96.0.0/12,fd00:96::/112';
@@ -61,16 +72,21 @@ testRules({
       [
         masked('10.244.0.0/25', { 'node-cidr-mask-size': '26' }),
         /\/24 block.*node-cidr-mask-size-ipv4/,
+        'max-pods',
       ],
       [masked('10.244.0.0/16', { 'node-cidr-mask-size': '12' }), /\/12 block/],
       [masked('10.244.0.0/16', { 'node-cidr-mask-size': '33' }), /not the length/],
       [[ranges('fd00::/47', 'fd01::/112')], /more than 16 bits/],
-      [[ranges(DUAL_PODS, DUAL_SERVICES, { 'node-cidr-mask-size': '24' })], /two families/],
+      [
+        [ranges(DUAL_PODS, DUAL_SERVICES, { 'node-cidr-mask-size': '24' })],
+        /smaller than one node's/,
+        /two families/,
+      ],
       [masked('10.244.0.0/16', { 'node-cidr-mask-size-ipv6': '64' }), /no IPv6 range/],
       [[ranges(null, null, { 'allocate-node-cidrs': 'true' })], /no podSubnet/],
     ],
     passes: [
-      masked('10.244.0.0/25', { 'node-cidr-mask-size-ipv4': '26' }),
+      warnedBy(masked('10.244.0.0/25', { 'node-cidr-mask-size-ipv4': '26' }), 'max-pods'),
       masked('10.244.0.0/25', { 'allocate-node-cidrs': 'false' }),
     ],
   },
@@ -173,6 +189,7 @@ testRules({
       [
         dist({ 'manifests/a.yaml': [cloudController({ args: ['--cluster-cidr=10.42.0.0/16'] })] }),
         /Deployment ccm/,
+        'external-cloud-provider',
       ],
     ],
     passes: [masked('10.244.0.0/16', { 'cluster-cidr': '10.244.0.0/16' })],

@@ -9,7 +9,7 @@ import {
   object,
   proxyDaemonSet,
 } from './manifests';
-import { cluster, init, join, proxy, testRules } from './support';
+import { cluster, init, join, proxy, testRules, warnedBy } from './support';
 
 const CONTROL_PLANE = 'node-role.kubernetes.io/control-plane';
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
@@ -77,14 +77,20 @@ testRules({
       [
         inCloud(cloudController({}, { dnsPolicy: 'ClusterFirstWithHostNet' })),
         /dnsPolicy: .*Deployment ccm -> CoreDNS -> Deployment ccm.*Set dnsPolicy: Default/,
+        'service-proxy',
       ],
-      [inCloud(cloudController({}, tolerating(CONTROL_PLANE))), /ccm waits for itself/],
+      [
+        inCloud(cloudController({}, tolerating(CONTROL_PLANE))),
+        /ccm waits for itself/,
+        'service-proxy',
+      ],
       [
         inCloud(
           cloudController({}, { hostNetwork: false }),
           cni({}, tolerating(CONTROL_PLANE, NOT_READY)),
         ),
         /^[^\n]*ccm -> DaemonSet cni -> Deployment ccm[^\n]*$/,
+        'service-proxy',
       ],
       [
         inCloud(
@@ -94,8 +100,16 @@ testRules({
         ),
         /ccm -> DaemonSet cni -> DaemonSet kube-proxy -> Deployment ccm/,
       ],
-      [inCloud(...proxyDialing('https://10.96.0.1')), /server: .*kube-proxy waits for itself/],
-      [inCloud(...proxyDialing('https://kubernetes.default.svc')), /kube-proxy waits for itself/],
+      [
+        inCloud(...proxyDialing('https://10.96.0.1')),
+        /server: .*kube-proxy waits for itself/,
+        'external-cloud-provider',
+      ],
+      [
+        inCloud(...proxyDialing('https://kubernetes.default.svc')),
+        /kube-proxy waits for itself/,
+        'external-cloud-provider',
+      ],
       [cilium({}), /k8sServiceHost: .*Cilium waits for itself/],
     ],
     passes: [
@@ -104,7 +118,10 @@ testRules({
         cni({ env: [] }),
         ...proxyDialing('https://api.example.com:6443'),
       ),
-      inCloud(cloudController(), cni({}, tolerating(CONTROL_PLANE, NOT_READY))),
+      warnedBy(
+        inCloud(cloudController(), cni({}, tolerating(CONTROL_PLANE, NOT_READY))),
+        'service-proxy',
+      ),
       dist({ 'manifests/a.yaml': [cni({ env: [] }, tolerating(CONTROL_PLANE, NOT_READY))] }),
       cilium(API),
     ],
@@ -122,17 +139,22 @@ testRules({
       [
         inCloud(cloudController({}, tolerating(UNINITIALIZED, NOT_READY))),
         /does not tolerate node-role/,
+        'service-proxy',
       ],
       [
         inCloud(cloudController({}, { nodeSelector: { 'node-role.kubernetes.io/master': '' } })),
         /no node has/,
+        'service-proxy',
       ],
     ],
     passes: [
-      {
-        ...inCloud(cloudController({}, tolerating(UNINITIALIZED, NOT_READY))),
-        [`hosts/w/${KUBEADM_FILE}`]: [join({ nodeRegistration: EXTERNAL })],
-      },
+      warnedBy(
+        {
+          ...inCloud(cloudController({}, tolerating(UNINITIALIZED, NOT_READY))),
+          [`hosts/w/${KUBEADM_FILE}`]: [join({ nodeRegistration: EXTERNAL })],
+        },
+        'service-proxy',
+      ),
     ],
   },
   'external-cloud-provider': {
@@ -140,20 +162,28 @@ testRules({
       [tainted(UNINITIALIZED), /only a cloud controller removes it/],
       [[init({ nodeRegistration: EXTERNAL }), join()], /worker-1 lacks/],
       [dist({ 'manifests/a.yaml': [cloudController()] }), /cp-1 lacks/],
-      [inCloud(cni()), /no cloud controller/],
+      [inCloud(cni()), /no cloud controller/, 'service-proxy'],
     ],
     passes: [
       [init({ nodeRegistration: EXTERNAL }), join({ nodeRegistration: EXTERNAL })],
-      inCloud(cloudController()),
+      warnedBy(inCloud(cloudController()), 'service-proxy'),
     ],
   },
   'service-proxy': {
     fails: [
-      [dist({ 'manifests/a.yaml': [proxyDaemonSet()] }), /^error.*kubeadm will install/],
+      [
+        dist({ 'manifests/a.yaml': [proxyDaemonSet()] }),
+        /^error.*kubeadm will install/,
+        'kubeadm-owned-object',
+      ],
       [cilium(API, {}), /^warning.*runs too/],
-      [inCloud(cni()), /^warning.*no Service will work/],
+      [inCloud(cni()), /^warning.*no Service will work/, 'external-cloud-provider'],
       [[object('ConfigMap', 'kube-proxy', { data: { other: '' } })], /^warning.*aborts/],
     ],
-    passes: [inCloud(proxyDaemonSet()), cilium(API), [init(NO_PROXY), cluster()]],
+    passes: [
+      warnedBy(inCloud(proxyDaemonSet()), 'external-cloud-provider'),
+      cilium(API),
+      [init(NO_PROXY), cluster()],
+    ],
   },
 });

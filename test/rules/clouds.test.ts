@@ -1,6 +1,6 @@
 // Files that were not written by the library. Whole descriptions are in test/constructs/cloud.
 import { Data } from '../../src/core/data';
-import { cloudController, dist, env, KUBEADM_FILE, object } from './manifests';
+import { cloudController, dist, env, EXTERNAL, KUBEADM_FILE, object } from './manifests';
 import { args, cluster, init, proxy, testRules } from './support';
 
 const FIRST = `hosts/cp-1/${KUBEADM_FILE}`;
@@ -19,14 +19,21 @@ const calico = (spec: Data) =>
   object('Installation', 'default', {
     spec: { calicoNetwork: { ipPools: [{ encapsulation: 'None' }] }, ...spec },
   });
-const files = (objects: object[], config: object[] = [init(), cluster()]) =>
+const inCloud = (changes: Data = {}) => init({ nodeRegistration: EXTERNAL, ...changes });
+const files = (objects: object[], config: object[] = [inCloud(), cluster()]) =>
   dist({ 'manifests/a.yaml': objects, [FIRST]: config });
 const node = (name: string, flags: Record<string, string> = {}) => [
-  init({ nodeRegistration: { name, kubeletExtraArgs: args(flags) } }),
+  init({
+    nodeRegistration: { name, kubeletExtraArgs: args({ 'cloud-provider': 'external', ...flags }) },
+  }),
   cluster(),
 ];
 const WITH_IPV6 = node('cp-1', { 'node-ip': '192.0.2.10,2001:db8::10' });
-const healthAt = (healthzBindAddress: string) => [init(), cluster(), proxy({ healthzBindAddress })];
+const healthAt = (healthzBindAddress: string) => [
+  inCloud(),
+  cluster(),
+  proxy({ healthzBindAddress }),
+];
 
 testRules({
   'cloud-routes': {
@@ -50,7 +57,7 @@ testRules({
       [
         files(
           [digitalOcean('v0.1.66')],
-          [init({ localAPIEndpoint: { advertiseAddress: '' } }), cluster()],
+          [inCloud({ localAPIEndpoint: { advertiseAddress: '' } }), cluster()],
         ),
         /^warning.*has no address/,
       ],
@@ -69,6 +76,7 @@ testRules({
       [
         { 'a.yaml': [digitalOcean('v0.1.66')], 'values.yaml': [{ kubeProxyReplacement: true }] },
         /kubeProxyReplacementHealthzBindAddr: Nothing answers/,
+        'bootstrap-deadlock',
       ],
     ],
     passes: [

@@ -87,7 +87,7 @@ describe('waivers', () => {
           dist({}, { waivers: [{ rule: 'max-pod', reason: 'x' }] }),
           /waivers\[0\].rule.*Did you mean max-pods/,
         ],
-        [commented('cdk8s-kubeadm waive nonsense: x'), /no rule "nonsense"/],
+        [commented('cdk8s-kubeadm waive nonsense: x'), /no rule "nonsense"/, 'max-pods'],
       ],
       passes: [commented('cdk8s-kubeadm waive max-pods: own pool')],
     },

@@ -1,5 +1,5 @@
 import { dist, KUBEADM_FILE, staticPod } from './manifests';
-import { args, cluster, init, join, testRules } from './support';
+import { args, cluster, init, join, testRules, warnedBy } from './support';
 
 type Flags = Record<string, string>;
 const url = (member: number, port: number) => `https://192.0.2.2${member}:${port}`;
@@ -43,12 +43,16 @@ testRules({
   'etcd-membership': {
     fails: [
       [third({ name: 'other' }), /other, is not in initial-cluster/],
-      [third({ name: 'e2' }), /Two etcd members have the name e2/],
+      [third({ name: 'e2' }), /Two etcd members have the name e2/, /for e2, but initial-advertise/],
       [
         third({ 'initial-advertise-peer-urls': url(4, 2380) }),
         /^error.*but initial-advertise-peer-urls/,
       ],
-      [third({ 'initial-cluster': `${list(1, 2, 3)},e4=${url(1, 2380)}` }), /twice/],
+      [
+        third({ 'initial-cluster': `${list(1, 2, 3)},e4=${url(1, 2380)}` }),
+        /twice/,
+        /e3 and e1 differ/,
+      ],
       [third({ 'initial-cluster': list(2, 3) }), /differ in initial-cluster,/],
       [third({ 'initial-cluster-token': 'other' }), /differ in initial-cluster-token/],
       [third({ 'heartbeat-interval': '150' }), /^warning.*heartbeat-interval/],
@@ -56,22 +60,26 @@ testRules({
     ],
     passes: [
       third({ 'initial-cluster': list(3, 1, 2) }),
-      members([
-        {},
-        {},
-        {},
-        { 'initial-cluster': list(1, 2, 3, 4), 'initial-cluster-state': 'existing' },
-      ]),
+      warnedBy(
+        members([
+          {},
+          {},
+          {},
+          { 'initial-cluster': list(1, 2, 3, 4), 'initial-cluster-state': 'existing' },
+        ]),
+        'etcd-quorum',
+      ),
       stacked({ name: 'etcd0', 'initial-cluster': 'etcd0=https://192.0.2.10:2380' }),
     ],
   },
   'etcd-quorum': {
     fails: [
-      [members([{}]), /^error.*lists 3 members, and only 1/],
+      [members([{}]), /^error.*lists 3 members, and only 1/, 'etcd-endpoints', 'etcd-endpoints'],
       [[external([url(1, 2379), url(2, 2379)])], /^warning.*has 2 members/],
       [
         dist({ [`hosts/cp-2/${KUBEADM_FILE}`]: [join({ controlPlane: {} })] }),
         /^warning.*has 2 members/,
+        'join-advertise-address',
       ],
     ],
     passes: [third({}), dist({})],
@@ -81,10 +89,15 @@ testRules({
       [
         third({ 'advertise-client-urls': url(3, 12379) }),
         /serves clients at https:\/\/192.0.2.23:12379/,
+        'etcd-listen',
       ],
       [[external([url(1, 2380)])], /port for peers/],
-      [members([{}, {}]), /^warning.*No etcd member advertises/],
-      [members([{ 'client-cert-auth': 'true' }], external([url(1, 2379)], {})), /no certFile/],
+      [members([{}, {}]), /^warning.*No etcd member advertises/, 'etcd-quorum'],
+      [
+        members([{ 'client-cert-auth': 'true' }], external([url(1, 2379)], {})),
+        /no certFile/,
+        'etcd-quorum',
+      ],
     ],
     passes: [third({}), [external([url(1, 2379)])]],
   },

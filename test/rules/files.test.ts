@@ -13,7 +13,7 @@ testRules({
   'yaml-syntax': {
     fails: [
       [`${CLEAN}apiServer:\n\tcertSANs: []\n`, /not valid YAML.*spaces, not tabs/],
-      [`\`\`\`yaml\n${CLEAN}\`\`\`\n`, /Markdown fences/],
+      [`\`\`\`yaml\n${CLEAN}\`\`\`\n`, /Markdown fences/, /Markdown fences/],
       [CLEAN.replace('kind: ', 'kind:\u00a0'), /non-breaking/],
       [`${CLEAN}clusterName: {{ name }}\n`, /looks like a template/],
       [`${CLEAN}<<<<<<< HEAD\na: 1\n=======\n`, /merge conflict/],

@@ -32,18 +32,31 @@ testRules({
         api(TRACING, volume({ mountPath: '/etc/api/tracing.yaml', pathType: 'DirectoryOrCreate' })),
         /pathType Dir/,
       ],
-      [api({ 'audit-log-path': '/var/log/audit.log' }), /^warning.*lost at each restart/],
+      [
+        api({ 'audit-log-path': '/var/log/audit.log' }),
+        /^warning.*lost at each restart/,
+        'unusable-value',
+      ],
       [
         api({ 'audit-log-path': '/etc/api/audit.log' }, volume({ readOnly: true })),
         /^error.*readOnly/,
+        'unusable-value',
       ],
-      [api({ 'oidc-ca-file': '/etc/kubernetes/pki/../ca.pem' }), /not mounted/],
+      [
+        api({ 'oidc-ca-file': '/etc/kubernetes/pki/../ca.pem' }),
+        /not mounted/,
+        'conflicting-settings',
+      ],
       [
         [cluster({ scheduler: { extraArgs: args({ config: '/etc/kubernetes/scheduler.yaml' }) } })],
         /kube-scheduler pod/,
       ],
       [etcd({ 'wal-dir': '/mnt/wal' }), /^error.*has no extraVolumes/],
-      [[staticPod('etcd', { command: ['etcd', '--cert-file=/pki/a.crt'] })], /volumeMount/],
+      [
+        [staticPod('etcd', { command: ['etcd', '--cert-file=/pki/a.crt'] })],
+        /volumeMount/,
+        'conflicting-settings',
+      ],
       [
         onHost(api({ 'admission-control-config-file': '/etc/api/a.yaml' }, volume()), {
           'hosts/cp-1/etc/api/a.yaml': [
@@ -51,6 +64,8 @@ testRules({
           ],
         }),
         /\/etc\/limits.yaml, which is not mounted/,
+        'invalid-config-file',
+        'invalid-config-file',
       ],
     ],
     passes: [

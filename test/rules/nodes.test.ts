@@ -1,6 +1,6 @@
 import { Data, merge } from '../../src/core/data';
 import { cni, dist, env, KUBEADM_FILE } from './manifests';
-import { args, cluster, init, join, kubelet, proxy, testRules, TOKEN } from './support';
+import { args, cluster, init, join, kubelet, proxy, testRules, TOKEN, warnedBy } from './support';
 
 type Flags = Record<string, string>;
 const second = (controlPlane: Data = {}) =>
@@ -36,6 +36,7 @@ testRules({
           'a.yaml': [worker({ 'provider-id': 'hcloud://1' })],
           'b.yaml': [worker({ 'provider-id': 'hcloud://1' })],
         },
+        /node name worker-1/,
         /provider-id/,
       ],
       [
@@ -62,9 +63,11 @@ testRules({
       [
         dist({ [`hosts/cp-2/${KUBEADM_FILE}`]: [init({ nodeRegistration: { name: 'cp-2' } })] }),
         /Both cp-1 and cp-2/,
+        'etcd-quorum',
+        'duplicate-node',
       ],
     ],
-    passes: [dist({ [`hosts/cp-2/${KUBEADM_FILE}`]: [second()] })],
+    passes: [warnedBy(dist({ [`hosts/cp-2/${KUBEADM_FILE}`]: [second()] }), 'etcd-quorum')],
   },
   'node-value-in-shared-config': {
     fails: [
@@ -154,11 +157,20 @@ testRules({
   },
   'control-plane-endpoint': {
     fails: [
-      [[init(), cluster({ controlPlaneEndpoint: 'localhost:6443' }), join()], /^warning.*loopback/],
-      [[init(), cluster({ controlPlaneEndpoint: '' }), second()], /^error.*cp-2 cannot join/],
+      [
+        [init(), cluster({ controlPlaneEndpoint: 'localhost:6443' }), join()],
+        /^warning.*loopback/,
+        'api-certificate-name',
+      ],
+      [
+        [init(), cluster({ controlPlaneEndpoint: '' }), second()],
+        /^error.*cp-2 cannot join/,
+        'api-certificate-name',
+      ],
       [
         [init(), cluster({ controlPlaneEndpoint: '192.0.2.10' }), second()],
         /^warning.*address of cp-1/,
+        'api-certificate-name',
       ],
     ],
     passes: [
@@ -207,6 +219,7 @@ testRules({
       [
         [withFlags('scheduler', { 'secure-port': '10257' })],
         /kube-scheduler and secure-port of kube-controller-manager/,
+        'failing-probe',
       ],
       [[withEtcd({ 'listen-metrics-urls': 'http://0.0.0.0:2379' })], /listen-metrics-urls/],
       [

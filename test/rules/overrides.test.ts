@@ -1,5 +1,5 @@
 import { Data } from '../../src/core/data';
-import { args, cluster, init, join, kubelet, record, testRules } from './support';
+import { args, cluster, init, join, kubelet, record, testRules, warnedBy } from './support';
 
 type Flags = Record<string, string>;
 const api = (flags: Flags) => [init(), cluster({ apiServer: { extraArgs: args(flags) } })];
@@ -27,7 +27,10 @@ const withManifest = (changes: Data) => ({
 testRules({
   'kubeadm-owned-object': {
     fails: [[withManifest({}), /^warning.*Service kube-dns.*the dns option/]],
-    passes: [withManifest({ dns: { disabled: true } }), [init(), cluster(), dnsService]],
+    passes: [
+      withManifest({ dns: { disabled: true } }),
+      warnedBy([init(), cluster(), dnsService], 'foreign-document'),
+    ],
   },
   'stacked-etcd-arguments': {
     fails: [

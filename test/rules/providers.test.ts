@@ -1,5 +1,14 @@
 import { Data } from '../../src/core/data';
-import { cloudController, dist, env, KUBEADM_FILE, object, staticPod, workload } from './manifests';
+import {
+  cloudController,
+  dist,
+  env,
+  EXTERNAL,
+  KUBEADM_FILE,
+  object,
+  staticPod,
+  workload,
+} from './manifests';
 import { cluster, init, proxy, testRules } from './support';
 
 type Variables = Record<string, string>;
@@ -7,14 +16,18 @@ const FIRST = `hosts/cp-1/${KUBEADM_FILE}`;
 const NETWORK = { HCLOUD_NETWORK: 'private' };
 const NO_ROUTES = { ...NETWORK, HCLOUD_NETWORK_ROUTES_ENABLED: 'false' };
 const ROUTED = ['--cloud-provider=hcloud', '--cluster-cidr=10.244.0.0/16'];
-const IPVS = { [FIRST]: [init(), cluster(), proxy({ mode: 'ipvs' })] };
+const IN_CLOUD = [init({ nodeRegistration: EXTERNAL }), cluster()];
+const IPVS = { [FIRST]: [...IN_CLOUD, proxy({ mode: 'ipvs' })] };
 const NATIVE = {
   'helm/cilium.values.yaml': [{ routingMode: 'native', ipam: { mode: 'kubernetes' } }],
 };
 
 const hetzner = (variables: Variables, container: Data = {}, cloud: Data = {}) =>
   dist(
-    { 'manifests/a.yaml': [cloudController({ env: env(variables), args: ROUTED, ...container })] },
+    {
+      [FIRST]: IN_CLOUD,
+      'manifests/a.yaml': [cloudController({ env: env(variables), args: ROUTED, ...container })],
+    },
     { cloud: { name: 'hcloud', ...cloud } },
   );
 
@@ -66,6 +79,7 @@ testRules({
           [FIRST]: [init({ localAPIEndpoint: { advertiseAddress: '192.168.0.2' } })],
         },
         /private address 192.168.0.2/,
+        'external-cloud-provider',
       ],
     ],
     passes: [
@@ -144,7 +158,11 @@ testRules({
   'ipvs-virtual-address': {
     fails: [
       [withIpvs(ARP_SERVICES), /kube-vip announces.*strictARP/],
-      [dist({ ...IPVS, 'manifests/a.yaml': [object('L2Advertisement', 'a')] }), /MetalLB/],
+      [
+        dist({ ...IPVS, 'manifests/a.yaml': [object('L2Advertisement', 'a')] }),
+        /MetalLB/,
+        'external-cloud-provider',
+      ],
       [withIpvs({ lb_enable: 'true' }), /excludeCIDRs/],
     ],
     passes: [

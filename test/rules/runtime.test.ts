@@ -1,4 +1,4 @@
-import { cluster, init, record, testRules } from './support';
+import { cluster, init, record, testRules, warnedBy } from './support';
 
 const CRI_O = 'unix:///var/run/crio/crio.sock';
 const CONFIG = '/etc/kubernetes/kubeadm.yaml';
@@ -20,14 +20,22 @@ const CONFIGURED = { steps: { start_containerd: {} } };
 testRules({
   'containerd-version': {
     fails: [
-      [named('1.38.0', 'containerd.io=1.7.28'), /^error.*1\.38 needs 2\.0 or later/],
-      [named('1.38.0', 'containerd=1:1.7.24~ds1-6'), /^error.*containerd 1\.7\.24/],
+      [
+        named('1.38.0', 'containerd.io=1.7.28'),
+        /^error.*1\.38 needs 2\.0 or later/,
+        'newer-version',
+      ],
+      [
+        named('1.38.0', 'containerd=1:1.7.24~ds1-6'),
+        /^error.*containerd 1\.7\.24/,
+        'newer-version',
+      ],
       [named('1.36.3', 'containerd.io=1.7.28'), /^warning.*lists 2\.2 or later/],
     ],
     passes: [
-      named('1.38.0', 'containerd.io=2.3.6'),
-      named('1.38.0', 'containerd>=2.0'),
-      named('1.38.0', 'containerd.io=1.7.28', CRI_O),
+      warnedBy(named('1.38.0', 'containerd.io=2.3.6'), 'newer-version'),
+      warnedBy(named('1.38.0', 'containerd>=2.0'), 'newer-version'),
+      warnedBy(named('1.38.0', 'containerd.io=1.7.28', CRI_O), 'newer-version'),
       named('1.36.3', 'containerd'),
     ],
   },

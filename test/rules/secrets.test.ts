@@ -37,12 +37,17 @@ testRules({
   'placeholder-in-manifest': {
     fails: [
       [applying(secret({ stringData: { token: SECRET.value('a') } })), /stringData.token/],
-      [applying(secret({ data: { token: btoa(SECRET.value('a')) } })), /data.token/],
+      [
+        applying(secret({ data: { token: btoa(SECRET.value('a')) } })),
+        /data.token/,
+        'secret-in-manifest',
+      ],
       [configMap(`a: 1\ntoken: ${SECRET.bootstrapToken}\n`), /data.file/],
       [app({ HEADER: `Bearer ${SECRET.value('a')}` }), /HEADER/],
-      ...['a', 'ab', 'abc'].map((start): [ReturnType<typeof applying>, RegExp] => [
+      ...['a', 'ab', 'abc'].map((start): [ReturnType<typeof applying>, RegExp, string] => [
         applying(secret({ data: { url: btoa(`${start}${SECRET.value('a')}@b`) } })),
         /data.url/,
+        'secret-in-manifest',
       ]),
       [dist({ 'helm/app.values.yaml': [{ password: SECRET.value('a') }] }), /password/],
     ],
@@ -57,8 +62,8 @@ testRules({
   },
   'unfilled-variable': {
     fails: [
-      [joinWith({ caCertHashes: ['sha256:<hash>'] }), /caCertHashes\[0\]/],
-      [joinWith({ token: '${TOKEN}' }), /token/],
+      [joinWith({ caCertHashes: ['sha256:<hash>'] }), /caCertHashes\[0\]/, 'unusable-value'],
+      [joinWith({ token: '${TOKEN}' }), /token/, 'kubeadm-value'],
       [[cluster({ clusterName: '{{ name }}' })], /clusterName/],
     ],
     passes: [joinWith({ token: SECRET.bootstrapToken, caCertHashes: [SECRET.caCertHash] })],

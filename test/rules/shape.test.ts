@@ -1,6 +1,6 @@
 import { RULES } from '../../src/rules/catalog';
 import { runRules } from '../../src/rules/engine';
-import { args, cluster, groupOf, init, join, kubelet, proxy, testRules } from './support';
+import { args, cluster, groupOf, init, join, kubelet, proxy, testRules, warnedBy } from './support';
 
 const V1BETA3 = { apiVersion: 'kubeadm.k8s.io/v1beta3' };
 const V1BETA2 = { apiVersion: 'kubeadm.k8s.io/v1beta2', kubernetesVersion: 'v1.21.0' };
@@ -28,9 +28,18 @@ testRules({
       [[init({ kind: 'InitConfigration' })], /Did you mean InitConfiguration/],
       [[cluster(), kubelet({ apiVersion: 'kubeadm.k8s.io/v1beta4' })], /kubelet.config.k8s.io/],
       [[cluster(), kubelet({ apiVersion: 'kubelet.config.k8s.io/v1' })], /^error/],
-      [[cluster(), scheduler('v1beta3')], /^error.*kubescheduler.config.k8s.io\/v1\./],
+      [
+        [cluster(), scheduler('v1beta3')],
+        /^error.*kubescheduler.config.k8s.io\/v1\./,
+        'invalid-config-file',
+      ],
     ],
-    passes: [[cluster(V1BETA3)], [cluster(V1BETA2)], [on('v1.40.0')], [cluster(), scheduler('v1')]],
+    passes: [
+      [cluster(V1BETA3)],
+      [cluster(V1BETA2)],
+      warnedBy([on('v1.40.0')], 'newer-version'),
+      [cluster(), scheduler('v1')],
+    ],
   },
   'unknown-field': {
     fails: [
@@ -56,7 +65,7 @@ testRules({
     ],
     passes: [
       [cluster({ ...V1BETA2, dns: { type: 'CoreDNS' } }), kubelet({ longGone: true })],
-      [on('1.40.0'), kubelet({ brandNew: 1 })],
+      warnedBy([on('1.40.0'), kubelet({ brandNew: 1 })], 'newer-version'),
       withPatch('kubeletconfiguration.yaml', { maxPods: 50, $patch: 'merge' }),
     ],
   },
@@ -70,7 +79,7 @@ testRules({
       ],
       [[kubelet({ failSwapOn: 'false' })], /Remove the quotes/],
       [[kubelet({ maxPods: 2 ** 31 })], /is 2147483648 but must be a whole number/],
-      [[kubelet({ maxPods: 1.5 })], /whole number/],
+      [[kubelet({ maxPods: 1.5 })], /whole number/, 'invalid-value'],
       [[kubelet({ syncFrequency: 60 })], /duration with a unit/],
       [[kubelet({ clusterDNS: '10.96.0.10' })], /Put "- " before/],
     ],

@@ -8,11 +8,27 @@ import { apartFromSupport } from '../support/findings';
 /** One file's text, one file's documents, or a cluster's files by path. */
 export type Input = string | object[] | { [path: string]: string | object[] };
 
+/** One finding: a pattern for the summary of one by the rule under test, or the id of another rule. */
+type Expected = RegExp | string;
+
+/** Each case lists every finding that its input gets, from any rule. */
 export interface RuleCases {
-  /** Each must get a finding of the rule, whose severity, field, message and remedy match the pattern. */
-  readonly fails: [Input, RegExp][];
-  /** Each must get no finding of the rule, and no error from any other. */
-  readonly passes: Input[];
+  /** The patterns come in the order of their findings. */
+  readonly fails: [Input, RegExp, ...Expected[]][];
+  /** These get no finding at all, unless `warnedBy` says so. */
+  readonly passes: (Input | Warned)[];
+}
+
+class Warned {
+  constructor(
+    public readonly input: Input,
+    public readonly rules: string[],
+  ) {}
+}
+
+/** A passing case that gets one warning from each of these other rules. */
+export function warnedBy(input: Input, ...rules: string[]): Warned {
+  return new Warned(input, rules);
 }
 
 export const TOKEN = 'abcdef.0123456789abcdef';
@@ -88,19 +104,36 @@ export function testRules(cases: Record<string, RuleCases>) {
     expect(covered).toEqual(Object.keys(cases));
   });
   describe.each(Object.keys(cases))('%s', (id) => {
-    cases[id].fails.forEach(([input, pattern]) =>
-      test(`finds ${pattern}`, () => {
-        const found = checkClusters([groupOf(input)]).filter(({ rule }) => rule === id);
-        expect(found.map(summary).join('\n')).toMatch(pattern);
+    cases[id].fails.forEach(([input, ...expected]) =>
+      test(`finds ${expected.join(', ')}`, () => {
+        expectExactly(id, input, expected);
       }),
     );
-    cases[id].passes.forEach((input, index) =>
+    cases[id].passes.forEach((one, index) =>
       test(`passes case ${index}`, () => {
-        const found = checkClusters([groupOf(input)]).filter(
-          (f) => f.rule === id || f.severity === 'error',
-        );
-        expect(found.map(summary)).toEqual([]);
+        const { input, rules } = one instanceof Warned ? one : warnedBy(one);
+        const found = expectExactly(id, input, rules);
+        expect(found.filter(({ severity }) => severity === 'error')).toEqual([]);
       }),
     );
   });
+}
+
+function expectExactly(id: string, input: Input, expected: Expected[]): Finding[] {
+  const all = checkClusters([groupOf(input)]);
+  const found = id === 'unsupported-version' ? all : apartFromSupport(all);
+  const own = found.filter(({ rule }) => rule === id);
+  const others = found.filter(({ rule }) => rule !== id);
+  others.sort((a, b) => a.rule.localeCompare(b.rule));
+  const patterns = expected.filter((one) => typeof one !== 'string');
+  const ids = expected.filter((one) => typeof one === 'string');
+  ids.sort((a, b) => a.localeCompare(b));
+
+  expect([...own, ...others].map(summary)).toEqual(
+    [...patterns, ...ids.map((rule) => new RegExp(`^\\w+ ${rule} `))].map((pattern) =>
+      expect.stringMatching(pattern),
+    ),
+  );
+  expect(own).toHaveLength(patterns.length);
+  return found;
 }

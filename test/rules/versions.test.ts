@@ -1,6 +1,6 @@
 import { Data } from '../../src/core/data';
 import { cloudController, dist, proxyDaemonSet, staticPod } from './manifests';
-import { args, cluster, init, join, kubelet, proxy, testRules } from './support';
+import { args, cluster, init, join, kubelet, proxy, testRules, warnedBy } from './support';
 
 type Flags = Record<string, string>;
 const on = (kubernetesVersion: string | null, changes: Data = {}) =>
@@ -223,7 +223,7 @@ testRules({
     ],
     passes: [
       api({ 'cloud-provider': 'external' }, '1.32.3'),
-      api({ 'brand-new': '1' }, '1.39.0'),
+      warnedBy(api({ 'brand-new': '1' }, '1.39.0'), 'newer-version'),
       api({ request_timeout: '1m' }),
       [old('1.23.0', { apiServer: { extraArgs: { 'insecure-port': '0' } } })],
       etcd({ 'experimental-corrupt-check-time': '1h' }, '1.33.4'),
@@ -262,7 +262,11 @@ testRules({
   'unknown-admission-plugin': {
     fails: [
       [api({ 'disable-admission-plugins': 'SecurityContextDeny' }), /^error.*removed in 1.30/],
-      [api({ 'enable-admission-plugins': 'NodeRestrictions' }), /Did you mean NodeRestriction/],
+      [
+        api({ 'enable-admission-plugins': 'NodeRestrictions' }),
+        /Did you mean NodeRestriction/,
+        'overridden-default',
+      ],
     ],
     passes: [api({ 'enable-admission-plugins': 'NodeRestriction,PodSecurity' })],
   },

@@ -94,8 +94,12 @@ testRules({
       [[cluster({ certificatesDir: 'pki' })], /certificatesDir/],
       [[cluster({ encryptionAlgorithm: 'rsa2048' })], /Did you mean RSA-2048/],
       [[external({ endpoints: [] })], /endpoints is missing/],
-      [[external({ certFile: '/a.crt' })], /certFile is set without keyFile/],
-      [[external({ endpoints: ['http://10.0.0.21:2379'], caFile: '/ca.crt' })], /https/],
+      [[external({ certFile: '/a.crt' })], /certFile is set without keyFile/, /without caFile/],
+      [
+        [external({ endpoints: ['http://10.0.0.21:2379'], caFile: '/ca.crt' })],
+        /https/,
+        'etcd-endpoints',
+      ],
     ],
     passes: [
       [
@@ -125,7 +129,11 @@ testRules({
         [apiServer({ 'event-ttl': '1d' })],
         /error .*extraArgs\[event-ttl\]: --event-ttl has "1d", so kube-apiserver exits.*unit/,
       ],
-      [[kubelet({ evictionHard: { 'memory.availible': '1Gi' } })], /Did you mean memory.available/],
+      [
+        [kubelet({ evictionHard: { 'memory.availible': '1Gi' } })],
+        /Did you mean memory.available/,
+        'partial-eviction',
+      ],
       [scheduler({ parallelism: 0 }), /parallelism is "0"/],
     ],
     passes: [
@@ -184,6 +192,7 @@ testRules({
       [withFile(AUDIT, (file) => (file.rules[1].verbs = 'get')), /verbs has the wrong type/],
       [
         withFile(AUDIT, (file) => (file.rules[1].nonResourceURLs = ['/a'])),
+        /nonResourceURLs and namespaces/,
         /nonResourceURLs and resources/,
       ],
       [
@@ -207,6 +216,7 @@ testRules({
           file.resources[0].providers.push({ kms: { name: 'a', endpoint: 'unix:///a' } }),
         ),
         /KMSv1/,
+        'file-not-mounted',
       ],
       [
         withFile(ENCRYPTION, (file) => {
@@ -215,6 +225,8 @@ testRules({
           file.resources.push({ resources: ['pods'], providers: [{ kms }] });
         }),
         /^error.*repeats the name of another KMS provider/,
+        'file-not-mounted',
+        'file-not-mounted',
       ],
       [
         withFile('authorization-config', (file) => file.authorizers.shift()),
@@ -261,7 +273,11 @@ testRules({
   },
   'unusable-value': {
     fails: [
-      [[discovery({ caCertHashes: ['sha256:<hash>'] })], /caCertHashes\[0\].*cannot join/],
+      [
+        [discovery({ caCertHashes: ['sha256:<hash>'] })],
+        /caCertHashes\[0\].*cannot join/,
+        'unfilled-variable',
+      ],
       [
         [cluster({ controllerManager: { extraArgs: args({ controllers: '*' }) } }), join()],
         /^error .*lacks bootstrapsigner/,

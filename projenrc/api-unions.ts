@@ -4,22 +4,34 @@ import ts from 'typescript';
 
 export const UNIONS_BASELINE = path.join(__dirname, '../test/.api-baseline/unions.json');
 
-function isPublic({ valueDeclaration }: ts.Symbol): boolean {
+export function isPublic({ valueDeclaration }: ts.Symbol): boolean {
   return (
     !valueDeclaration || !(ts.getCombinedModifierFlags(valueDeclaration) & ts.ModifierFlags.Private)
   );
 }
 
-/** The members of each such union in the API, by type and property or parameter. */
-export function stringUnions(
-  entry: string = path.join(__dirname, '../src/index.ts'),
-): Record<string, string[]> {
+/** The compiler's view of an entry point. */
+export function apiProgram(entry: string = path.join(__dirname, '../src/index.ts')): {
+  checker: ts.TypeChecker;
+  module: ts.Symbol;
+  exports: ts.Symbol[];
+} {
   const program = ts.createProgram([entry], {
     module: ts.ModuleKind.Node16,
     strict: true,
     types: [],
   });
   const checker = program.getTypeChecker();
+  const module = checker.getSymbolAtLocation(program.getSourceFile(entry)!)!;
+  const exports = checker
+    .getExportsOfModule(module)
+    .map((each) => (each.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(each) : each));
+  return { checker, module, exports };
+}
+
+/** The members of each such union in the API, by type and property or parameter. */
+export function stringUnions(entry?: string): Record<string, string[]> {
+  const { checker, module: root } = apiProgram(entry);
   const unions: Record<string, string[]> = {};
 
   const literalsOf = (type: ts.Type): string[] => {
@@ -53,6 +65,6 @@ export function stringUnions(
       }
     }
   };
-  visit('', checker.getSymbolAtLocation(program.getSourceFile(entry)!)!);
+  visit('', root);
   return unions;
 }

@@ -55,6 +55,10 @@ export function defineTasks(project: cdk.JsiiProject): void {
     exec: 'tsx projenrc/imports/generate.ts',
     receiveArgs: true,
   });
+  project.addTask('options', {
+    description: 'Regenerate the data by which options are checked at run time',
+    exec: 'tsx projenrc/option-types.ts',
+  });
   project.addTask('docs:rules', {
     description: 'Regenerate docs/rules.md from the rules',
     exec: 'tsx projenrc/rule-reference.ts',

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { InputError, Refusal } from '../core/errors';
+import { redact } from '../core/redact';
 import { defineApply } from './apply';
 import { defineCheck } from './check';
 import { CommandDefinition, EXIT } from './command';
@@ -55,7 +56,9 @@ function explain(error: unknown): number {
   }
   const { message, syscall } = error as NodeJS.ErrnoException;
   const expected = error instanceof InputError || error instanceof Refusal || syscall !== undefined;
-  process.stderr.write(`cdk8s-kubeadm: ${expected ? '' : 'internal error: '}${message}\n`);
+  process.stderr.write(
+    `cdk8s-kubeadm: ${expected ? '' : 'internal error: '}${expected ? message : redact(message)}\n`,
+  );
   return error instanceof Refusal ? EXIT.refused : EXIT.badInput;
 }
 

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 
@@ -42,15 +41,27 @@ function viaDraft(
   publish: (draft: string, target: string) => void,
 ): void {
   const target = realPathOf(file);
-  const draft = path.join(path.dirname(target), `.draft-${randomBytes(6).toString('hex')}`);
-  const descriptor = fs.openSync(draft, 'wx', mode);
+  const folder = fs.mkdtempSync(path.join(path.dirname(target), '.draft-'));
+  const draft = path.join(folder, 'draft');
   try {
-    fs.fchmodSync(descriptor, mode);
-    fs.writeFileSync(descriptor, content);
-    fs.fsyncSync(descriptor);
+    hideFromGit(folder);
+    const descriptor = fs.openSync(draft, 'wx', mode);
+    try {
+      fs.fchmodSync(descriptor, mode);
+      fs.writeFileSync(descriptor, content);
+      fs.fsyncSync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
     publish(draft, target);
   } finally {
-    fs.closeSync(descriptor);
+    // The draft first, so that it is never there without its .gitignore.
     fs.rmSync(draft, { force: true });
+    fs.rmSync(folder, { recursive: true });
   }
+}
+
+/** Keeps a folder out of `git add`, whatever the repository's own list says and however a run ends. */
+export function hideFromGit(folder: string): void {
+  fs.writeFileSync(path.join(folder, '.gitignore'), '*\n');
 }

@@ -1,3 +1,5 @@
+import { isSecretName, MASK, redact } from './redact';
+
 /** Input that cannot be used. Its message is complete, so the CLI prints no stack trace. */
 export class InputError extends Error {}
 
@@ -6,17 +8,22 @@ export type ErrorContext = string | { readonly node: { readonly path: string } }
 
 /** An error at a place. `problem` is one or more whole sentences and ends with the remedy. */
 export function errorAt(place: ErrorContext, problem: string): InputError {
-  return new InputError(`${typeof place === 'string' ? place : place.node.path}: ${problem}`);
+  return new InputError(`${placeText(place)}: ${redact(problem)}`);
 }
 
-/** An error about one value. `remedy` says what is allowed. Never pass a secret. */
+export function placeText(place: ErrorContext): string {
+  return typeof place === 'string' ? place : place.node.path;
+}
+
+/** An error about one value. `remedy` says what is allowed. */
 export function invalid(
   place: ErrorContext,
   field: string,
   value: unknown,
   remedy: string,
 ): InputError {
-  const shown = value === undefined ? 'is missing' : `cannot be ${show(value)}`;
+  const text = isSecretName(field) && value !== '' ? MASK : show(value);
+  const shown = value === undefined ? 'is missing' : `cannot be ${text}`;
   return errorAt(place, `${field} ${shown}. ${remedy}`);
 }
 

@@ -1,22 +1,16 @@
-import { ErrorContext, invalid, requireMatch } from './errors';
+import { ErrorContext, requireMatch } from './errors';
 
 /** Command-line flags by name, without dashes. */
 export type Flags = Record<string, string>;
 
-/** Checks flags that a user gave. Numbers and booleans from untyped callers become text. */
+/** Checks flags that a user gave. */
 export function requireFlags(place: ErrorContext, field: string, flags: Flags | undefined): Flags {
-  if (flags !== undefined && (typeof flags !== 'object' || Array.isArray(flags))) {
-    throw invalid(place, field, flags, 'Use a map, such as { "request-timeout": "90s" }.');
-  }
   const remedy = 'Name the flag without leading dashes, such as "request-timeout".';
   const given = Object.entries(flags ?? {}).filter(([, value]) => value !== undefined);
   return Object.fromEntries(
     given.map(([name, value]) => {
       requireMatch(place, `a key of ${field}`, name, /^[A-Za-z0-9][\w.-]*$/, remedy);
-      if (typeof value === 'object') {
-        throw invalid(place, `${field}.${name}`, value, 'Use a string, with commas for a list.');
-      }
-      return [name, String(value)];
+      return [name, value];
     }),
   );
 }

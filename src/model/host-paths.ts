@@ -1,4 +1,5 @@
 import { DEFAULT_PATH } from '../upstream/defaults';
+import { FOLDER, isInFolder } from './layout';
 
 const SCRIPTS = '/usr/local/sbin';
 const STATE = '/var/lib/cdk8s-kubeadm';
@@ -84,4 +85,11 @@ export const KUBEADM_FILES = [
 /** Where a host remembers the files with which something last ran. */
 export function stampPath(name: string): string {
   return `${STATE}/${name}.sha256`;
+}
+
+/** Whether it is the init node's copy of a manifest or of a chart's values. */
+export function isBootstrapCopy(path: string): boolean {
+  return [HOST_PATH.bootstrapManifests, `${HOST_PATH.bootstrapFolder}/${FOLDER.helm}`].some(
+    (folder) => isInFolder(path, folder),
+  );
 }

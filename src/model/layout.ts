@@ -3,6 +3,8 @@ import { posix } from 'node:path';
 
 export const RECORD_FILE = 'cluster.json';
 export const README_FILE = 'README.md';
+/** In the output folder, while a synthesis writes and after one was killed. */
+export const STAGING_FOLDER = '.synthesizing';
 
 export const FOLDER = { manifests: 'manifests', hosts: 'hosts', helm: 'helm', argoCd: 'argocd' };
 

@@ -28,6 +28,8 @@ export interface ClusterRecord {
   /** For those who mirror them. Nothing acts on these two lists. */
   readonly images?: ImageRecord[];
   readonly packages?: PackageRecord[];
+  /** Of each distinct text in the folder, but for those that only repeat others. */
+  readonly checksums?: string[];
   readonly waivers: Waiver[];
   /** The certificates that `render` issues, by the id in their placeholders. */
   readonly certificates: Record<string, CertificateRequest>;
@@ -94,6 +96,8 @@ export interface FileRecord {
   readonly mode: string;
   /** `user:group`, when not root's. */
   readonly owner?: string;
+  /** The checksum of a text that has a carriage return or a byte order mark of its own. */
+  readonly exact?: string;
   /** Set when the file has placeholders. */
   readonly fill?: Fill;
   /** What looks like a placeholder in it is only text. */
@@ -112,4 +116,9 @@ export interface CertificateRequest {
   readonly sans?: string[];
   readonly usages: ('server' | 'client')[];
 }
+
 export const RECORD_FORMAT = 1;
+
+export function recordText(record: ClusterRecord): string {
+  return `${JSON.stringify(record, undefined, 2)}\n`;
+}

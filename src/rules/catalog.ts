@@ -68,6 +68,7 @@ import { RESERVED_RANGE } from './ranges/reserved-range';
 import { FleetRule, Rule, Topic } from './rule';
 import { CIS_DEPARTURE } from './security/cis-departure';
 import { PLACEHOLDER_IN_MANIFEST } from './security/placeholder-in-manifest';
+import { SECRET_IN_DIST } from './security/secret-in-dist';
 import { SECRET_IN_MANIFEST } from './security/secret-in-manifest';
 import { UNFILLED_VARIABLE } from './security/unfilled-variable';
 import { API_VERSION } from './shape/api-version';
@@ -207,7 +208,13 @@ export const TOPICS: readonly Topic[] = [
   },
   {
     title: 'Secrets and hardening',
-    rules: [SECRET_IN_MANIFEST, PLACEHOLDER_IN_MANIFEST, UNFILLED_VARIABLE, CIS_DEPARTURE],
+    rules: [
+      SECRET_IN_MANIFEST,
+      SECRET_IN_DIST,
+      PLACEHOLDER_IN_MANIFEST,
+      UNFILLED_VARIABLE,
+      CIS_DEPARTURE,
+    ],
   },
   {
     title: 'Values and combinations',

@@ -1,5 +1,6 @@
 import { addIfNew } from '../core/collections';
 import { Finding, Unchecked, Waiver } from '../core/finding';
+import { redact } from '../core/redact';
 import { Version } from '../core/version';
 import { ClusterModel } from '../model/cluster';
 import { SourceGroup } from '../model/read/source';
@@ -33,7 +34,14 @@ export function runRules(
   const reporter =
     (rule: RuleDescription, cluster: ClusterModel): Report =>
     (at, message, { remedy = rule.fix, severity = rule.severity } = {}) => {
-      const finding = { rule: rule.id, severity, message, remedy, ...at.locate(), field: at.field };
+      const texts = { message: redact(message), remedy: redact(remedy) };
+      const finding = {
+        rule: rule.id,
+        severity,
+        ...texts,
+        ...at.locate(),
+        field: redact(at.field),
+      };
       // Nodes that share a setting would each report it.
       const identity = [rule.id, finding.file, finding.line, finding.field, message].join('\0');
       if (addIfNew(seen, identity)) {

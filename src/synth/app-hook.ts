@@ -4,13 +4,14 @@ import { App, Chart } from 'cdk8s';
 import { InputError } from '../core/errors';
 import { Finding } from '../core/finding';
 import { MARKER } from '../core/marker';
-import { ARGO_CD_SOURCE_FILE, GENERATED_ENTRIES, RECORD_FILE } from '../model/layout';
+import { ARGO_CD_SOURCE_FILE, RECORD_FILE } from '../model/layout';
 import { SourceGroup } from '../model/read/source';
 import { checkClusters } from '../rules';
 import { argoCdSource } from './argocd-source';
 import type { ClusterAssembly } from './assembly';
 import { OutputFile, synthesizeCluster } from './files';
 import { fieldAndOption } from './option-names';
+import { writeOutput } from './write-output';
 
 /** cdk8s has no hook for extra files, so this wraps `synth` of the one app. */
 export function hookIntoSynth(app: App, currentAssemblies: () => ClusterAssembly[]): void {
@@ -22,9 +23,10 @@ export function hookIntoSynth(app: App, currentAssemblies: () => ClusterAssembly
     const outputs: OutputFile[][] = [];
     report(checkClusters(synthesizeEach(assemblies, outputs)), warned);
 
-    withoutClusterCharts(app, assemblies, stockSynth);
-    assemblies.forEach((assembly) => removeEarlierOutput(path.join(app.outdir, assembly.name)));
-    outputs.forEach((files) => writeFiles(app.outdir, files));
+    const names = assemblies.map(({ name }) => name);
+    writeOutput(app.outdir, names, outputs.flat(), (folder) =>
+      writeOtherCharts(app, assemblies, folder, stockSynth),
+    );
     writeArgoCdSource(app.outdir, assemblies);
   };
 }
@@ -59,8 +61,14 @@ function report(findings: Finding[], warned: Set<string>): void {
   }
 }
 
-/** Keeps cdk8s from also writing each cluster's objects to the top of the output folder. */
-function withoutClusterCharts(app: App, assemblies: ClusterAssembly[], synth: () => void): void {
+/** Has cdk8s write to this folder, and leave out each cluster's objects. */
+function writeOtherCharts(
+  app: App,
+  assemblies: ClusterAssembly[],
+  folder: string,
+  synth: () => void,
+): void {
+  const { outdir } = app;
   const clusters = new Set<unknown>(assemblies.filter((b) => b.ownsManifests).map((b) => b.chart));
   Object.defineProperty(app, 'charts', {
     configurable: true,
@@ -70,18 +78,11 @@ function withoutClusterCharts(app: App, assemblies: ClusterAssembly[], synth: ()
       ),
   });
   try {
+    Object.assign(app, { outdir: folder });
     synth();
   } finally {
+    Object.assign(app, { outdir });
     Reflect.deleteProperty(app, 'charts');
-  }
-}
-
-/** `app.synth()` deletes nothing, and a stale manifest or host would look like a wanted one. */
-function removeEarlierOutput(folder: string): void {
-  if (fs.existsSync(path.join(folder, RECORD_FILE))) {
-    for (const entry of GENERATED_ENTRIES) {
-      fs.rmSync(path.join(folder, entry), { recursive: true, force: true });
-    }
   }
 }
 
@@ -98,23 +99,5 @@ function writeArgoCdSource(outdir: string, assemblies: ClusterAssembly[]): void 
     fs.writeFileSync(file, argoCdSource(folders[0]));
   } else {
     fs.rmSync(file, { force: true });
-  }
-}
-
-function writeFiles(outdir: string, files: readonly OutputFile[]): void {
-  const folders = new Set<string>(['.']);
-  // Parents first: mkdir would find each missing one by failing.
-  const makeFolder = (folder: string): void => {
-    if (!folders.has(folder)) {
-      makeFolder(path.posix.dirname(folder));
-      fs.mkdirSync(`${outdir}/${folder}`, { recursive: true });
-      folders.add(folder);
-    }
-  };
-  for (const file of files) {
-    makeFolder(path.posix.dirname(file.path));
-    fs.writeFileSync(`${outdir}/${file.path}`, file.text, {
-      mode: file.executable ? 0o755 : 0o644,
-    });
   }
 }

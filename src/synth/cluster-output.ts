@@ -3,12 +3,13 @@ import { Finding } from '../core/finding';
 import { checkClusters } from '../rules';
 import { assemblyOf, assemblyToRead } from './assemblies';
 import { synthesizeCluster } from './files';
+import { requireArgument } from './options/check';
 
 /** What `app.synth()` will write to `dist/<cluster>`, for tests and for waiving rules. */
 export class ClusterOutput {
   /** The output of the enclosing `Cluster` or, for a component used alone, of its chart. */
   public static of(scope: Construct): ClusterOutput {
-    return new ClusterOutput(scope);
+    return new ClusterOutput(requireArgument('ClusterOutput.of', 'scope', 'Construct', scope));
   }
 
   private constructor(private readonly scope: Construct) {}
@@ -32,6 +33,7 @@ export class ClusterOutput {
    * @param reason Why the rule does not apply here.
    */
   public waive(rule: string, reason: string): void {
+    requireArgument(this.scope, 'rule', 'string', rule);
     assemblyOf(this.scope).waive(this.scope, { rule, reason });
   }
 }

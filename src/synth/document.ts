@@ -1,6 +1,7 @@
 import { JsonPatch } from 'cdk8s';
 import { copy, Data } from '../core/data';
 import { errorAt, ErrorContext } from '../core/errors';
+import { requireArgument } from './options/check';
 
 /**
  * A YAML document that is not an API object: a kubeadm or kubelet configuration, a static pod or
@@ -13,6 +14,10 @@ export abstract class ConfigDocument {
   /** The document as it will be written. */
   // eslint-disable-next-line @typescript-eslint/no-explicit-any -- as in cdk8s's own toJson
   public abstract toJson(): any;
+}
+
+export function requirePatches(ops: JsonPatch[]): JsonPatch[] {
+  return requireArgument('addJsonPatch', 'ops', { list: 'JsonPatch' }, ops);
 }
 
 /** Built at synthesis, so that it sees whatever was added after its construct was made. */
@@ -29,7 +34,7 @@ export class LazyDocument extends ConfigDocument {
   }
 
   public addJsonPatch(...ops: JsonPatch[]): void {
-    this.patches.push(...ops);
+    this.patches.push(...requirePatches(ops));
   }
 
   public toJson(): Data {

@@ -14,10 +14,12 @@ import {
   chartFile,
   FOLDER,
   hostFilePath,
+  isRepetition,
   README_FILE,
   RECORD_FILE,
   userDataPath,
 } from '../model/layout';
+import { checksumOf } from '../model/load/as-synthesized';
 import { SourceFile, SourceGroup } from '../model/read/source';
 import {
   CertificateRequest,
@@ -25,6 +27,7 @@ import {
   HostRecord,
   PackageRecord,
   RECORD_FORMAT,
+  recordText,
 } from '../model/record';
 import { argoCdSource } from './argocd-source';
 import type { ClusterAssembly } from './assembly';
@@ -82,13 +85,20 @@ export function synthesizeCluster(assembly: ClusterAssembly): SynthesizedCluster
     ...recordOf(assembly, hosts, certificates),
     images: summary?.images,
     packages: nonEmpty(withoutRepeats(downloads)),
+    checksums: checksumsOf(folder, files),
   };
-  const text = `${JSON.stringify(record, undefined, 2)}\n`;
-  files.push({ path: `${folder}/${RECORD_FILE}`, text, documents: [record] });
+  files.push({ path: `${folder}/${RECORD_FILE}`, text: recordText(record), documents: [record] });
   if (summary) {
     files.push({ path: `${folder}/${README_FILE}`, text: summary.readme });
   }
   return { files, sources: { folder, files: [...files, ...chartFiles] } };
+}
+
+function checksumsOf(folder: string, files: readonly SourceFile[]): string[] {
+  const own = files.filter(({ path }) => !isRepetition(path.slice(folder.length + 1)));
+  return unique(own.map(({ text }) => text))
+    .map(checksumOf)
+    .sort();
 }
 
 function withoutRepeats(packages: Iterable<PackageRecord>): PackageRecord[] {

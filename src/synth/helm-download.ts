@@ -27,9 +27,6 @@ export interface HelmOptions {
 }
 
 export function requireHelmDownload(place: ErrorContext, options: HelmOptions = {}): HelmDownload {
-  if (!isData(options as unknown)) {
-    throw invalid(place, 'helm', options, 'Use a map, such as { baseUrl: "https://example.com" }.');
-  }
   const { baseUrl = HELM_DOWNLOAD.baseUrl, version = HELM_DOWNLOAD.version } = options;
   // Argo CD can take fields over only from a client-side apply, which Helm 4 no longer makes.
   const helm3 = `Use a release of Helm 3, such as "${HELM_DOWNLOAD.version}".`;

@@ -1,6 +1,5 @@
 import { Construct } from 'constructs';
-import { isData, merge } from '../core/data';
-import { errorAt, ErrorContext, invalid, requireMatch } from '../core/errors';
+import { errorAt, ErrorContext, requireMatch } from '../core/errors';
 import { refuseCredentials } from '../core/url';
 import { helmCommands, HelmRelease } from '../model/helm';
 import { FOLDER } from '../model/layout';
@@ -64,17 +63,4 @@ export function requireChartRepository(place: ErrorContext, field: string, url: 
 export function requireExactVersion(place: ErrorContext, field: string, version: string): string {
   const exact = /^v?\d+\.\d+\.\d+(-[\dA-Za-z.-]+)?(\+[\dA-Za-z.-]+)?$/;
   return requireMatch(place, field, version, exact, 'Use one exact version, such as "1.2.3".');
-}
-
-/** The library's values, with the user's merged over them. */
-export function mergedValues(
-  place: ErrorContext,
-  field: string,
-  ours: object,
-  values: object | undefined,
-): () => object {
-  if (values !== undefined && !isData(values)) {
-    throw invalid(place, field, values, 'Use a map, as in a values file.');
-  }
-  return () => merge(ours, values);
 }

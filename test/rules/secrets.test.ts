@@ -34,6 +34,12 @@ testRules({
       app({ HCLOUD_TOKEN_FILE: '/run/token', API_TOKEN: '$(OTHER)' }),
     ],
   },
+  'secret-in-dist': {
+    fails: [
+      [configMap('db: postgres://app:hunter2@db'), /^warning(?!.*hunter2).*password in a URL/],
+    ],
+    passes: [configMap('db: postgres://app@db')],
+  },
   'placeholder-in-manifest': {
     fails: [
       [applying(secret({ stringData: { token: SECRET.value('a') } })), /stringData.token/],

@@ -1,6 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { Construct } from 'constructs';
 import { FOLDER } from '../../model/layout';
+import { requirePlace, requireProps } from '../../synth/options/check';
 import {
   applicationSpec,
   ARGO_CD_API,
@@ -29,7 +30,8 @@ export class ArgoCdApplicationSet extends Construct {
   public readonly applicationSet: ApiObject;
 
   constructor(scope: Construct, id: string, props: ArgoCdApplicationSetProps) {
-    super(scope, id);
+    super(...requirePlace('ArgoCdApplicationSet', scope, id));
+    props = requireProps(this, 'ArgoCdApplicationSetProps', props);
     const dist = distFolders(this, props);
     const cluster = `index .path.segments ${dist.length}`;
     const directories = [{ path: [...dist, '*', FOLDER.manifests].join('/') }];

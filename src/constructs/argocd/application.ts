@@ -3,6 +3,7 @@ import { errorAt } from '../../core/errors';
 import { ADD_ON_FOLDER, APPLICATION_FILE, FOLDER } from '../../model/layout';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { requirePlace, requireProps } from '../../synth/options/check';
 import { addOnApplication } from './add-on-application';
 import { applicationSpec, ARGO_CD_API, ArgoCdOptions, distFolders, metadataOf } from './source';
 
@@ -31,7 +32,8 @@ export class ArgoCdApplication extends Construct {
   public readonly application: ConfigDocument;
 
   constructor(scope: Construct, id: string, props: ArgoCdApplicationProps) {
-    super(scope, id);
+    super(...requirePlace('ArgoCdApplication', scope, id));
+    props = requireProps(this, 'ArgoCdApplicationProps', props);
     const assembly = assemblyOf(this);
     if (!assembly.ownsManifests) {
       throw errorAt(this, 'only a Cluster has a manifests folder. Pass the Cluster as the scope.');

@@ -1,15 +1,10 @@
 import { Construct } from 'constructs';
-import { isData } from '../../core/data';
+import { merge } from '../../core/data';
 import { invalid, requireMatch } from '../../core/errors';
 import { shellWords } from '../../core/shell';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
-import {
-  addHelmChart,
-  mergedValues,
-  requireChartRepository,
-  requireExactVersion,
-} from '../../synth/helm';
+import { addHelmChart, requireChartRepository, requireExactVersion } from '../../synth/helm';
 import { ARGO_CD_CHART } from '../../upstream/helm';
 import { mirrored } from '../../upstream/images';
 import { ArgoCdApplication } from './application';
@@ -69,9 +64,6 @@ export function installArgoCd(
   options: ArgoCdInstallOptions,
   imageMirror: string | undefined,
 ): ConfigDocument {
-  if (!isData(options as unknown)) {
-    throw invalid(cluster, 'argoCd', options, 'Use a map with at least a repoUrl.');
-  }
   const scope = new ArgoCdApplication(cluster, 'argoCd', options);
   const { namespace = 'argocd', chartVersion = VERSION, chartRepository = REPOSITORY } = options;
   if ((options.project ?? 'default') !== 'default' && !options.values?.extraObjects) {
@@ -90,7 +82,7 @@ export function installArgoCd(
     chart: ARGO_CD_CHART,
     version: requireExactVersion(scope, 'chartVersion', chartVersion),
     unattended: true,
-    values: mergedValues(scope, 'values', Object.fromEntries(mirroredImages), options.values),
+    values: () => merge<object>(Object.fromEntries(mirroredImages), options.values),
     images: Object.values(chartVersion === VERSION ? IMAGES : {}).map((image) =>
       assemblyOf(scope).mirrored(image.join(':'), imageMirror),
     ),
@@ -106,9 +98,6 @@ function repositorySecrets(
   { repoUrl, privateRepo = true, username = 'git' }: ArgoCdInstallOptions,
   namespace: string,
 ): object[] {
-  if (typeof privateRepo !== 'boolean') {
-    throw invalid(scope, 'privateRepo', privateRepo, 'Use true or false.');
-  }
   if (!privateRepo) {
     return [];
   }

@@ -1,5 +1,4 @@
-import { isData } from '../../core/data';
-import { errorAt, ErrorContext, invalid, requireMatch } from '../../core/errors';
+import { errorAt, ErrorContext, requireMatch } from '../../core/errors';
 import { requireHostPath } from '../../core/paths';
 import { ConfigFile, Mount } from './provider';
 
@@ -49,9 +48,6 @@ export function iniSection(
   own: IniSettings,
   usersOwn: IniSettings = {},
 ): string {
-  if (!isData(usersOwn)) {
-    throw invalid(place, 'cloud.config', usersOwn, 'Use a map from setting names to text.');
-  }
   const lines = Object.entries({ ...own, ...usersOwn }).flatMap(([key, values]) => {
     const remedy = 'Use letters, digits and "-", and begin with a letter.';
     requireMatch(place, 'a key of cloud.config', key, /^[A-Za-z][A-Za-z0-9-]*$/, remedy);

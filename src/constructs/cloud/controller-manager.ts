@@ -10,6 +10,7 @@ import { ClusterAssembly } from '../../synth/assembly';
 import { checksumAnnotation } from '../../synth/k8s/checksum';
 import { k8s } from '../../synth/k8s/k8s';
 import { addCriticalObject } from '../../synth/k8s/objects';
+import { requireArgument, requirePlace, requireProps } from '../../synth/options/check';
 import { requireEndpoint } from '../../upstream/api-endpoint';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { requireImage, requireImageMirror } from '../../upstream/images';
@@ -30,6 +31,7 @@ export class CloudControllerManager extends Construct {
    * @param workload A DaemonSet or Deployment, such as one from `Include` or `Helm`.
    */
   public static tolerateUninitialized(workload: ApiObject): void {
+    requireArgument('tolerateUninitialized', 'workload', 'ApiObject', workload);
     const pod = workload.toJson().spec?.template?.spec;
     if (!pod) {
       throw errorAt(workload, `a ${workload.kind} has no pods. Pass a DaemonSet or a Deployment.`);
@@ -56,9 +58,10 @@ export class CloudControllerManager extends Construct {
   public readonly nodeManager?: ApiObject;
 
   constructor(scope: Construct, id: string, props: CloudControllerManagerProps) {
-    super(scope, id);
+    super(...requirePlace('CloudControllerManager', scope, id));
+    props = requireProps(this, 'CloudControllerManagerProps', props);
     const { cloud, controlPlaneEndpoint } = props;
-    if (typeof cloud?._describe !== 'function') {
+    if (!cloud) {
       throw invalid(this, 'cloud', cloud, 'Use a cloud provider, such as new HetznerCloud().');
     }
     const assembly = assemblyOf(this);

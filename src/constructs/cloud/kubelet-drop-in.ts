@@ -6,6 +6,7 @@ import { requireHostPath } from '../../core/paths';
 import { shellWords } from '../../core/shell';
 import { assemblyOf } from '../../synth/assemblies';
 import { unitPath } from '../../synth/host/systemd';
+import { requirePlace, requireProps } from '../../synth/options/check';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { UNINITIALIZED } from './pod';
 
@@ -52,7 +53,8 @@ ${restartOnChange(DEFAULT_PATH.kubeletFlags)}`;
  */
 export class KubeletCloudDropIn extends Construct {
   constructor(scope: Construct, id: string, props: KubeletCloudDropInProps) {
-    super(scope, id);
+    super(...requirePlace('KubeletCloudDropIn', scope, id));
+    props = requireProps(this, 'KubeletCloudDropInProps', props);
     const { present = true, kubeletPath = '/usr/bin/kubelet' } = props;
     const nodes = unique(requireList(this, 'hosts', props.hosts, '["cp-1"]'));
     const content = dropIn(requireHostPath(this, 'kubeletPath', kubeletPath));

@@ -1,6 +1,6 @@
 import { Endpoint } from '../../core/address';
 import { nonEmpty } from '../../core/data';
-import { ErrorContext, invalid, requireInteger, requireOneOf } from '../../core/errors';
+import { ErrorContext, requireInteger, requireOneOf } from '../../core/errors';
 import { containerArgs } from '../../core/flags';
 import { requireLabels } from '../../core/names';
 import { k8s } from '../../synth/k8s/k8s';
@@ -49,10 +49,6 @@ export interface PodInput {
 export function controllerPod(place: ErrorContext, input: PodInput): k8s.PodSpec {
   const { spec, options } = input;
   const { extraTolerations = [] } = options;
-  if (!Array.isArray(extraTolerations)) {
-    const remedy = 'Use a list, such as [{ key: "dedicated", operator: "Exists" }].';
-    throw invalid(place, 'extraTolerations', extraTolerations, remedy);
-  }
   return {
     serviceAccountName: accountOf(spec).name,
     priorityClassName: 'system-cluster-critical',

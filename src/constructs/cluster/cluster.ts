@@ -6,6 +6,7 @@ import { addAssembly } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
 import { requireHelmDownload } from '../../synth/helm-download';
 import { apiObjectsOf } from '../../synth/manifests';
+import { requireArgument, requirePlace, requireProps } from '../../synth/options/check';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
@@ -74,9 +75,10 @@ export class Cluster extends Chart {
   private readonly nodes: Nodes;
 
   constructor(scope: Construct, id: string, props: ClusterProps) {
-    super(scope, id);
+    super(...requirePlace('Cluster', scope, id));
+    props = requireProps(this, 'ClusterProps', props);
     const assembly = addAssembly(this, true);
-    const version = requireKubernetesVersion(this, 'kubernetesVersion', props?.kubernetesVersion);
+    const version = requireKubernetesVersion(this, 'kubernetesVersion', props.kubernetesVersion);
     const imageMirror = requireImageMirror(this, props.imageMirror);
     const workers = this.requireNodes(props);
     const endpoint = endpointOf(this, props);
@@ -187,12 +189,14 @@ export class Cluster extends Chart {
    * @param options What its machines have in common.
    */
   public addNodePool(name: string, options: NodePoolOptions = {}): void {
-    this.nodes.addPool(name, options);
+    requireArgument(this, "a pool's name", 'string', name);
+    const place = `${this.node.path}: the pool ${name}`;
+    this.nodes.addPool(name, requireProps(place, 'NodePoolOptions', options));
   }
 
   /** The InitConfiguration or JoinConfiguration of a node or pool, for patches. */
   public nodeConfiguration(name: string): ConfigDocument {
-    return this.nodes.documentOf(name);
+    return this.nodes.documentOf(requireArgument(this, 'name', 'string', name));
   }
 
   /** The API objects of the manifests folder. */
@@ -206,7 +210,7 @@ export class Cluster extends Chart {
     const example = '{ name: "node-1", address: "10.0.0.11" }';
     requireList(this, 'controlPlane', controlPlane, `[${example}]`);
     for (const [field, nodes] of Object.entries({ controlPlane, workers })) {
-      if (!Array.isArray(nodes) || nodes.some((node) => typeof node?.name !== 'string')) {
+      if (nodes.some(({ name }) => name === undefined)) {
         throw invalid(
           this,
           field,

@@ -1,8 +1,6 @@
 import { Construct } from 'constructs';
 import { parseCidr } from '../../core/address';
 import { unique } from '../../core/collections';
-import { isData } from '../../core/data';
-import { invalid } from '../../core/errors';
 import { assemblyOf } from '../../synth/assemblies';
 import { coreDnsImage } from '../../upstream/coredns';
 import { DNS_DOMAIN, dnsAddressOf, SERVICE_SUBNET, TAINT_KEY } from '../../upstream/defaults';
@@ -22,9 +20,6 @@ export function addDns(
   shared: ClusterDocuments,
   nodes: Nodes,
 ): DnsObjects {
-  if (!isData(options as unknown)) {
-    throw invalid(cluster, 'dns', options, 'Use {} for the defaults, or leave it out.');
-  }
   const image =
     options.image === undefined
       ? undefined

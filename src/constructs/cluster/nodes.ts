@@ -25,11 +25,8 @@ export class Nodes {
   }
 
   public addControlPlanes(props: ClusterProps, shared: ClusterDocuments, isStacked: boolean): void {
-    const { assembly, place } = this.context;
+    const { assembly } = this.context;
     const { renewCertificates = true } = props;
-    if (typeof renewCertificates !== 'boolean') {
-      throw invalid(place, 'renewCertificates', renewCertificates, 'Use true or false.');
-    }
 
     props.controlPlane.forEach((options, index) => {
       const node = new KubeadmNode(

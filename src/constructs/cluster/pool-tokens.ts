@@ -19,7 +19,7 @@ export class PoolTokens {
   public add(pool: string, names: string[]): string {
     const field = `the pool ${pool}: joinTokens`;
     for (const name of requireList(this.place, field, names, '["v1"]')) {
-      if (typeof name === 'string' && name.includes('.')) {
+      if (name.includes('.')) {
         // It may be a token, so it is not shown.
         const remedy = 'Give a name such as "v1". The token itself is in the secrets file.';
         throw errorAt(this.place, `${field} cannot have a name with a dot. ${remedy}`);

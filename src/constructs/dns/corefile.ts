@@ -1,5 +1,4 @@
 import { hostPort, isHostName, parseEndpoint, parseIp } from '../../core/address';
-import { isData } from '../../core/data';
 import { errorAt, ErrorContext, invalid, requireList } from '../../core/errors';
 import { isLoopback } from '../../model/urls';
 import { COREDNS_PORT } from '../../upstream/coredns';
@@ -83,10 +82,6 @@ function upstreamsByZone(
   forward: Record<string, string[]>,
   { dnsDomain, dnsAddress }: ClusterZone,
 ): Map<string, string> {
-  if (!isData(forward)) {
-    const remedy = 'Use a map, such as { "corp.example.com": ["10.0.0.53"] }.';
-    throw invalid(place, 'dns.forward', forward, remedy);
-  }
   const upstreams = new Map<string, string>();
   for (const [name, servers] of Object.entries(forward)) {
     const [zone, field] = [zoneOf(name), `dns.forward[${JSON.stringify(name)}]`];
@@ -130,9 +125,6 @@ function requireUpstream(
 
 /** The words outside all braces. Text that would end or swallow the block around it is refused. */
 function outermostWords(place: ErrorContext, field: string, text: string): string[] {
-  if (typeof text !== 'string') {
-    throw invalid(place, field, text, 'Give Corefile text as one string.');
-  }
   const words: string[] = [];
   let [depth, line] = [0, 1];
   for (const token of text.match(TOKEN) ?? []) {

@@ -6,6 +6,7 @@ import { requireFlags } from '../../core/flags';
 import { ETCD_MANIFEST } from '../../model/host-paths';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument, LazyDocument } from '../../synth/document';
+import { requirePlace, requireProps } from '../../synth/options/check';
 import { etcdRelease } from '../../upstream/etcd';
 import {
   defaultEtcdTag,
@@ -42,7 +43,8 @@ export class EtcdCluster extends Construct {
   private readonly pods = new Map<string, ConfigDocument>();
 
   constructor(scope: Construct, id: string, props: EtcdClusterProps) {
-    super(scope, id);
+    super(...requirePlace('EtcdCluster', scope, id));
+    props = requireProps(this, 'EtcdClusterProps', props);
     const assembly = assemblyOf(this);
     const version = requireKubernetesVersion(this, 'kubernetesVersion', props.kubernetesVersion);
     const example = '[{ name: "etcd-1", address: "10.0.0.21" }]';

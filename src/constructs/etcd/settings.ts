@@ -19,7 +19,7 @@ export function tuningFlags(place: ErrorContext, options: EtcdOptions): Flags {
   const { latencyMs, snapshotCount, quotaBytes, compactionRetention } = options;
   const flags: Flags = {};
   if (latencyMs !== undefined) {
-    if (!(typeof latencyMs === 'number' && latencyMs > 0 && latencyMs <= MAX_HEARTBEAT_MS)) {
+    if (!(latencyMs > 0 && latencyMs <= MAX_HEARTBEAT_MS)) {
       const remedy = `Use the longest round trip in milliseconds, above 0 and up to ${MAX_HEARTBEAT_MS}.`;
       throw invalid(place, 'latencyMs', latencyMs, remedy);
     }

@@ -13,8 +13,7 @@ const FIELD = 'snapshots.afterSnapshot';
 export const START_SHIPPING = `systemctl start --no-block ${SNAPSHOT_UNIT.shipping} || true`;
 
 export function requireShippingCommands(place: ErrorContext, commands: string[] = []): string[] {
-  const isCommand = (line: unknown): boolean => typeof line === 'string' && line.trim() !== '';
-  if (!Array.isArray(commands) || !commands.every(isCommand)) {
+  if (commands.some((line) => line.trim() === '')) {
     const remedy = `Use a list of commands, such as ['rclone copy "$1" backups:etcd'].`;
     throw invalid(place, FIELD, commands, remedy);
   }

@@ -1,15 +1,10 @@
 import { Construct } from 'constructs';
-import { isData } from '../../core/data';
 import { errorAt, invalid, requireMatch } from '../../core/errors';
 import { isShortName, requireShortName } from '../../core/names';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
-import {
-  addHelmChart,
-  mergedValues,
-  requireChartRepository,
-  requireExactVersion,
-} from '../../synth/helm';
+import { addHelmChart, requireChartRepository, requireExactVersion } from '../../synth/helm';
+import { requirePlace, requireProps } from '../../synth/options/check';
 import { requireImage } from '../../upstream/images';
 
 const LONGEST_RELEASE_NAME = 53;
@@ -84,19 +79,17 @@ export class HelmAddon extends Construct {
   public readonly values: ConfigDocument;
 
   constructor(scope: Construct, id: string, props: HelmAddonProps) {
-    super(scope, id);
+    super(...requirePlace('HelmAddon', scope, id));
+    props = requireProps(this, 'HelmAddonProps', props);
     const assembly = assemblyOf(this);
     if (!assembly.ownsManifests) {
       throw errorAt(this, 'only a Cluster installs add-ons. Pass the Cluster as the scope.');
     }
-    const repository = requireChartRepository(this, 'repo', props?.repo);
+    const repository = requireChartRepository(this, 'repo', props.repo);
     const { releaseName: name = id, podNetwork = false } = props;
-    if (typeof name !== 'string' || !isShortName(name) || name.length > LONGEST_RELEASE_NAME) {
+    if (!isShortName(name) || name.length > LONGEST_RELEASE_NAME) {
       const remedy = `Set it to at most ${LONGEST_RELEASE_NAME} lower-case letters, digits and "-", with no "-" at either end.`;
       throw invalid(this, 'releaseName', name, remedy);
-    }
-    if (typeof podNetwork !== 'boolean') {
-      throw invalid(this, 'podNetwork', podNetwork, 'Use true or false.');
     }
     if (podNetwork && assembly.facts.cni) {
       const remedy = `${assembly.facts.cni.name} is the pod network already. Keep one of the two.`;
@@ -112,10 +105,10 @@ export class HelmAddon extends Construct {
       version: requireExactVersion(this, 'version', props.version),
       unattended: true,
       stem: name,
-      values: mergedValues(this, 'values', {}, props.values),
-      images: this.listOf('images', props.images).map((each) => requireImage(this, 'images', each)),
+      values: () => props.values ?? {},
+      images: (props.images ?? []).map((each) => requireImage(this, 'images', each)),
       isPodNetwork: podNetwork,
-      ignoreDifferences: this.listOf('ignoreDifferences', props.ignoreDifferences).map((each) =>
+      ignoreDifferences: (props.ignoreDifferences ?? []).map((each) =>
         this.requireDifference(each),
       ),
     });
@@ -124,17 +117,9 @@ export class HelmAddon extends Construct {
     }
   }
 
-  private listOf<T>(field: string, list: T[] = []): T[] {
-    if (!Array.isArray(list)) {
-      throw invalid(this, field, list, 'Use a list.');
-    }
-    return list;
-  }
-
   private requireDifference(difference: IgnoredDifference): IgnoredDifference {
-    const pointers: unknown = isData(difference) && difference.jsonPointers;
-    const arePointers = Array.isArray(pointers) && pointers.every((each) => /^\/./.test(each));
-    if (!arePointers || pointers.length === 0 || typeof difference.kind !== 'string') {
+    const { kind, jsonPointers = [] } = difference;
+    if (!kind || jsonPointers.length === 0 || !jsonPointers.every((each) => /^\/./.test(each))) {
       const remedy = 'Use one such as { kind: "Secret", jsonPointers: ["/data/password"] }.';
       throw invalid(this, 'an entry of ignoreDifferences', difference, remedy);
     }

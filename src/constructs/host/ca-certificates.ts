@@ -1,4 +1,4 @@
-import { errorAt, ErrorContext, requireOneOf } from '../../core/errors';
+import { ErrorContext, requireOneOf } from '../../core/errors';
 import { HOST_PATH, stampPath } from '../../model/host-paths';
 import { HostSetup } from '../../synth/host/draft';
 import { FileSpec } from '../../synth/host/file';
@@ -34,9 +34,6 @@ fi`,
 /** Each certificate's file is named after its fingerprint, so that their order does not matter. */
 export function caCertificateFiles(place: ErrorContext, options: HostOptions): FileSpec[] {
   const { caCertificates = [], os = 'debian' } = options;
-  if (!Array.isArray(caCertificates)) {
-    throw errorAt(place, 'hosts.caCertificates must be a list of PEM texts. Put it in brackets.');
-  }
   const { folder, afterRemoval } = STORES[requireOneOf(place, 'hosts.os', os, ['debian', 'rhel'])];
   const files = caCertificates
     .flatMap((pem, index) => requireCertificates(place, `hosts.caCertificates[${index}]`, pem))

@@ -1,4 +1,4 @@
-import { ErrorContext, invalid } from '../../core/errors';
+import { ErrorContext, placeText } from '../../core/errors';
 import { HOST_PATH, stampPath } from '../../model/host-paths';
 import { HostSetup } from '../../synth/host/draft';
 import { synthesizeFile } from '../../synth/host/file';
@@ -22,9 +22,6 @@ export function hookSetup(
   hook: keyof typeof PHASES,
 ): HostSetup {
   const [field, phase, commands = []] = [`hosts.${hook}`, PHASES[hook], options[hook]];
-  if (!Array.isArray(commands) || commands.some((command) => typeof command !== 'string')) {
-    throw invalid(place, field, commands, 'Use a list of commands, such as ["echo hello"].');
-  }
   if (commands.length === 0) {
     return { files: [], steps: [] };
   }
@@ -34,7 +31,7 @@ export function hookSetup(
     // Otherwise the same commands would not run if they came back.
     effects: { onRemove: [`rm -f ${stampPath(phase)}`] },
   };
-  synthesizeFile(file, `${typeof place === 'string' ? place : place.node.path}: ${field}`);
+  synthesizeFile(file, `${placeText(place)}: ${field}`);
   const run = `on_change ${phase} ${path} -- ${withProxy(!!options.proxy?.url, path)}`;
   const mayUseApt = hook === 'beforePackages' && options.os !== 'rhel';
   const body = mayUseApt ? `${FINISH_DPKG}\n${run}` : run;

@@ -8,6 +8,7 @@ import { assemblyOf } from '../../synth/assemblies';
 import { SynthesizedFile, synthesizeFile } from '../../synth/host/file';
 import { FILE_FORMATS, FileFormat } from '../../synth/host/file-format';
 import { DeclaredHost } from '../../synth/host/host';
+import { requireArgument, requirePlace, requireProps } from '../../synth/options/check';
 import { addReactions, reactionsOf, removalEffects } from './reactions';
 
 /** Properties of a `HostFile`. Give either `content` or `documents`. */
@@ -91,13 +92,16 @@ export class HostFile extends Construct {
    * @param description What the value is, for whoever fills in the secrets file.
    */
   public static placeholder(scope: Construct, name: string, description: string): string {
+    requireArgument('HostFile.placeholder', 'scope', 'Construct', scope);
+    requireArgument(scope, 'the description of a placeholder', 'string', description);
     const remedy = 'Use letters, digits, "_" and "-", and begin with a letter.';
     requireMatch(scope, 'the name of a placeholder', name, /^[A-Za-z][\w-]*$/, remedy);
     return assemblyOf(scope).requestValue(name, description);
   }
 
   constructor(scope: Construct, id: string, props: HostFileProps) {
-    super(scope, id);
+    super(...requirePlace('HostFile', scope, id));
+    props = requireProps(this, 'HostFileProps', props);
     const { path, owner, hosts, roles } = props;
     const content = props.content ?? props.documents;
     if (content === undefined || (props.content !== undefined && props.documents)) {

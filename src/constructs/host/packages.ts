@@ -1,4 +1,4 @@
-import { ErrorContext, invalid, requireMatch, requireOneOf } from '../../core/errors';
+import { ErrorContext, requireMatch, requireOneOf } from '../../core/errors';
 import { HOST_PATH } from '../../model/host-paths';
 import { PackageRecord } from '../../model/record';
 import { ANY_CONTAINERD } from '../../model/runtime';
@@ -43,9 +43,6 @@ export function osSetup(place: ErrorContext, needs: Needs): HostSetup[] {
 function packageSetup(place: ErrorContext, os: OsFamily, needs: Needs): HostSetup {
   const { isNode, ipvs, options } = needs;
   const { extraPackages = [] } = options;
-  if (!Array.isArray(extraPackages)) {
-    throw invalid(place, 'hosts.extraPackages', extraPackages, 'Use a list, such as ["jq"].');
-  }
   const { entry, source } = chooseContainerd(place, os, needs);
   const tools = [...os.packages(isNode), ...(isNode && ipvs ? ['ipset'] : []), ...extraPackages];
   const remedy = 'Use the name of a package, with an optional "=version".';

@@ -64,12 +64,9 @@ function requireUrl(place: ErrorContext, url: unknown): string {
 function requireNoProxy(place: ErrorContext, entries: string[] = []): string[] {
   const remedy =
     'Use a list of host names, domains, addresses and CIDRs, such as [".example.com", "10.0.0.0/8"].';
-  if (!Array.isArray(entries)) {
-    throw invalid(place, 'hosts.proxy.noProxy', entries, remedy);
-  }
   return entries.map((entry, index) => {
     // Only Go knows "*.example.com".
-    const text = typeof entry === 'string' ? entry.replace(/^\*\./, '.') : '';
+    const text = entry.replace(/^\*\./, '.');
     if (!parseIp(text) && !parseCidr(text) && !isHostName(text.replace(/^\./, ''))) {
       throw invalid(place, `hosts.proxy.noProxy[${index}]`, entry, remedy);
     }

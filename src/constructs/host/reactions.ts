@@ -29,7 +29,7 @@ export function reactionsOf(
     isValid: (text: string) => boolean,
   ): string[] => {
     const list = props[field] ?? [];
-    if (!Array.isArray(list) || !list.every((item) => typeof item === 'string' && isValid(item))) {
+    if (!list.every(isValid)) {
       throw invalid(place, field, list, `Use a list of ${example}.`);
     }
     return list;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ownValue, unique } from '../../core/collections';
-import { Data, isData, nonEmpty } from '../../core/data';
+import { Data, nonEmpty } from '../../core/data';
 import { errorAt, ErrorContext, invalid, requireMatch } from '../../core/errors';
 import { refuseCredentials, requirePublicUrl } from '../../core/url';
 import { hasPlaceholder } from '../../model/placeholder';
@@ -11,7 +11,6 @@ import { requireCertificates } from './pem';
 import { toToml } from './toml';
 
 const FOLDER = '/etc/containerd/certs.d';
-const FIELDS = ['mirror', 'path', 'username', 'password', 'caCertificate'];
 
 /** The `registry` table of containerd's config, and the files that containerd reads at each pull. */
 export function registrySetup(
@@ -68,9 +67,6 @@ function requireRegistry(
   field: string,
   registry: RegistryOptions,
 ): RegistryOptions {
-  if (!isData(registry as unknown) || Object.keys(registry).some((key) => !FIELDS.includes(key))) {
-    throw errorAt(place, `${field} must be an object with some of: ${FIELDS.join(', ')}.`);
-  }
   const { mirror, path } = registry;
   if (mirror !== undefined) {
     refuseCredentials(place, `${field}.mirror`, mirror);

@@ -1,4 +1,3 @@
-import { isData } from '../../core/data';
 import { ErrorContext, invalid, requireInteger } from '../../core/errors';
 import { isUserName } from '../../core/names';
 import { Login } from '../../model/login';
@@ -6,17 +5,11 @@ import { SshOptions } from '../../synth/host/options';
 
 /** The options as they are recorded: without what a login as root does anyway. */
 export function requireLogin(place: ErrorContext, options: SshOptions = {}): Login {
-  if (!isData(options as unknown)) {
-    throw invalid(place, 'hosts.ssh', options, 'Use a mapping, such as { user: "ubuntu" }.');
-  }
   const { user = 'root', port, sudo = user !== 'root' } = options;
   if (!isUserName(user)) {
     const remedy =
       'Use a user name such as "ubuntu": letters, digits and "_", and after the first also "-", "." and "@".';
     throw invalid(place, 'hosts.ssh.user', user, remedy);
-  }
-  if (typeof sudo !== 'boolean') {
-    throw invalid(place, 'hosts.ssh.sudo', sudo, 'Use true or false.');
   }
   return {
     user: user === 'root' ? undefined : user,

@@ -14,6 +14,7 @@ import { k8s } from '../../synth/k8s/k8s';
 import { addCriticalObject } from '../../synth/k8s/objects';
 import { containerEnv, podField } from '../../synth/k8s/pod-env';
 import { quantities } from '../../synth/k8s/quantities';
+import { requirePlace, requireProps } from '../../synth/options/check';
 import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { kubernetesImage, requireImage, requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
@@ -57,7 +58,8 @@ export class KubeProxy extends Construct {
   public readonly daemonSet?: ApiObject;
 
   constructor(scope: Construct, id: string, props: KubeProxyProps) {
-    super(scope, id);
+    super(...requirePlace('KubeProxy', scope, id));
+    props = requireProps(this, 'KubeProxyProps', props);
     const assembly = assemblyOf(this);
     const cluster = requireKubernetesVersion(this, 'kubernetesVersion', props.kubernetesVersion);
     const version = requireKubernetesVersion(this, 'version', props.version ?? cluster.text);

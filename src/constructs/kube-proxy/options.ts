@@ -69,7 +69,7 @@ export interface KubeProxyOptions extends KubeProxySettings {
    *
    * @default "1"
    */
-  readonly maxUnavailable?: string;
+  readonly maxUnavailable?: string | number;
   /**
    * Resource requests, such as `{ cpu: '100m' }`.
    *

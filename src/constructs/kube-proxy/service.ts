@@ -12,6 +12,7 @@ import { FileSpec } from '../../synth/host/file';
 import { DeclaredHost } from '../../synth/host/host';
 import { BootstrapStep } from '../../synth/host/script';
 import { addUnit, addWatcher, AT_BOOT, unitPath, watcherFiles } from '../../synth/host/systemd';
+import { requirePlace, requireProps } from '../../synth/options/check';
 import { requireEndpoint } from '../../upstream/api-endpoint';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { requireKubernetesVersion } from '../../upstream/minors';
@@ -55,12 +56,11 @@ export class KubeProxyService extends Construct {
   private readonly flags: Flags;
   private readonly credentials?: Credentials;
 
-  constructor(
-    scope: Construct,
-    id: string,
-    private readonly props: KubeProxyServiceProps,
-  ) {
-    super(scope, id);
+  private readonly props: KubeProxyServiceProps;
+
+  constructor(scope: Construct, id: string, props: KubeProxyServiceProps) {
+    super(...requirePlace('KubeProxyService', scope, id));
+    this.props = props = requireProps(this, 'KubeProxyServiceProps', props);
     const assembly = assemblyOf(this);
     const version = requireKubernetesVersion(this, 'kubernetesVersion', props.kubernetesVersion);
     const config = kubeProxyConfig(this, props, version, KUBECONFIG);

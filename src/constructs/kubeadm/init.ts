@@ -2,6 +2,7 @@ import { Construct } from 'constructs';
 import type { kubeadm, kubeproxy } from '../../../imports';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
+import { requirePlace, requireProps } from '../../synth/options/check';
 import { ClusterDocuments } from './cluster-documents';
 import { networkingOf } from './networking';
 import { KubeadmNode, sharedKubeletFlags } from './node';
@@ -45,7 +46,8 @@ export class KubeadmInit extends Construct {
   public readonly kubeletConfiguration: ConfigDocument;
 
   constructor(scope: Construct, id: string, props: KubeadmInitProps) {
-    super(scope, id);
+    super(...requirePlace('KubeadmInit', scope, id));
+    props = requireProps(this, 'KubeadmInitProps', props);
     const assembly = assemblyOf(this);
     const networking = networkingOf(this, props, props.node);
     const shared = new ClusterDocuments(this, assembly, props, networking, props.etcd);

@@ -2,6 +2,7 @@ import { Construct } from 'constructs';
 import { errorAt } from '../../core/errors';
 import { assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
+import { requirePlace, requireProps } from '../../synth/options/check';
 import { requireEndpoint } from '../../upstream/api-endpoint';
 import { requireKubernetesVersion } from '../../upstream/minors';
 import { KubeadmNode, sharedKubeletFlags } from './node';
@@ -45,7 +46,8 @@ export class KubeadmJoin extends Construct {
   public readonly joinConfiguration: ConfigDocument;
 
   constructor(scope: Construct, id: string, props: KubeadmJoinProps) {
-    super(scope, id);
+    super(...requirePlace('KubeadmJoin', scope, id));
+    props = requireProps(this, 'KubeadmJoinProps', props);
     if (props.node && props.pool) {
       throw errorAt(this, 'both node and pool are given. Keep one of the two.');
     }

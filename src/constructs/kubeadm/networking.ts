@@ -24,7 +24,7 @@ export function networkingOf(
   options: SharedClusterOptions,
   firstNode: NodeOptions | undefined,
 ): Networking {
-  const leftToCni = Array.isArray(options.podCidrs) && options.podCidrs.length === 0;
+  const leftToCni = options.podCidrs?.length === 0;
   const stated = (field: 'podCidrs' | 'serviceCidrs'): Cidr[] | undefined =>
     options[field] === undefined ? undefined : requireCidrs(place, field, options[field]);
   const pods = leftToCni ? undefined : stated('podCidrs');

@@ -1,16 +1,12 @@
 import { Cidr, Family, nthAddress, parseIp } from '../../core/address';
+import { merge } from '../../core/data';
 import { errorAt, requireOneOf } from '../../core/errors';
 import { Version } from '../../core/version';
 import { Port } from '../../synth/assembly';
+import { requireProps } from '../../synth/options/check';
 import { calicoAnswersProbes } from '../../upstream/cloud-controllers';
 import { entryFrom } from '../../upstream/minors';
-import {
-  chartOrigin,
-  chartValues,
-  CniChartOptions,
-  requireChartVersion,
-  STARTUP_TOLERATIONS,
-} from './chart';
+import { chartOrigin, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
 import { betweenNodes, Cni, CniSpec, healthChecks, NetworkContext, podRanges } from './cni';
 
 /** Settings of Calico. */
@@ -52,9 +48,12 @@ export class Calico extends Cni {
   public readonly name: string = 'calico';
   public readonly replacesKubeProxy: boolean;
 
-  constructor(private readonly props: CalicoProps = {}) {
+  private readonly props: CalicoProps;
+
+  constructor(props: CalicoProps = {}) {
     super();
-    this.replacesKubeProxy = props.kubeProxyReplacement ?? false;
+    this.props = requireProps('Calico', 'CalicoProps', props);
+    this.replacesKubeProxy = this.props.kubeProxyReplacement ?? false;
   }
 
   /** @internal */
@@ -108,7 +107,7 @@ export class Calico extends Cni {
       chart: 'tigera-operator',
       crdChart: version.minor >= SINCE.crdChart ? 'crd.projectcalico.org.v1' : undefined,
       version: `v${version.text}`,
-      values: chartValues(place, values, this.props),
+      values: () => merge<object>(values, this.props.values),
       images: imagesOf(version).map(context.mirrored),
     };
     return {

@@ -1,6 +1,6 @@
 import { ErrorContext, invalid } from '../../core/errors';
 import { parseVersion, Version } from '../../core/version';
-import { HelmChart, mergedValues, requireChartRepository } from '../../synth/helm';
+import { HelmChart, requireChartRepository } from '../../synth/helm';
 import { TAINT_KEY } from '../../upstream/defaults';
 
 /** What every CNI that comes as a Helm chart takes. */
@@ -53,24 +53,12 @@ export function requireChartVersion(place: ErrorContext, text: string, oldest: s
   return version;
 }
 
-/** The library's values, with the user's merged over them. */
-export function chartValues(
-  place: ErrorContext,
-  ours: object,
-  { values }: CniChartOptions,
-): () => object {
-  return mergedValues(place, 'cni.values', ours, values);
-}
-
 /** Where the chart comes from, and who installs it. */
 export function chartOrigin(
   place: ErrorContext,
   upstream: string,
   { chartRepository = upstream, unattended = false }: CniChartOptions,
 ): Pick<HelmChart, 'repository' | 'unattended'> {
-  if (typeof unattended !== 'boolean') {
-    throw invalid(place, 'cni.unattended', unattended, 'Use true or false.');
-  }
   return {
     repository: requireChartRepository(place, 'cni.chartRepository', chartRepository),
     unattended: unattended || undefined,

@@ -1,15 +1,10 @@
 import { merge } from '../../core/data';
 import { errorAt, requireOneOf } from '../../core/errors';
+import { requireProps } from '../../synth/options/check';
 import { PORT, SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { mirrored } from '../../upstream/images';
 import { entryFrom } from '../../upstream/minors';
-import {
-  chartOrigin,
-  chartValues,
-  CniChartOptions,
-  requireChartVersion,
-  STARTUP_TOLERATIONS,
-} from './chart';
+import { chartOrigin, CniChartOptions, requireChartVersion, STARTUP_TOLERATIONS } from './chart';
 import { betweenNodes, Cni, CniSpec, healthChecks, NetworkContext, podRanges } from './cni';
 
 /** Settings of Cilium. */
@@ -49,9 +44,12 @@ export class Cilium extends Cni {
   public readonly name: string = 'cilium';
   public readonly replacesKubeProxy: boolean;
 
-  constructor(private readonly props: CiliumProps = {}) {
+  private readonly props: CiliumProps;
+
+  constructor(props: CiliumProps = {}) {
     super();
-    this.replacesKubeProxy = props.kubeProxyReplacement ?? false;
+    this.props = requireProps('Cilium', 'CiliumProps', props);
+    this.replacesKubeProxy = this.props.kubeProxyReplacement ?? false;
   }
 
   /** @internal */
@@ -106,11 +104,7 @@ export class Cilium extends Cni {
       ...chartOrigin(place, 'https://helm.cilium.io', this.props),
       chart: 'cilium',
       version,
-      values: chartValues(
-        place,
-        merge<object>(values, mirrorValues(context.imageMirror)),
-        this.props,
-      ),
+      values: () => merge<object>(values, mirrorValues(context.imageMirror), this.props.values),
       images: [
         `${REGISTRY}/cilium:v${version}`,
         `${REGISTRY}/operator-generic:v${version}`,

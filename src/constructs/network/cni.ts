@@ -6,6 +6,7 @@ import { ErrorContext } from '../../core/errors';
 import { Version } from '../../core/version';
 import { assemblyOf } from '../../synth/assemblies';
 import { Port } from '../../synth/assembly';
+import { requirePatches } from '../../synth/document';
 import { addHelmChart, HelmChart } from '../../synth/helm';
 import { checksumAnnotation } from '../../synth/k8s/checksum';
 import { k8s } from '../../synth/k8s/k8s';
@@ -64,7 +65,7 @@ export abstract class Cni {
 
   /** Changes Flannel's DaemonSet, or a chart's values, in every cluster that uses this instance. */
   public addJsonPatch(...ops: JsonPatch[]): void {
-    this.patches.push(...ops);
+    this.patches.push(...requirePatches(ops));
     this.installed.forEach((target) => target.addJsonPatch(...ops));
   }
 

@@ -5,6 +5,7 @@ import { Port } from '../../synth/assembly';
 import { k8s } from '../../synth/k8s/k8s';
 import { apiServerEnv, containerEnv, podField } from '../../synth/k8s/pod-env';
 import { allow } from '../../synth/k8s/rbac';
+import { requireProps } from '../../synth/options/check';
 import { requireImage } from '../../upstream/images';
 import { betweenNodes, Cni, CniSpec, NetworkContext, podRanges } from './cni';
 
@@ -89,8 +90,11 @@ export class Flannel extends Cni {
   public readonly name: string = 'flannel';
   public readonly replacesKubeProxy: boolean = false;
 
-  constructor(private readonly props: FlannelProps = {}) {
+  private readonly props: FlannelProps;
+
+  constructor(props: FlannelProps = {}) {
     super();
+    this.props = requireProps('Flannel', 'FlannelProps', props);
   }
 
   /** @internal */

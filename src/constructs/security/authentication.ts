@@ -75,9 +75,6 @@ function checkOidc(place: ErrorContext, field: string, oidc: OidcOptions): void 
 
 /** With the default prefixes, one provider could issue tokens for another's users and groups. */
 function checkExtraOidc(place: ErrorContext, providers: OidcOptions[]): void {
-  if (!Array.isArray(providers)) {
-    throw errorAt(place, 'security.extraOidc must be a list of providers.');
-  }
   providers.forEach((oidc, index) => {
     const field = `security.extraOidc[${index}]`;
     checkOidc(place, field, oidc);

@@ -1,6 +1,5 @@
 import { posix } from 'node:path';
 import { ownValue, unique } from '../../core/collections';
-import { isData } from '../../core/data';
 import {
   errorAt,
   ErrorContext,
@@ -72,10 +71,6 @@ function keyNames(
   keys: string[] | undefined,
   kms: Record<string, KmsOptions>,
 ): string[] {
-  if (!isData(kms) || !Object.values(kms).every(isData)) {
-    const remedy = 'Give each plugin a name, as in { vault: { socket: "/run/kms/vault.sock" } }.';
-    throw invalid(place, `${FIELD}.kms`, kms, remedy);
-  }
   const plugins = Object.keys(kms);
   // With several plugins, the order of a map must not decide which one writes.
   const names = keys ?? (plugins.length === 1 ? plugins : ['key1']);

@@ -1,13 +1,23 @@
 import { posix } from 'node:path';
-import { getOrAdd } from '../../core/collections';
+import { getOrAdd, ownValue } from '../../core/collections';
 import { errorAt } from '../../core/errors';
+import { MARKER } from '../../core/marker';
 import { decodeText, normalizeLines } from '../../core/text';
 import { ClusterModel } from '../cluster';
-import { chartFile, FOLDER, hostFilePath, isInFolder, isRepetition, RECORD_FILE } from '../layout';
+import {
+  chartFile,
+  FOLDER,
+  hostFilePath,
+  isInFolder,
+  isRepetition,
+  parseHostFilePath,
+  RECORD_FILE,
+} from '../layout';
 import { inspectEncoding } from '../read/file-form';
 import { SourceFile } from '../read/source';
-import { ClusterRecord } from '../record';
+import { ClusterRecord, recordText } from '../record';
 import { parseRecord } from '../record-parser';
+import { asSynthesized, checksumOf, isFragile } from './as-synthesized';
 import { FileSet, sourceOf } from './file-set';
 import { withInferredEffects } from './first-release';
 import { requireIntact } from './intact';
@@ -18,6 +28,7 @@ const SYNTHESIZE = 'Synthesize again, and check that .gitignore does not hide it
 export class ClusterFolder {
   private parsed?: ClusterRecord;
   private converted?: boolean;
+  private written?: Set<string>;
   private loaded?: Map<string, SourceFile>;
   private modelled?: ClusterModel;
 
@@ -105,13 +116,47 @@ export class ClusterFolder {
     return decodeText(this.bytes(file));
   }
 
-  /**
-   * The text that synthesis wrote, with any CRLF or byte order mark that the user asked for.
-   * Whether git or an editor converted the folder shows in `cluster.json`, which has neither.
-   */
+  /** The text that synthesis wrote, with any CRLF or byte order mark that the user asked for. */
   public exactText(file: string): string {
+    const { checksums, hosts } = this.record;
+    if (!checksums) {
+      return this.releasedText(file);
+    }
+    const { host = '', path = '' } = parseHostFilePath(file) ?? {};
+    const exact = ownValue(hosts, host)?.files[path]?.exact;
+    if (exact === undefined) {
+      const written = (this.written ??= new Set(checksums));
+      const text = normalizeLines(this.text(file));
+      // A file that was edited by hand stays as it is.
+      return (
+        asSynthesized(
+          text,
+          host !== '',
+          (form) => !isFragile(form) && written.has(checksumOf(form)),
+        ) ?? text
+      );
+    }
+    const text = asSynthesized(
+      this.bytes(file).toString(),
+      true,
+      (form) => checksumOf(form) === exact,
+    );
+    if (text === undefined) {
+      const remedy = 'Synthesize again, and add "dist/** -text" to .gitattributes.';
+      throw errorAt(this.show(file), `its own line ends or its text have been changed. ${remedy}`);
+    }
+    return text;
+  }
+
+  /**
+   * The first release recorded no checksums. Whether its folder was converted shows in `cluster.json`,
+   * and no script or generated file of its own has a carriage return.
+   */
+  private releasedText(file: string): string {
     this.converted ??= this.bytes(RECORD_FILE).toString() !== this.text(RECORD_FILE);
-    return this.converted ? this.text(file) : this.bytes(file).toString();
+    const text = this.text(file);
+    const isPlain = this.converted || text.startsWith('#!') || text.startsWith(MARKER);
+    return isPlain ? text : this.bytes(file).toString();
   }
 
   private get recordWithEffects(): ClusterRecord {
@@ -134,10 +179,15 @@ export class ClusterFolder {
     const texts = new Map<string, string>();
     for (const { path, hasPlaceholders } of this.listedFiles) {
       // `render` copies a file without placeholders as it is, so there a line end is a change.
-      texts.set(path, hasPlaceholders ? normalizeLines(this.text(path)) : this.exactText(path));
+      const text = this.exactText(path);
+      texts.set(path, hasPlaceholders ? normalizeLines(text) : text);
     }
     for (const path of this.walk()) {
-      getOrAdd(texts, path, () => normalizeLines(this.text(path)));
+      getOrAdd(texts, path, () =>
+        path === RECORD_FILE
+          ? recordText(this.record)
+          : normalizeLines(isRepetition(path) ? this.text(path) : this.exactText(path)),
+      );
     }
     const chart = this.folder === '' ? undefined : sourceOf(this.tree, chartFile(this.folder));
     if (chart) {

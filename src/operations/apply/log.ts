@@ -1,28 +1,25 @@
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { MASK, redactSource } from '../../core/redact';
+import { redact, redactorOf } from '../../core/redact';
 import { SecretsFile } from '../secrets/secrets-file';
 
 /** All that a run's commands print, without secrets. The file is made with the first line. */
 export class Log {
   public readonly path: string;
-  private readonly secrets: string[];
+  private readonly hideValues: (text: string) => string;
 
   constructor({ cluster, values, encryptionKeys }: SecretsFile) {
     const state = process.env.XDG_STATE_HOME || join(homedir(), '.local/state');
     const time = new Date().toISOString().replace(/\W/g, '');
     this.path = join(state, 'cdk8s-kubeadm', `${cluster}-${time}.log`);
     // Tokens and keys are known by their shape, but a user's value may look like anything.
-    this.secrets = [...values.values(), ...encryptionKeys.values()]
-      .flatMap((value) => value.split('\n'))
-      .map((line) => line.trim())
-      .filter((line) => line !== '')
-      .sort((a, b) => b.length - a.length);
+    const lines = [...values.values(), ...encryptionKeys.values()].join('\n').split('\n');
+    this.hideValues = redactorOf(lines.map((line) => line.trim()));
   }
 
   public masked(text: string): string {
-    return redactSource(this.secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text));
+    return redact(this.hideValues(text));
   }
 
   public write(source: string, line: string): void {

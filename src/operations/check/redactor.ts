@@ -1,17 +1,17 @@
 import { Finding } from '../../core/finding';
-import { isSecretName, MASK, redactSource } from '../../core/redact';
+import { isSecretName, redactorOf, redactSource } from '../../core/redact';
 import { normalizeLines } from '../../core/text';
 import { readFile } from '../../model/read/file';
 import { SourceFile } from '../../model/read/source';
 import { Value } from '../../model/read/value';
+
 const LONGEST_LINE = 160;
-const ASSIGNMENT =
-  /(?<![\w.<-])([\w.-]+)(["']?(?:: +|:(?=")|=))("[^"]*"?|'[^']*'?|[^\s,{}[\]|>]+)/g;
 
 interface Prepared {
   readonly lines: string[];
-  /** The longest first, so that no part of one is left. */
-  readonly secrets: string[];
+  /** In a message, a short secret would match innocent words. */
+  readonly inMessage: (text: string) => string;
+  readonly inLine: (text: string) => string;
 }
 
 /** Hides secrets in what `check` prints. It looks at a file only once that has a finding. */
@@ -22,26 +22,20 @@ export class Redactor {
   constructor(private readonly files: readonly SourceFile[]) {}
 
   public finding<T extends Finding>(finding: T): T {
-    const hide = (text: string): string => redactSource(this.hideKnown(finding.file, text, 8));
+    const hide = this.prepare(finding.file).inMessage;
     const { message, remedy, field } = finding;
     return { ...finding, message: hide(message), remedy: hide(remedy), field: hide(field) };
   }
 
   /** The line of a finding, or `undefined` when it is blank. */
   public line({ file, line }: Finding): string | undefined {
-    const text = this.prepare(file).lines[line - 1] ?? '';
+    const { lines, inLine } = this.prepare(file);
     // More than is shown is masked, so that a secret at the cut is still recognized.
-    const start = this.hideKnown(file, text.slice(0, 64 * LONGEST_LINE), 4);
-    const masked = redactSource(hideAssignments(start)).trimEnd();
+    const start = (lines[line - 1] ?? '').slice(0, 64 * LONGEST_LINE);
+    const masked = redactSource(inLine(start)).trimEnd();
     return masked.length > LONGEST_LINE
       ? `${masked.slice(0, LONGEST_LINE)}...`
       : masked || undefined;
-  }
-
-  private hideKnown(file: string, text: string, shortest: number): string {
-    return this.prepare(file)
-      .secrets.filter((secret) => secret.length >= shortest)
-      .reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
   }
 
   private prepare(path: string): Prepared {
@@ -56,7 +50,8 @@ export class Redactor {
         .flatMap(({ text }) => text?.split('\n').map((part) => part.trim()) ?? []);
       prepared = {
         lines: normalizeLines(source.text).split('\n'),
-        secrets: [...new Set(secrets)].sort((a, b) => b.length - a.length),
+        inMessage: redactorOf(secrets.filter(({ length }) => length >= 8)),
+        inLine: redactorOf(secrets.filter(({ length }) => length >= 4)),
       };
       this.prepared.set(path, prepared);
     }
@@ -70,15 +65,4 @@ function isSecret(leaf: Value, inSecret: boolean): boolean {
     key === 'value' ? parent?.get('name').string : typeof key === 'number' ? parent?.key : key;
   const isData = inSecret && (parent?.key === 'data' || parent?.key === 'stringData');
   return isData || (leaf.boolean === undefined && (key === 'secret' || isSecretName(`${name}`)));
-}
-
-/** For lines that did not parse, and for flags inside a longer value. */
-function hideAssignments(line: string): string {
-  return line.replace(ASSIGNMENT, (whole, name: string, sign: string, value: string) => {
-    if (value.includes('<secret:')) {
-      return whole;
-    }
-    const isHidden = name === 'secret' || isSecretName(name);
-    return `${name}${sign}${isHidden ? MASK : hideAssignments(value.slice(0, 4 * LONGEST_LINE))}`;
-  });
 }

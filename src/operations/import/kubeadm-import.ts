@@ -9,6 +9,7 @@ import { copy } from '../../core/data';
 import { invalid, requireList } from '../../core/errors';
 import { inspectEncoding } from '../../model/read/file-form';
 import { SourceFile } from '../../model/read/source';
+import { requireArgument, requireProps } from '../../synth/options/check';
 import type { Form, ImportedApp } from './app-model';
 import { build } from './parts';
 
@@ -29,24 +30,26 @@ export interface KubeadmImportOptions {
 export class KubeadmImport {
   /** Reads files, in any encoding. */
   public static fromFiles(paths: string[], options: KubeadmImportOptions = {}): KubeadmImport {
-    requireList('KubeadmImport', 'paths', paths, '["kubeadm.yaml"]');
-    return new KubeadmImport(paths.map(fileAt), options);
+    const given = requireArgument('KubeadmImport', 'paths', { list: 'string' }, paths);
+    requireList('KubeadmImport', 'paths', given, '["kubeadm.yaml"]');
+    return new KubeadmImport(given.map(fileAt), options);
   }
 
   /** Reads the text of one file. */
   public static fromText(text: string, options: KubeadmImportOptions = {}): KubeadmImport {
-    if (typeof text !== 'string') {
-      throw invalid('KubeadmImport', 'the type of text', typeof text, 'Give a string.');
-    }
+    requireArgument('KubeadmImport', 'text', 'string', text);
     return new KubeadmImport([{ path: 'text', text }], options);
   }
 
+  private readonly options: KubeadmImportOptions;
   private readonly plans = new Map<Form, ImportedApp>();
 
   private constructor(
     private readonly files: SourceFile[],
-    private readonly options: KubeadmImportOptions,
-  ) {}
+    options: KubeadmImportOptions,
+  ) {
+    this.options = requireProps('KubeadmImport', 'KubeadmImportOptions', options);
+  }
 
   /** What was assumed or left behind for the props and constructs that were asked for so far. */
   public get notes(): string[] {

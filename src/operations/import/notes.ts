@@ -1,4 +1,4 @@
-import { redactNote } from '../../core/redact';
+import { redact } from '../../core/redact';
 import { Value } from '../../model/read/value';
 
 export type NoteKind = 'assumed' | 'not carried over' | 'changed' | 'to do' | 'error' | 'warning';
@@ -28,5 +28,5 @@ export function placeOf(at: Value): string {
 
 /** Without secrets, and without characters that a terminal would act on. */
 export function printable(text: string): string {
-  return redactNote(text).replace(/[\p{Cc}\p{Cf}\u2028\u2029]+/gu, ' ');
+  return redact(text).replace(/[\p{Cc}\p{Cf}\u2028\u2029]+/gu, ' ');
 }

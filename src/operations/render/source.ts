@@ -8,7 +8,7 @@ import { decodeSecrets, parseSecretYaml } from '../secrets/secret-yaml';
 import { isEncrypted, parseSecrets, SecretsFile, secretsOf } from '../secrets/secrets-file';
 import { decryptWithSops } from '../secrets/sops';
 
-const SUFFIXES = ['.yaml', '.yml', '.secrets.yaml'];
+const SUFFIXES = ['.secrets.yaml', '.yaml', '.yml'];
 const CREATE = 'Create it with "cdk8s-kubeadm secrets".';
 
 export interface OpenOptions {
@@ -36,8 +36,9 @@ export async function openSecrets(
   }
   return (cluster) => {
     const candidates = SUFFIXES.map((suffix) => join(source, cluster + suffix));
-    const [file, twin] = candidates.filter((candidate) => fs.existsSync(candidate));
-    if (file === undefined) {
+    const encrypted = join(source, `${cluster}.sops.yaml`);
+    const [file = encrypted, twin] = candidates.filter((candidate) => fs.existsSync(candidate));
+    if (!fs.existsSync(file)) {
       throw errorAt(candidates[0], `the secrets file of "${cluster}" is missing. ${CREATE}`);
     }
     if (twin !== undefined) {

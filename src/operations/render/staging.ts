@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { hideFromGit } from '../../core/atomic';
 import { Refusal } from '../../core/errors';
 import { unlessAbsent } from '../../model/load/file-set';
 
@@ -16,14 +17,16 @@ export async function withStaging<T>(root: string, work: (staging: string) => T)
   const created = fs.mkdirSync(root, { recursive: true, mode: PRIVATE_FOLDER });
   const staging = join(root, '.rendering');
   await acquire(staging);
+  const isEmpty = fs.readdirSync(root).length === 1;
   try {
-    const result = work(staging);
-    if (created !== undefined) {
-      fs.writeFileSync(join(root, '.gitignore'), '*\n');
-    }
-    return result;
+    // Before any secret is written. A folder that holds the user's files too is not ours to hide.
+    [staging, ...(isEmpty ? [root] : [])].forEach(hideFromGit);
+    return work(staging);
   } finally {
     fs.rmSync(staging, { recursive: true });
+    if (isEmpty && fs.readdirSync(root).length === 1) {
+      fs.rmSync(join(root, '.gitignore'), { force: true });
+    }
     for (let folder = root; created && folder.length >= created.length; folder = dirname(folder)) {
       if (fs.readdirSync(folder).length === 0) {
         fs.rmdirSync(folder);

@@ -1,5 +1,4 @@
 import { errorAt, invalid, Refusal, requireMatch } from '../../core/errors';
-import { redactValue } from '../../core/redact';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { fetchSharedKeys } from '../remote/shared-keys';
 import { withFetchedKeys } from './fetched-keys';
@@ -76,7 +75,7 @@ function requirePoolToken(cluster: ClusterFolder, id: string): void {
   if (!ids.includes(id)) {
     const known = ids.length > 0 ? `, or use one of: ${ids.join(', ')}` : '';
     const remedy = `Give POOL.NAME. First add the name to that pool's joinTokens and synthesize${known}.`;
-    throw invalid('--add-pool-token', 'the id', redactValue(id), remedy);
+    throw invalid('--add-pool-token', 'the id', id, remedy);
   }
 }
 

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { createAtomically, writeAtomically } from '../../core/atomic';
@@ -45,7 +46,14 @@ export async function writeSecrets(folder: string, options: SecretsOptions): Pro
     const remedy = 'Check the path, or create the file first, with only --out.';
     throw errorAt(options.out, `there is no such file to change. ${remedy}`);
   }
-  return (existing ? edit : create)(cluster, file, options);
+  const report = await (existing ? edit : create)(cluster, file, options);
+  const exposed = `git does not ignore ${options.out}, which holds the cluster's keys. Add it to .gitignore before you commit.`;
+  return wouldBeStaged(file) ? [...report, exposed] : report;
+}
+
+/** Outside a repository, and without git, the status is neither 0 nor 1. */
+function wouldBeStaged(file: string): boolean {
+  return spawnSync('git', ['check-ignore', '-q', file], { cwd: dirname(file) }).status === 1;
 }
 
 async function create(

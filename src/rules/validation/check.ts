@@ -1,7 +1,7 @@
 // A small language in which the other files of this folder say what a program accepts.
 import { addIfNew } from '../../core/collections';
 import { Severity } from '../../core/finding';
-import { redactValue } from '../../core/redact';
+import { redact } from '../../core/redact';
 import { didYouMean } from '../../core/suggest';
 import { ClusterModel } from '../../model/cluster';
 import { FlagValue } from '../../model/flags';
@@ -73,12 +73,12 @@ export class CheckContext {
 
   public fail(at: Value, problem: string, remedy: string): void {
     const { severity } = this.options;
-    this.report(at, `${redactValue(problem)}, so ${this.consequence}.`, { remedy, severity });
+    this.report(at, `${problem}, so ${this.consequence}.`, { remedy, severity });
   }
 }
 
 function shown(text: string): string {
-  const whole = redactValue(text);
+  const whole = redact(text);
   return text === ''
     ? 'an empty value'
     : JSON.stringify(whole.length > 80 ? `${whole.slice(0, 77)}...` : whole);

@@ -1,8 +1,10 @@
 import { getOrAdd, unique } from '../../core/collections';
 import { nonEmpty } from '../../core/data';
+import { memoize } from '../../core/memoize';
 import { ClusterModel } from '../../model/cluster';
 import { FileEffects, stepChecksum } from '../../model/effects';
 import { HOST_PATH } from '../../model/host-paths';
+import { checksumOf, isFragile } from '../../model/load/as-synthesized';
 import { CertificateRequest, HostRecord, PackageRecord } from '../../model/record';
 import { HostDraft } from './draft';
 import { FileSpec, SynthesizedFile, synthesizeFile } from './file';
@@ -60,14 +62,24 @@ export function finishHost(
     packages: draft.packages,
     steps: stepRecords(steps, files),
     files: Object.fromEntries(
-      files.map(({ path, mode, owner, fill, verbatim, generatedScript, effects }) => [
+      files.map(({ path, text, mode, owner, fill, verbatim, generatedScript, effects }) => [
         path,
-        { mode, owner, fill, verbatim, generatedScript, effects },
+        {
+          mode,
+          owner,
+          exact: exactChecksum(text) || undefined,
+          fill,
+          verbatim,
+          generatedScript,
+          effects,
+        },
       ]),
     ),
   };
   return { files, record, certificates: draft.certificates, downloads: draft.downloads };
 }
+
+const exactChecksum = memoize((text: string) => (isFragile(text) ? checksumOf(text) : ''), String);
 
 function stepRecords(steps: BootstrapStep[], files: SynthesizedFile[]): HostRecord['steps'] {
   const script = files.find(({ path }) => path === HOST_PATH.bootstrapScript);

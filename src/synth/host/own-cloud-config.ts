@@ -1,7 +1,7 @@
 // The user's cloud-config is one of the host's files, so that `render` fills its placeholders and
 // `plan` shows its changes as it does for any other.
 import { load } from 'js-yaml';
-import { Data, isData } from '../../core/data';
+import { Data } from '../../core/data';
 import { ErrorContext, invalid } from '../../core/errors';
 import { memoize } from '../../core/memoize';
 import { dump, withoutDocumentEnd } from '../../core/yaml';
@@ -19,10 +19,6 @@ export interface OwnCloudConfig {
 const NONE: OwnCloudConfig = { settings: '', writeFiles: '', commands: [] };
 
 export function cloudConfigFile(place: ErrorContext, config: Data): FileSpec {
-  if (!isData(config)) {
-    const remedy = 'Use a map, such as { ssh_authorized_keys: ["ssh-ed25519 AAAA..."] }.';
-    throw invalid(place, 'hosts.cloudConfig', config, remedy);
-  }
   for (const key of ['write_files', 'runcmd']) {
     if (!Array.isArray(config[key] ?? [])) {
       throw invalid(place, `hosts.cloudConfig.${key}`, config[key], 'Use a list.');

@@ -1,7 +1,7 @@
 import type { k8s } from 'cdk8s-plus-27';
 import { Endpoint } from '../../core/address';
 import { isData } from '../../core/data';
-import { ErrorContext, invalid, requireMatch } from '../../core/errors';
+import { ErrorContext, requireMatch } from '../../core/errors';
 import { containerText } from '../../core/flags';
 
 /** A container's environment by name: text, or where the kubelet gets the value. */
@@ -33,9 +33,6 @@ export function apiServerEnv(endpoint: Endpoint | undefined): Env {
 
 /** Checks variables that a user gave. */
 export function requireEnv(place: ErrorContext, field: string, env: Env | undefined): Env {
-  if (env !== undefined && !isData(env)) {
-    throw invalid(place, field, env, 'Use a map, such as { HTTPS_PROXY: "http://10.0.0.2:3128" }.');
-  }
   const given = Object.entries(env ?? {}).filter(([, value]) => value !== undefined);
   for (const [name] of given) {
     const remedy = 'Use letters, digits and "_", and do not begin with a digit.';

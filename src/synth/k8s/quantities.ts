@@ -1,4 +1,4 @@
-import { isData, nonEmpty } from '../../core/data';
+import { nonEmpty } from '../../core/data';
 import { ErrorContext, invalid } from '../../core/errors';
 import { parseQuantity } from '../../upstream/go';
 import { k8s } from './k8s';
@@ -9,9 +9,6 @@ export function quantities(
   field: string,
   amounts: Record<string, string> = {},
 ): Record<string, k8s.Quantity> | undefined {
-  if (!isData(amounts)) {
-    throw invalid(place, field, amounts, 'Use a map, such as { cpu: "200m", memory: "128Mi" }.');
-  }
   const remedy = 'Use a Kubernetes quantity, such as "200m" or "128Mi".';
   const entries = Object.entries(amounts).map(([name, amount]) => {
     const text = `${amount}`;

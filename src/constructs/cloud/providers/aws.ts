@@ -1,4 +1,5 @@
 import { requireObjectName } from '../../../core/names';
+import { requireProps } from '../../../synth/options/check';
 import { entryFrom } from '../../../upstream/minors';
 import { generatedConfig, iniSection } from '../config-file';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry, secretKey } from '../provider';
@@ -89,8 +90,11 @@ export class AwsCloud extends CloudProvider {
     "The control planes' instance role, or the access key, has the IAM policy from upstream's prerequisites.",
   ];
 
-  constructor(private readonly props: AwsCloudProps = {}) {
+  private readonly props: AwsCloudProps;
+
+  constructor(props: AwsCloudProps = {}) {
     super();
+    this.props = requireProps('AwsCloud', 'AwsCloudProps', props);
   }
 
   /** @internal */

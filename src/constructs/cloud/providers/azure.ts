@@ -1,6 +1,7 @@
 import { ErrorContext, requireMatch } from '../../../core/errors';
 import { requireObjectName } from '../../../core/names';
 import { allow } from '../../../synth/k8s/rbac';
+import { requireProps } from '../../../synth/options/check';
 import { entryFrom } from '../../../upstream/minors';
 import { generatedConfig, hostConfig, requireAlone, secretConfig } from '../config-file';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry } from '../provider';
@@ -120,8 +121,11 @@ export class AzureCloud extends CloudProvider {
     "The controller's identity may manage the machines' resource group and their network.",
   ];
 
-  constructor(private readonly props: AzureCloudProps = {}) {
+  private readonly props: AzureCloudProps;
+
+  constructor(props: AzureCloudProps = {}) {
     super();
+    this.props = requireProps('AzureCloud', 'AzureCloudProps', props);
   }
 
   /** @internal */

@@ -1,5 +1,6 @@
 import { requireObjectName } from '../../../core/names';
 import { allow } from '../../../synth/k8s/rbac';
+import { requireProps } from '../../../synth/options/check';
 import { entryFrom } from '../../../upstream/minors';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry, secretKey } from '../provider';
 
@@ -63,8 +64,11 @@ export class DigitalOceanCloud extends CloudProvider {
   public readonly url: string = `https://github.com/digitalocean/${NAME}`;
   public readonly requirements: string[] = ['Each node has the name of its droplet.'];
 
-  constructor(private readonly props: DigitalOceanCloudProps = {}) {
+  private readonly props: DigitalOceanCloudProps;
+
+  constructor(props: DigitalOceanCloudProps = {}) {
     super();
+    this.props = requireProps('DigitalOceanCloud', 'DigitalOceanCloudProps', props);
   }
 
   /** @internal */

@@ -1,6 +1,7 @@
 import { ErrorContext } from '../../../core/errors';
 import { requireObjectName } from '../../../core/names';
 import { allow } from '../../../synth/k8s/rbac';
+import { requireProps } from '../../../synth/options/check';
 import { entryFrom } from '../../../upstream/minors';
 import { generatedConfig, hostConfig, iniSection, requireAlone, secretMount } from '../config-file';
 import { CloudContext, CloudProvider, CloudSpec, ConfigFile, SecretEntry } from '../provider';
@@ -102,8 +103,11 @@ export class GcpCloud extends CloudProvider {
     "The controller's service account may read instances and manage load balancers and firewall rules.",
   ];
 
-  constructor(private readonly props: GcpCloudProps = {}) {
+  private readonly props: GcpCloudProps;
+
+  constructor(props: GcpCloudProps = {}) {
     super();
+    this.props = requireProps('GcpCloud', 'GcpCloudProps', props);
   }
 
   /** @internal */

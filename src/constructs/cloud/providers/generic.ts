@@ -3,6 +3,7 @@ import { requireList, requireMatch } from '../../../core/errors';
 import { containerText } from '../../../core/flags';
 import { requireObjectName, requireSecretKey } from '../../../core/names';
 import { requireEnv } from '../../../synth/k8s/pod-env';
+import { requireProps } from '../../../synth/options/check';
 import { secretConfig } from '../config-file';
 import { CloudContext, CloudProvider, CloudSpec, secretKey } from '../provider';
 
@@ -78,8 +79,11 @@ export class GenericCloud extends CloudProvider {
   public readonly url: string;
   public readonly requirements: string[];
 
-  constructor(private readonly props: GenericCloudProps) {
+  private readonly props: GenericCloudProps;
+
+  constructor(props: GenericCloudProps) {
     super();
+    this.props = requireProps('GenericCloud', 'GenericCloudProps', props);
     this.name = props?.name;
     this.description = props?.description ?? `The cloud-controller-manager for ${this.name}`;
     this.url = props?.url ?? '';

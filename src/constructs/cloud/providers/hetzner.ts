@@ -12,6 +12,7 @@ import {
 import { errorAt, ErrorContext, invalid, requireInteger, requireOneOf } from '../../../core/errors';
 import { requireObjectName } from '../../../core/names';
 import { Env } from '../../../synth/k8s/pod-env';
+import { requireProps } from '../../../synth/options/check';
 import { entryFrom } from '../../../upstream/minors';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry, secretKey } from '../provider';
 import { HetznerCloudProps, HetznerLoadBalancers } from './hetzner-options';
@@ -53,16 +54,16 @@ export class HetznerCloud extends CloudProvider {
     "Each node's address is its server's public address or its address in the private network.",
   ];
 
-  constructor(private readonly props: HetznerCloudProps = {}) {
+  private readonly props: HetznerCloudProps;
+
+  constructor(props: HetznerCloudProps = {}) {
     super();
+    this.props = requireProps('HetznerCloud', 'HetznerCloudProps', props);
   }
 
   /** @internal */
   public _describe({ place, version, podCidrs, nodeAddresses }: CloudContext): CloudSpec {
     const { network, robot, loadBalancers = {}, metricsAddress = '127.0.0.1' } = this.props;
-    if (network !== undefined && typeof network !== 'object') {
-      throw invalid(place, 'cloud.network', network, 'Use an object, such as { name: "prod" }.');
-    }
     const secret = requireObjectName(place, 'cloud.secretName', this.props.secretName ?? 'hcloud');
     const metrics = parseEndpoint(metricsAddress, METRICS_PORT);
     if (!metrics) {

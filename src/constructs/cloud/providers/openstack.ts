@@ -1,5 +1,6 @@
 import { requireObjectName } from '../../../core/names';
 import { allow } from '../../../synth/k8s/rbac';
+import { requireProps } from '../../../synth/options/check';
 import { entryFrom } from '../../../upstream/minors';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry } from '../provider';
 
@@ -72,8 +73,11 @@ export class OpenStackCloud extends CloudProvider {
     'Services of type LoadBalancer need Octavia.',
   ];
 
-  constructor(private readonly props: OpenStackCloudProps = {}) {
+  private readonly props: OpenStackCloudProps;
+
+  constructor(props: OpenStackCloudProps = {}) {
     super();
+    this.props = requireProps('OpenStackCloud', 'OpenStackCloudProps', props);
   }
 
   /** @internal */

@@ -4,6 +4,7 @@ import { ErrorContext, invalid, requireInteger, requireList } from '../../../cor
 import { requireObjectName } from '../../../core/names';
 import { toYaml } from '../../../core/yaml';
 import { allow } from '../../../synth/k8s/rbac';
+import { requireProps } from '../../../synth/options/check';
 import { SYSTEM_NAMESPACE } from '../../../upstream/defaults';
 import { entryFrom } from '../../../upstream/minors';
 import { CloudContext, CloudProvider, CloudSpec, SecretEntry } from '../provider';
@@ -108,8 +109,11 @@ export class VsphereCloud extends CloudProvider {
   private readonly configMapName: string;
   private readonly secretName: string;
 
-  constructor(private readonly props: VsphereCloudProps = {}) {
+  private readonly props: VsphereCloudProps;
+
+  constructor(props: VsphereCloudProps = {}) {
     super();
+    this.props = requireProps('VsphereCloud', 'VsphereCloudProps', props);
     this.configMapName = props.configMapName ?? 'vsphere-cloud-config';
     this.secretName = props.secretName ?? 'vsphere-cloud-secret';
     if (!props.vcenter) {

@@ -1,7 +1,7 @@
 import { unique } from '../../../core/collections';
 import { Progress } from '../../../core/progress';
 import { helmCommands } from '../../../model/helm';
-import { HOST_PATH, KUBEADM_FILES } from '../../../model/host-paths';
+import { isBootstrapCopy, KUBEADM_FILES } from '../../../model/host-paths';
 import {
   FOLDER,
   GUIDES,
@@ -18,7 +18,6 @@ import { Change, groupedByHost, Unknown } from '../cluster-plan';
 import { fieldChanges, kindOf, lineChanges } from './fields';
 
 const FEW_LINES = 10;
-const COPIES = [HOST_PATH.bootstrapManifests, `${HOST_PATH.bootstrapFolder}/${FOLDER.helm}`];
 
 /** The differences in one file: by field where it has fields, and else by line. */
 export function fileChanges(
@@ -80,7 +79,7 @@ export function folderChanges(
   const inFiles = Array.from(progress('Comparing files', paths), (path): Change[] => {
     const { host = '', path: hostPath = '' } = parseHostFilePath(path) ?? {};
     const [old, wanted] = [before, after].map(({ model }) => model.hosts.get(host));
-    if (isRepetition(path) || COPIES.some((copy) => isInFolder(hostPath, copy))) {
+    if (isRepetition(path) || isBootstrapCopy(hostPath)) {
       // A newer library may word the README differently, and nothing runs from it.
       repetitions.push(...(GUIDES.includes(path) ? [] : [path]));
       return [];
@@ -143,6 +142,7 @@ function recordChanges(before: ClusterFolder, after: ClusterFolder): Change[] {
     ...record,
     hosts: undefined,
     helmReleases: undefined,
+    checksums: undefined,
     images: undefined,
     packages: undefined,
   }));

@@ -13,19 +13,11 @@ export function masked(change: Change): Change {
       ? text
       : isSecret || text.includes('PRIVATE KEY-----')
         ? MASK
-        : maskedText(text);
+        : redactSource(text);
   return {
     ...change,
     before: before && hide(before),
     after: after && hide(after),
-    lines: lines?.map((line) => line[0] + (isSecret ? MASK : maskedText(line.slice(1)))),
+    lines: lines?.map((line) => line[0] + (isSecret ? MASK : redactSource(line.slice(1)))),
   };
-}
-
-/** Hides what is shaped like a secret, and what is assigned to a name that a secret would have. */
-function maskedText(text: string): string {
-  return redactSource(text).replace(
-    /([\w-]+)(["']?\s*[=:]\s*)(?![\s{[]|"?<secret:)("[^"]*"|'[^']*'|[^\s,}]+)/g,
-    (pair, name: string, sign: string) => (isSecretName(name) ? name + sign + MASK : pair),
-  );
 }

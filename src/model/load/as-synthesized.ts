@@ -1,0 +1,48 @@
+// Git, editors and formatters change files on their way from synthesis to us. `cluster.json` has the
+// checksum of every text that was written, so a way back is taken only where it is known to be right.
+import { loadAll } from 'js-yaml';
+import { memoize } from '../../core/memoize';
+import { normalizeLines } from '../../core/text';
+import { toHostYaml, toYaml } from '../../core/yaml';
+import { stepChecksum } from '../effects';
+
+const BYTE_ORDER_MARK = '\ufeff';
+
+export const checksumOf = memoize(stepChecksum, String);
+
+/** Whether a checkout could not be told from the text: it has a carriage return or a byte order mark. */
+export function isFragile(text: string): boolean {
+  return normalizeLines(text) !== text;
+}
+
+/** The text that synthesis wrote, if this one is only another form of it. */
+export function asSynthesized(
+  text: string,
+  isHostFile: boolean,
+  wasWritten: (text: string) => boolean,
+): string | undefined {
+  for (const form of formsOf(text, isHostFile)) {
+    if (wasWritten(form)) {
+      return form;
+    }
+  }
+  return undefined;
+}
+
+function* formsOf(text: string, isHostFile: boolean): Iterable<string> {
+  yield text;
+  const plain = normalizeLines(text);
+  const ends = [plain, plain.replace(/\n$/, ''), `${plain}\n`];
+  const lines = [...ends, ...ends.map((each) => each.replaceAll('\n', '\r\n'))];
+  yield* [...lines, ...lines.map((each) => BYTE_ORDER_MARK + each)];
+  let documents: unknown[];
+  try {
+    documents = loadAll(plain).filter((document) => document !== null);
+  } catch {
+    return;
+  }
+  if (isHostFile) {
+    yield toHostYaml(...documents);
+  }
+  yield toYaml(...documents);
+}

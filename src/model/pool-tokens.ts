@@ -7,7 +7,7 @@ import { secretRefAt } from './placeholder';
 import { documentsOf } from './read/file';
 
 /** The label that marks a token's Secret as ours to revoke, and the annotation that holds its id. */
-export const POOL_TOKEN_KEY = 'cdk8s-kubeadm/pool-token';
+export const POOL_TOKEN_KEY = 'cdk8s-kubeadm/pool-token-id';
 
 /** The ids of the tokens that the cluster is to accept. */
 export function poolTokensOf(cluster: ClusterModel): string[] {

@@ -64,9 +64,10 @@ export function installArgoCd(
   options: ArgoCdInstallOptions,
   imageMirror: string | undefined,
 ): ConfigDocument {
-  const scope = new ArgoCdApplication(cluster, 'argoCd', options);
-  const { namespace = 'argocd', chartVersion = VERSION, chartRepository = REPOSITORY } = options;
-  if ((options.project ?? 'default') !== 'default' && !options.values?.extraObjects) {
+  const { chartVersion = VERSION, chartRepository = REPOSITORY, values, privateRepo, username, ...source } = options;
+  const { namespace = 'argocd' } = source;
+  const scope = new ArgoCdApplication(cluster, 'argoCd', source);
+  if ((options.project ?? 'default') !== 'default' && !values?.extraObjects) {
     const remedy = 'A new Argo CD has only "default". Add the AppProject to values.extraObjects.';
     throw invalid(scope, 'project', options.project, remedy);
   }
@@ -82,12 +83,12 @@ export function installArgoCd(
     chart: ARGO_CD_CHART,
     version: requireExactVersion(scope, 'chartVersion', chartVersion),
     unattended: true,
-    values: () => merge<object>(Object.fromEntries(mirroredImages), options.values),
+    values: () => merge<object>(Object.fromEntries(mirroredImages), values),
     images: Object.values(chartVersion === VERSION ? IMAGES : {}).map((image) =>
       assemblyOf(scope).mirrored(image.join(':'), imageMirror),
     ),
   });
-  const secrets = repositorySecrets(scope, options, namespace);
+  const secrets = repositorySecrets(scope, { ...source, privateRepo, username }, namespace);
   assemblyOf(scope).handover = () => [...secrets, scope.application.toJson()];
   return scope.application;
 }

@@ -83,7 +83,7 @@ export class EtcdCluster extends Construct {
         ...common,
         member,
         certificates,
-        state: requireOneOf(this, `the state of ${member.name}`, state, ['new', 'existing']),
+        state,
         listenAddress: this.listenAddressOf(member, index),
       };
       const pod = new LazyDocument(this, () => etcdPod(input));

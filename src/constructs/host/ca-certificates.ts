@@ -34,7 +34,7 @@ fi`,
 /** Each certificate's file is named after its fingerprint, so that their order does not matter. */
 export function caCertificateFiles(place: ErrorContext, options: HostOptions): FileSpec[] {
   const { caCertificates = [], os = 'debian' } = options;
-  const { folder, afterRemoval } = STORES[requireOneOf(place, 'hosts.os', os, ['debian', 'rhel'])];
+  const { folder, afterRemoval } = STORES[os];
   const files = caCertificates
     .flatMap((pem, index) => requireCertificates(place, `hosts.caCertificates[${index}]`, pem))
     .map((certificate) => {

@@ -31,7 +31,7 @@ type Needs = PackageNeeds & RuntimeNeeds & { readonly ipvs: boolean };
 /** A host's packages, the check of its floors, and what its family of distributions needs besides. */
 export function osSetup(place: ErrorContext, needs: Needs): HostSetup[] {
   const { os: name = 'debian', installPackages = true } = needs.options;
-  const os = FAMILIES[requireOneOf(place, 'hosts.os', name, ['debian', 'rhel'])];
+  const os = FAMILIES[name];
   return [
     ...(installPackages ? [packageSetup(place, os, needs)] : []),
     floorSetup(needs.floors),

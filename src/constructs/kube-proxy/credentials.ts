@@ -21,7 +21,6 @@ export interface Credentials {
 
 export function credentialsOf(scope: Construct, options: KubeProxyServiceOptions): Credentials {
   const { auth = 'certificate', certFile, keyFile, tokenFile } = options;
-  requireOneOf(scope, 'auth', auth, ['certificate', 'token']);
   const unused = auth === 'token' ? (certFile ?? keyFile) : tokenFile;
   if (unused !== undefined) {
     throw invalid(

@@ -195,7 +195,6 @@ export class KubeProxy extends Construct {
 
   private updateStrategyOf(props: KubeProxyProps): k8s.DaemonSetUpdateStrategy {
     const { updateStrategy: type = 'RollingUpdate', maxUnavailable } = props;
-    requireOneOf(this, 'updateStrategy', type, ['RollingUpdate', 'OnDelete']);
     if (maxUnavailable === undefined) {
       return { type };
     }

@@ -97,14 +97,6 @@ export class KubeadmNode {
       this.host.addFile(place, lookup.script);
     }
     if (node.sshAddress !== undefined) {
-      if (role === 'pool') {
-        throw invalid(
-          place,
-          `${at}sshAddress`,
-          node.sshAddress,
-          'A pool has many machines. Remove it.',
-        );
-      }
       this.host.sshAddress = requireHost(place, `${at}sshAddress`, node.sshAddress);
     }
     const patches = [...(context.kubeadm?.patches ?? []), ...(node.kubeadm?.patches ?? [])];

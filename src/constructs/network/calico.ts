@@ -60,7 +60,6 @@ export class Calico extends Cni {
   public _describe(context: NetworkContext): CniSpec {
     const { place } = context;
     const { encapsulation = 'VXLAN', chartVersion } = this.props;
-    requireOneOf(place, 'cni.encapsulation', encapsulation, ENCAPSULATIONS);
     const wanted = chartVersion ?? entryFrom(CHARTS, context.version.minor);
     const version = requireChartVersion(place, wanted, CHARTS[27]);
     const { IPv4, IPv6 } = podRanges(context);

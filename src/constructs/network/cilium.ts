@@ -56,7 +56,6 @@ export class Cilium extends Cni {
   public _describe(context: NetworkContext): CniSpec {
     const { place } = context;
     const { routing = 'tunnel', chartVersion } = this.props;
-    requireOneOf(place, 'cni.routing', routing, ['tunnel', 'native', 'direct']);
     const wanted = chartVersion ?? entryFrom(CHARTS, context.version.minor);
     const { text: version, minor } = requireChartVersion(place, wanted, CHARTS[27]);
     const { IPv4, IPv6 } = podRanges(context);

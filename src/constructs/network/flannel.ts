@@ -147,11 +147,7 @@ export class Flannel extends Cni {
       EnableIPv6: IPv6 ? true : undefined,
       EnableNFTables: nftables,
       Backend: {
-        Type: requireOneOf(context.place, 'cni.backend', backend, [
-          'vxlan',
-          'wireguard',
-          'host-gw',
-        ]),
+        Type: backend,
         MTU: mtu === undefined ? mtu : requireInteger(context.place, 'cni.mtu', mtu, 576, 65535),
       },
     };

@@ -43,7 +43,7 @@ function podSecurityPlugin(
   systemNamespaces: readonly string[],
 ): object {
   const level = (mode: 'enforce' | 'warn' | 'audit', fallback: (typeof LEVELS)[number]): string =>
-    requireOneOf(place, `security.podSecurity.${mode}`, options[mode] ?? fallback, LEVELS);
+    options[mode] ?? fallback;
   return {
     name: 'PodSecurity',
     configuration: {

@@ -19,7 +19,6 @@ const IDENTITY = { identity: {} };
 
 export function encryptionAtRest(place: ErrorContext, options: EncryptionOptions): Feature {
   const { provider = 'secretbox', resources = ['secrets'], kms = {} } = options;
-  requireOneOf(place, `${FIELD}.provider`, provider, ['secretbox', 'aescbc', 'aesgcm']);
   const names = keyNames(place, options.keys, kms);
   const keys = names
     .filter((name) => !ownValue(kms, name))

@@ -56,11 +56,7 @@ export function harden(
   options: SecurityOptions,
   context: SecurityContext,
 ): Hardening {
-  const profile = requireOneOf(place, 'security.profile', options.profile ?? 'baseline', [
-    'none',
-    'baseline',
-    'cis',
-  ]);
+  const profile = options.profile ?? 'baseline';
   const cis = profile === 'cis';
   const byProfile = cis ? {} : undefined;
   const { audit = byProfile, encryption = byProfile, podSecurity = byProfile } = options;

@@ -6,6 +6,7 @@ import { errorAt, ErrorContext, invalid, placeText } from '../../core/errors';
 import { redact } from '../../core/redact';
 import { closest } from '../../core/suggest';
 import { visible } from '../../core/text';
+import { someOf } from '../../core/wording';
 import { NAMED_TYPES } from './generated';
 import { OptionType, Struct } from './option-type';
 
@@ -14,6 +15,9 @@ const WANTED: Record<string, string> = {
   number: 'a number',
   boolean: 'true or false',
 };
+
+const FIELDS_SHOWN = 6;
+const LONGEST_SHOWN = 80;
 
 /** The warnings that each app has had, so that a loop over a thousand nodes gives one. */
 const warnedApps = new WeakMap<object, Set<string>>();
@@ -174,6 +178,9 @@ function isMapping(value: unknown): boolean {
 
 function wrongType(place: ErrorContext, field: string, value: unknown, type: OptionType): Error {
   const remedy = `Use ${wanted(type)}.`;
+  if (typeof value === 'string' && value.length > LONGEST_SHOWN) {
+    return errorAt(place, `${field} cannot be a string. ${remedy}`);
+  }
   // A list or a mapping may be long, or hold a secret.
   return typeof value === 'function' || (typeof value === 'object' && value !== null)
     ? errorAt(place, `${field} cannot be ${kindOf(value)}. ${remedy}`)
@@ -194,7 +201,7 @@ function wanted(type: OptionType): string {
       const examples = named.examples.map((name) => `new ${name}()`).join(', ');
       return `an instance of ${type}${examples && `: ${examples}`}`;
     }
-    return named ? `an object with the fields of ${type}` : WANTED[type];
+    return named ? `an object with ${someOf(Object.keys(named.fields), FIELDS_SHOWN)}` : WANTED[type];
   }
   if ('oneOf' in type) {
     return `one of: ${type.oneOf.join(', ')}`;

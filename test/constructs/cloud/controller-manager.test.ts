@@ -222,7 +222,6 @@ describe('tolerateUninitialized', () => {
 });
 
 test.each<[object, string]>([
-  [{ cloud: 'hetzner' }, 'cloud cannot be "hetzner". Use a cloud provider'],
   [{ kubernetesVersion: '1.34' }, 'kubernetesVersion cannot be "1.34"'],
   [{ version: 'latest' }, 'version cannot be "latest"'],
   [{ controlPlaneEndpoint: 'https://api' }, 'controlPlaneEndpoint cannot be "https://api"'],

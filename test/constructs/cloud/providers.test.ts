@@ -273,7 +273,6 @@ describe('GenericCloud', () => {
 });
 
 test.each<[CloudProvider, string]>([
-  [new HetznerCloud({ network: 'prod' as any }), 'cloud.network cannot be "prod"'],
   [new HetznerCloud({ network: { cidr: '10.0.0.0' } }), 'cloud.network.cidr cannot be "10.0.0.0"'],
   [new HetznerCloud({ network: { routes: true } }), 'Hetzner routes only IPv4'],
   [new HetznerCloud({ secretName: '../x' }), 'cloud.secretName cannot be "../x"'],

@@ -174,7 +174,7 @@ test.each<[any, string]>([
   ],
   [{ kubernetesVersion: '1.26.1' }, 'kubernetesVersion cannot be "1.26.1"'],
   [{ podCidrs: ['10.244.0.0'] }, 'podCidrs[0] cannot be "10.244.0.0". Use a CIDR'],
-  [{ podCidrs: '10.244.0.0/16' }, 'podCidrs cannot be "10.244.0.0/16". Give a list'],
+  [{ podCidrs: '10.244.0.0/16' }, 'podCidrs cannot be "10.244.0.0/16". Use a list'],
   [{ serviceCidrs: ['10.96.0.0/30'] }, 'serviceCidrs[0] cannot be "10.96.0.0/30"'],
   [{ controlPlane: [] }, 'controlPlane cannot be []'],
   [

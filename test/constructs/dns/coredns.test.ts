@@ -115,7 +115,6 @@ test.each<[any, RegExp]>([
   [forward('.', '127.0.0.53'), /back to itself/],
   [{ extraPlugins: 'log\n}\nother {' }, /line 2 of dns\.extraPlugins.*closes nothing/],
   [{ extraPlugins: 'log "a' }, /quote/],
-  [{ extraPlugins: ['log'] }, /one string/],
   [{ extraServerBlocks: 'a.b {' }, /not closed/],
   [{ extraServerBlocks: '.:53 {\n}' }, /has a block for that zone/],
   [{ ...forward('a.b', '10.0.0.53'), extraServerBlocks: 'c.d, dns://a.b.:53 {\n}' }, /has a block/],

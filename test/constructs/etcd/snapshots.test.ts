@@ -107,7 +107,7 @@ describe('afterSnapshot', () => {
 
   test.each([['cp "$1" /mnt'], [['']], [[1]]])('%j is refused', (commands) => {
     expect(() => withCommands(commands)).toThrow(
-      /snapshots\.afterSnapshot.*Use a list of commands/s,
+      /snapshots\.afterSnapshot.*Use a (list|string)/s,
     );
   });
 

@@ -24,7 +24,7 @@ test("a host's cloud-config is merged over the cluster's, and its lists come bef
 });
 
 test.each([
-  [{ cloudConfig: '#cloud-config' }, /hosts.cloudConfig.*Use a map/],
+  [{ cloudConfig: '#cloud-config' }, /host.cloudConfig.*Use a map/],
   [{ cloudConfig: { runcmd: 'date' } }, /hosts.cloudConfig.runcmd.*Use a list/],
   [{ cloudConfig: {}, cloudInit: false }, /cloudInit turns off/],
 ])('%j is refused', (host: any, message) => {

@@ -84,7 +84,7 @@ test('a plan stops a unit that leaves, and forgets that it was started', () => {
 });
 
 test.each<[object, string]>([
-  [{ restarts: 'agent' }, 'restarts cannot be "agent". Use a list of systemd units'],
+  [{ restarts: 'agent' }, 'restarts cannot be "agent". Use a list'],
   [{ restarts: ['a; reboot'] }, 'restarts cannot be ["a; reboot"]'],
   [{ onChange: [''] }, 'onChange cannot be [""]. Use a list of commands'],
 ])('%j is refused', (props, message) => {

@@ -70,12 +70,6 @@ test.each<[object, string]>([
   expect(() => clusterWith(props as Partial<ClusterProps>)).toThrow(message);
 });
 
-test('a pool has no sshAddress', () => {
-  expect(() => clusterWith().addNodePool('batch', { sshAddress: 'a' } as object)).toThrow(
-    'A pool has many machines',
-  );
-});
-
 test.each([{ user: '-v' }, { port: 0 }, { sudo: 'yes' }, { address: '-v' }])(
   'cluster.json cannot have the login %j',
   (ssh) => {

@@ -71,7 +71,7 @@ test("every object is guarded against Argo CD, and ignores the chart's namespace
 });
 
 test.each<[any, string]>([
-  [{ mode: 'userspace' }, 'mode cannot be "userspace". Use one of: iptables, nftables, ipvs, off.'],
+  [{ mode: 'userspace' }, 'mode cannot be "userspace". Use one of: iptables, ipvs, nftables, off.'],
   [{ selector: {} }, 'selector cannot be {}'],
   [{ podLabels: { team: 'a b' } }, 'podLabels.team cannot be "a b"'],
   [{ requests: { cpu: 'a lot' } }, 'requests.cpu cannot be "a lot"'],

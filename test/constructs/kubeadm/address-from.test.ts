@@ -24,7 +24,7 @@ test('only the nodes that ask for it get the script, and none has an address on 
 
 test.each<[any, string]>([
   [{ addressFrom: {} }, 'Give either { cidr'],
-  [{ addressFrom: '10.0.0.0/24' }, 'Give either { cidr'],
+  [{ addressFrom: '10.0.0.0/24' }, 'Use an object with cidr'],
   [{ addressFrom: { ...addressFrom, interfaceName: 'eth0' } }, 'Give either { cidr'],
   [{ addressFrom: { cidr: '10.0.0.1' } }, 'workers[0].addressFrom.cidr'],
   [{ addressFrom: { cidr: "10.0.0.0/24'; id" } }, 'workers[0].addressFrom.cidr'],

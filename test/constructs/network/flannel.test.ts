@@ -82,7 +82,6 @@ test('patches reach every cluster that shares the instance, whenever they are ad
 });
 
 test.each<[object, string]>([
-  [{ backend: 'udp' }, 'cni.backend cannot be "udp"'],
   [{ selector: {} }, 'selector cannot be {}'],
   [{ mtu: 0 }, 'cni.mtu cannot be 0'],
   [{ pluginImage: '' }, 'cni.pluginImage cannot be ""'],

@@ -44,7 +44,7 @@ test('an issuer that is given twice is an error', () => {
 test.each<[SecurityOptions, RegExp]>([
   [{ encryption: { kms, keys: ['key1'] } }, /List the KMS plugin "vault"/],
   [{ encryption: { kms: { ...kms, other: kms.vault } } }, /keys is missing/],
-  [{ encryption: { kms: kms.vault as any } }, /Give each plugin a name/],
+  [{ encryption: { kms: kms.vault as any } }, /Use an object with socket/],
   [{ encryption: { kms: { vault: { socket: '/run/vault.sock' } } } }, /one of its own/],
   [{ encryption: { kms: { vault: { socket: 'unix:///run/kms/a' } } } }, /absolute path/],
   [{ encryption: { kms, decryptOnlyResources: ['pods'] } }, /only one list of resources/],

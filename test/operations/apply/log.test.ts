@@ -17,7 +17,7 @@ test.each([
   ['a value that begins with another', 'is hunter-two.', 'is ********.'],
   ['a value that looks like a pattern', 'abc a.*$&', 'abc ********'],
   ['each line of a value', 'two2 one1', '******** ********'],
-  ['the token', `--token ${SECRETS.bootstrapToken}`, '--token ********'],
+  ['the token', `--token ${SECRETS.bootstrapToken}`, '--token tester.********'],
   ['the certificate key', `key: ${SECRETS.certificateKey}`, 'key: ********'],
   ['an encryption key', `secret: ${SECRETS.encryptionKeys.get('key1')}`, 'secret: ********'],
   ['nothing else', 'node/w-1 cordoned', 'node/w-1 cordoned'],

@@ -73,7 +73,9 @@ test('no difference is dropped, in any file that something acts on', () => {
   fc.assert(
     fc.property(edit, ({ path, line, removes }) => {
       const lines = files[path].split('\n');
-      lines.splice(line % lines.length, 0, '# an edit');
+      // In YAML, a comment is no difference.
+      const isYaml = path.endsWith('.yaml');
+      lines.splice(isYaml ? lines.length : line % lines.length, 0, 'edited: true');
       const after = { ...files, [path]: lines.join('\n') };
       if (removes && !path.startsWith('hosts/')) {
         delete after[path];

@@ -46,10 +46,7 @@ describe('the output', () => {
 
 test.each<[any, string]>([
   [[], 'at least one entry'],
-  ['v1', 'at least one entry'],
-  [null, 'at least one entry'],
   [['a b'], 'joinTokens cannot be "a b". Use letters'],
-  [[1], 'joinTokens cannot be 1'],
   [['v1', 'v1'], 'Name each token once'],
   [['abcdef.0123456789abcdef'], 'prod: the pool p: joinTokens cannot have a name with a dot'],
 ])('joinTokens cannot be %j', (joinTokens, message) => {

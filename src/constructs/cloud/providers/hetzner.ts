@@ -108,11 +108,7 @@ export class HetznerCloud extends CloudProvider {
         HCLOUD_TOKEN: secretKey(secret, TOKEN.key),
         HCLOUD_NETWORK: network?.name ?? secretKey(secret, NETWORK.key, isOptional),
         HCLOUD_NETWORK_ROUTES_ENABLED: String(routes),
-        HCLOUD_INSTANCES_ADDRESS_FAMILY: requireOneOf(place, 'cloud.addressFamily', family, [
-          'ipv4',
-          'ipv6',
-          'dualstack',
-        ]),
+        HCLOUD_INSTANCES_ADDRESS_FAMILY: family,
         HCLOUD_METRICS_ADDRESS: hostPort(metrics.host, metrics.port),
         ...(robot && {
           // The check asks the metadata service, which a dedicated server lacks.

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { unique } from '../../../core/collections';
 import { Progress } from '../../../core/progress';
 import { helmCommands } from '../../../model/helm';
@@ -121,7 +122,11 @@ export function folderChanges(
     ...fileChanges('The Helm command', oldHelm, newHelm),
     ...objects,
   ];
-  for (const path of changes.length === 0 ? repetitions : []) {
+  const isOnlyRestyled = (path: string): boolean => {
+    const [old, wanted] = [before, after].map(({ files }) => documentsOf(files.get(path))[0]?.raw);
+    return isDeepStrictEqual(old, wanted);
+  };
+  for (const path of changes.length === 0 ? repetitions.filter((each) => !isOnlyRestyled(each)) : []) {
     unknown.push({ subject: path, reason: 'It changed, and the files that it repeats did not.' });
     changes.push(...inFile(path));
   }

@@ -1,5 +1,6 @@
-import { Data, merge } from '../../src/core/data';
-import { args, cluster, init, record } from './support';
+import { Data, mapStrings, merge } from '../../src/core/data';
+import { SECRET } from '../../src/model/placeholder';
+import { args, cluster, init, record, TOKEN } from './support';
 
 export const EVERY_TAINT = [{ operator: 'Exists' }];
 export const EXTERNAL = { kubeletExtraArgs: args({ 'cloud-provider': 'external' }) };
@@ -59,11 +60,18 @@ export function proxyDaemonSet(container: Data = {}, pod: Data = {}): Data {
 export const KUBEADM_FILE = 'etc/kubernetes/kubeadm.yaml';
 
 /** The folder of a whole cluster with one control plane, and more files or other ones. */
+const withoutToken = (text: string) => text.replace(TOKEN, SECRET.bootstrapToken);
+
 export function dist(files: Record<string, string | object[]>, facts: Data = {}) {
   const hosts = { 'cp-1': { role: 'control-plane', files: {} } };
   return {
     'cluster.json': record(merge<Data>({ initialized: false, hosts }, facts)),
     [`hosts/cp-1/${KUBEADM_FILE}`]: [init(), cluster()],
-    ...files,
+    ...Object.fromEntries(
+      Object.entries(files).map(([path, content]) => [
+        path,
+        path.startsWith('hosts/') ? mapStrings(content, withoutToken) : content,
+      ]),
+    ),
   };
 }

@@ -64,7 +64,14 @@ export function installArgoCd(
   options: ArgoCdInstallOptions,
   imageMirror: string | undefined,
 ): ConfigDocument {
-  const { chartVersion = VERSION, chartRepository = REPOSITORY, values, privateRepo, username, ...source } = options;
+  const {
+    chartVersion = VERSION,
+    chartRepository = REPOSITORY,
+    values,
+    privateRepo,
+    username,
+    ...source
+  } = options;
   const { namespace = 'argocd' } = source;
   const scope = new ArgoCdApplication(cluster, 'argoCd', source);
   if ((options.project ?? 'default') !== 'default' && !values?.extraObjects) {

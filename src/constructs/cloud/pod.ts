@@ -1,6 +1,6 @@
 import { Endpoint } from '../../core/address';
 import { nonEmpty } from '../../core/data';
-import { ErrorContext, requireInteger, requireOneOf } from '../../core/errors';
+import { ErrorContext, requireInteger } from '../../core/errors';
 import { containerArgs } from '../../core/flags';
 import { requireLabels } from '../../core/names';
 import { k8s } from '../../synth/k8s/k8s';
@@ -76,14 +76,11 @@ function container(place: ErrorContext, input: PodInput): k8s.Container {
   const { spec, options, image, flags, endpoint } = input;
   const port = securePortOf(place, flags);
   const securePorts = port === 0 ? [] : [{ name: 'https', containerPort: port }];
-  const pullPolicies = ['Always', 'IfNotPresent', 'Never'];
   const env = { ...apiServerEnv(endpoint), ...spec.env, ...requireEnv(place, 'env', options.env) };
   return {
     name: options.workloadName ?? spec.name,
     image,
-    imagePullPolicy:
-      options.imagePullPolicy &&
-      requireOneOf(place, 'imagePullPolicy', options.imagePullPolicy, pullPolicies),
+    imagePullPolicy: options.imagePullPolicy,
     command: spec.command,
     args: containerArgs(flags),
     env: nonEmpty(containerEnv(env)),

@@ -1,7 +1,7 @@
 import { Construct } from 'constructs';
 import type { kubeadm } from '../../../imports';
 import { parseIp, requireHost, requireIp } from '../../core/address';
-import { invalid, requireList, requireOneOf } from '../../core/errors';
+import { invalid, requireList } from '../../core/errors';
 import { requireFlags } from '../../core/flags';
 import { ETCD_MANIFEST } from '../../model/host-paths';
 import { assemblyOf } from '../../synth/assemblies';

@@ -1,4 +1,4 @@
-import { ErrorContext, requireOneOf } from '../../core/errors';
+import { ErrorContext } from '../../core/errors';
 import { HOST_PATH, stampPath } from '../../model/host-paths';
 import { HostSetup } from '../../synth/host/draft';
 import { FileSpec } from '../../synth/host/file';

@@ -1,4 +1,4 @@
-import { ErrorContext, requireMatch, requireOneOf } from '../../core/errors';
+import { ErrorContext, requireMatch } from '../../core/errors';
 import { HOST_PATH } from '../../model/host-paths';
 import { PackageRecord } from '../../model/record';
 import { ANY_CONTAINERD } from '../../model/runtime';

@@ -1,5 +1,5 @@
 import { Construct } from 'constructs';
-import { invalid, requireOneOf } from '../../core/errors';
+import { invalid } from '../../core/errors';
 import { requireHostPath } from '../../core/paths';
 import { assemblyOf } from '../../synth/assemblies';
 import { addIssuedCertificate, keyPairAt } from '../../synth/host/certificate';

@@ -1,7 +1,7 @@
 import { ApiObject, Lazy } from 'cdk8s';
 import { Construct } from 'constructs';
 import { copy, nonEmpty } from '../../core/data';
-import { invalid, requireMatch, requireOneOf } from '../../core/errors';
+import { invalid, requireMatch } from '../../core/errors';
 import { containerArgs, requireFlags } from '../../core/flags';
 import { requireLabels, requireObjectName, requireSelector } from '../../core/names';
 import { requireHostPath } from '../../core/paths';

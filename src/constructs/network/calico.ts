@@ -1,6 +1,6 @@
 import { Cidr, Family, nthAddress, parseIp } from '../../core/address';
 import { merge } from '../../core/data';
-import { errorAt, requireOneOf } from '../../core/errors';
+import { errorAt } from '../../core/errors';
 import { Version } from '../../core/version';
 import { Port } from '../../synth/assembly';
 import { requireProps } from '../../synth/options/check';
@@ -29,7 +29,6 @@ export interface CalicoProps extends CniChartOptions {
 }
 
 const NAMESPACE = 'tigera-operator';
-const ENCAPSULATIONS = ['VXLAN', 'VXLANCrossSubnet', 'IPIP', 'IPIPCrossSubnet', 'None'];
 
 /** By the first Kubernetes minor that uses each. */
 const CHARTS = { 27: 'v3.28.5', 29: 'v3.29.7', 32: 'v3.31.7', 35: 'v3.32.1' };

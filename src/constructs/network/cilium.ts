@@ -1,5 +1,5 @@
 import { merge } from '../../core/data';
-import { errorAt, requireOneOf } from '../../core/errors';
+import { errorAt } from '../../core/errors';
 import { requireProps } from '../../synth/options/check';
 import { PORT, SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { mirrored } from '../../upstream/images';

@@ -1,4 +1,4 @@
-import { requireInteger, requireOneOf } from '../../core/errors';
+import { requireInteger } from '../../core/errors';
 import { containerArgs, requireFlags } from '../../core/flags';
 import { requireSelector } from '../../core/names';
 import { Port } from '../../synth/assembly';

@@ -1,9 +1,6 @@
 import { unique } from '../../core/collections';
-import { ErrorContext, requireOneOf } from '../../core/errors';
 import { Feature, fileFeature } from './feature';
 import { PodSecurityOptions } from './options';
-
-const LEVELS = ['privileged', 'baseline', 'restricted'] as const;
 
 const EVENT_RATE_LIMIT = {
   name: 'EventRateLimit',
@@ -16,13 +13,12 @@ const EVENT_RATE_LIMIT = {
 
 /** The file that configures admission plugins, if any needs it. */
 export function admissionConfig(
-  place: ErrorContext,
   podSecurity: PodSecurityOptions | undefined,
   systemNamespaces: readonly string[],
   limitEvents: boolean,
 ): Feature | undefined {
   const plugins = [
-    ...(podSecurity ? [podSecurityPlugin(place, podSecurity, systemNamespaces)] : []),
+    ...(podSecurity ? [podSecurityPlugin(podSecurity, systemNamespaces)] : []),
     ...(limitEvents ? [EVENT_RATE_LIMIT] : []),
   ];
   const config = {
@@ -38,21 +34,18 @@ export function admissionConfig(
 }
 
 function podSecurityPlugin(
-  place: ErrorContext,
   options: PodSecurityOptions,
   systemNamespaces: readonly string[],
 ): object {
-  const level = (mode: 'enforce' | 'warn' | 'audit', fallback: (typeof LEVELS)[number]): string =>
-    options[mode] ?? fallback;
   return {
     name: 'PodSecurity',
     configuration: {
       apiVersion: 'pod-security.admission.config.k8s.io/v1',
       kind: 'PodSecurityConfiguration',
       defaults: {
-        enforce: level('enforce', 'baseline'),
-        warn: level('warn', 'restricted'),
-        audit: level('audit', 'restricted'),
+        enforce: options.enforce ?? 'baseline',
+        warn: options.warn ?? 'restricted',
+        audit: options.audit ?? 'restricted',
       },
       exemptions: {
         namespaces: unique([...systemNamespaces, ...(options.exemptNamespaces ?? [])]),

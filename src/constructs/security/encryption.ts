@@ -7,7 +7,6 @@ import {
   requireInteger,
   requireList,
   requireMatch,
-  requireOneOf,
 } from '../../core/errors';
 import { SECRET } from '../../model/placeholder';
 import { HostMount } from '../../upstream/mount';

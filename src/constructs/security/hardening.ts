@@ -1,5 +1,5 @@
 import type { kubelet } from '../../../imports';
-import { ErrorContext, requireOneOf } from '../../core/errors';
+import { ErrorContext } from '../../core/errors';
 import { Flags } from '../../core/flags';
 import { Version } from '../../core/version';
 import { ClusterAssembly } from '../../synth/assembly';
@@ -66,7 +66,7 @@ export function harden(
     audit && auditLog(place, audit),
     encryption && encryptionAtRest(place, encryption),
     authentication(place, context.version, options, cis),
-    admissionConfig(place, podSecurity, context.systemNamespaces, cis),
+    admissionConfig(podSecurity, context.systemNamespaces, cis),
   ].flatMap((feature) => feature || []);
   assembly.addFacts({ securityProfile: profile });
   assembly.onEveryHost((host) => {

@@ -18,15 +18,7 @@ import {
   orEmpty,
   secret,
 } from '../validation/check';
-import {
-  ABSOLUTE_PATH,
-  ANYTHING,
-  DNS_NAME,
-  integer,
-  isIp,
-  isPort,
-  matching,
-} from '../validation/formats';
+import { ABSOLUTE_PATH, DNS_NAME, integer, isIp, isPort, matching } from '../validation/formats';
 import { checkParsedFields } from '../validation/parsed-fields';
 
 /** Go reads a bare "-" as an empty text or mapping. A template's loop often leaves one. */

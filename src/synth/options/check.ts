@@ -201,7 +201,9 @@ function wanted(type: OptionType): string {
       const examples = named.examples.map((name) => `new ${name}()`).join(', ');
       return `an instance of ${type}${examples && `: ${examples}`}`;
     }
-    return named ? `an object with ${someOf(Object.keys(named.fields), FIELDS_SHOWN)}` : WANTED[type];
+    return named
+      ? `an object with ${someOf(Object.keys(named.fields), FIELDS_SHOWN)}`
+      : WANTED[type];
   }
   if ('oneOf' in type) {
     return `one of: ${type.oneOf.join(', ')}`;

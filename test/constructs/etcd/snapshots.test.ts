@@ -106,9 +106,7 @@ describe('afterSnapshot', () => {
   });
 
   test.each([['cp "$1" /mnt'], [['']], [[1]]])('%j is refused', (commands) => {
-    expect(() => withCommands(commands)).toThrow(
-      /snapshots\.afterSnapshot.*Use a (list|string)/s,
-    );
+    expect(() => withCommands(commands)).toThrow(/snapshots\.afterSnapshot.*Use a (list|string)/s);
   });
 
   test.each([[{}], [members(1, 2, 3).etcd]])('changing snapshots restarts no etcd', (etcd) => {

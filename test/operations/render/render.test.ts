@@ -333,7 +333,12 @@ describe('the output folder', () => {
     });
     expect((await project.render()).code).toBe(0);
     expect([other.exitCode, seenWhileWaiting]).toEqual([0, ['.rendering']]);
-    expect(fs.readdirSync(project.path('out'))).toEqual(['.gitignore', '.rendered.json', 'cloud-init', 'hosts']);
+    expect(fs.readdirSync(project.path('out'))).toEqual([
+      '.gitignore',
+      '.rendered.json',
+      'cloud-init',
+      'hosts',
+    ]);
   });
 
   test('stays as it was when the disk fills up', async () => {

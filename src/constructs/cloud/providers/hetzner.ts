@@ -9,7 +9,7 @@ import {
   requireCidr,
   requireCidrs,
 } from '../../../core/address';
-import { errorAt, ErrorContext, invalid, requireInteger, requireOneOf } from '../../../core/errors';
+import { errorAt, ErrorContext, invalid, requireInteger } from '../../../core/errors';
 import { requireObjectName } from '../../../core/names';
 import { Env } from '../../../synth/k8s/pod-env';
 import { requireProps } from '../../../synth/options/check';
@@ -158,12 +158,7 @@ function loadBalancerEnv(place: ErrorContext, options: HetznerLoadBalancers): En
     LOCATION: options.location,
     NETWORK_ZONE: options.networkZone,
     TYPE: options.loadBalancerType,
-    ALGORITHM_TYPE:
-      options.algorithm &&
-      requireOneOf(place, field('algorithm'), options.algorithm, [
-        'round_robin',
-        'least_connections',
-      ]),
+    ALGORITHM_TYPE: options.algorithm,
     USE_PRIVATE_IP: options.usePrivateIp,
     DISABLE_PRIVATE_INGRESS: options.disablePrivateIngress,
     DISABLE_PUBLIC_NETWORK: options.disablePublicNetwork,

@@ -126,7 +126,9 @@ export function folderChanges(
     const [old, wanted] = [before, after].map(({ files }) => documentsOf(files.get(path))[0]?.raw);
     return isDeepStrictEqual(old, wanted);
   };
-  for (const path of changes.length === 0 ? repetitions.filter((each) => !isOnlyRestyled(each)) : []) {
+  for (const path of changes.length === 0
+    ? repetitions.filter((each) => !isOnlyRestyled(each))
+    : []) {
     unknown.push({ subject: path, reason: 'It changed, and the files that it repeats did not.' });
     changes.push(...inFile(path));
   }

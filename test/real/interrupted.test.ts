@@ -19,7 +19,7 @@ const [OLD, NEW] = ['1.36.6', '1.36.7'];
 
 const scratch = scratchFolder();
 const project = path.join(scratch, 'project');
-const [app, cli] = ['app.js', 'cli.js'].map((name) => path.join(scratch, name));
+const [app, cli] = ['app.js', 'src/cli/bin.js'].map((name) => path.join(scratch, name));
 const inProject = (file: string) => path.join(project, file);
 const git = (...args: string[]) => execFileSync('git', args, { cwd: project, encoding: 'utf8' });
 
@@ -40,7 +40,9 @@ function stagedKeys(): string[] {
 }
 
 beforeAll(() => {
-  fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(scratch, 'node_modules'));
+  for (const name of ['node_modules', 'package.json']) {
+    fs.symlinkSync(path.join(ROOT, name), path.join(scratch, name));
+  }
   const options = {
     bundle: true,
     platform: 'node',

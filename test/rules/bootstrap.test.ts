@@ -8,6 +8,7 @@ import {
   KUBEADM_FILE,
   object,
   proxyDaemonSet,
+  withoutTokens,
 } from './manifests';
 import { cluster, init, join, proxy, testRules, warnedBy } from './support';
 
@@ -151,7 +152,7 @@ testRules({
       warnedBy(
         {
           ...inCloud(cloudController({}, tolerating(UNINITIALIZED, NOT_READY))),
-          [`hosts/w/${KUBEADM_FILE}`]: [join({ nodeRegistration: EXTERNAL })],
+          [`hosts/w/${KUBEADM_FILE}`]: withoutTokens([join({ nodeRegistration: EXTERNAL })]),
         },
         'service-proxy',
       ),

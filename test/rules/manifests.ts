@@ -60,7 +60,9 @@ export function proxyDaemonSet(container: Data = {}, pod: Data = {}): Data {
 export const KUBEADM_FILE = 'etc/kubernetes/kubeadm.yaml';
 
 /** The folder of a whole cluster with one control plane, and more files or other ones. */
-const withoutToken = (text: string) => text.replace(TOKEN, SECRET.bootstrapToken);
+export function withoutTokens<T>(content: T): T {
+  return mapStrings(content, (text) => text.replace(TOKEN, SECRET.bootstrapToken));
+}
 
 export function dist(files: Record<string, string | object[]>, facts: Data = {}) {
   const hosts = { 'cp-1': { role: 'control-plane', files: {} } };
@@ -70,7 +72,7 @@ export function dist(files: Record<string, string | object[]>, facts: Data = {})
     ...Object.fromEntries(
       Object.entries(files).map(([path, content]) => [
         path,
-        path.startsWith('hosts/') ? mapStrings(content, withoutToken) : content,
+        path.startsWith('hosts/') ? withoutTokens(content) : content,
       ]),
     ),
   };

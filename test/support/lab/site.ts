@@ -32,7 +32,8 @@ export abstract class Site {
 
   public async apply(...items: object[]): Promise<void> {
     const list = JSON.stringify({ apiVersion: 'v1', kind: 'List', items });
-    await this.kubectl(['apply', '--server-side', '-f', '-'], list);
+    // To validate, kubectl would fetch the whole schema, which takes an emulated machine minutes.
+    await this.kubectl(['apply', '--server-side', '--validate=false', '-f', '-'], list);
   }
 
   /** Removes everything. The same happens, with the logs kept, when this process dies. */

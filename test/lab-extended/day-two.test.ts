@@ -11,7 +11,7 @@ import {
   QUICK_STOP,
   restoreProcedure,
   whileWriting,
-} from './operations';
+} from '../lab/operations';
 
 const [OLD, NEW] = ['1.32.3', '1.33.4'];
 const CONTROL_PLANE = [1, 2].map((n) => ({ name: `cp-${n}`, address: `10.77.0.1${n}` }));

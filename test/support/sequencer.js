@@ -1,7 +1,7 @@
 // On a new machine jest orders files by size, and a slow one that starts late runs on alone.
 const Sequencer = require('@jest/test-sequencer').default;
 
-const SLOW = /\/(lab\/day-two|real\/output\/scenarios|real\/imports\/fresh)\.test\.ts$/;
+const SLOW = /\/(real\/output\/scenarios|real\/imports\/fresh)\.test\.ts$/;
 
 module.exports = class SlowFirst extends Sequencer {
   sort(tests) {

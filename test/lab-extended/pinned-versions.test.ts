@@ -1,12 +1,24 @@
 // The safe routes that hold a version back, on a cluster with a cloud and an external etcd.
 import { JsonPatch } from 'cdk8s';
 import { AwsCloud, Cluster } from '../../src';
+import { ETCD_MANIFEST } from '../../src/model/host-paths';
 import { apply, APPLY, expectInSync, failing, RESTORE, SECRETS } from '../lab/commands';
-import { carryOut, configMapNames, installFromLab, plan, QUICK_STOP } from '../lab/operations';
+import {
+  carryOut,
+  configMapNames,
+  installFromLab,
+  plan,
+  processes,
+  QUICK_STOP,
+} from '../lab/operations';
 import { Deployment, Lab, LabClusterProps, labSuite, until } from '../support/lab';
 
 const [OLD, NEW] = ['1.32.3', '1.33.4'];
-const CONTROL_PLANE = { name: 'cp-1', address: '10.77.0.11' };
+const CONTROL_PLANE = {
+  name: 'cp-1',
+  address: '10.77.0.11',
+  providerId: 'aws:///eu-west-1a/i-0123',
+};
 const MEMBER = { name: 'etcd-1', address: '10.77.0.21' };
 const UNINITIALIZED = 'node.cloudprovider.kubernetes.io/uninitialized';
 
@@ -57,19 +69,20 @@ const step = labSuite('pinned', async (lab) => {
   deployment = new Deployment(lab);
   describe();
   await deployment.render();
-  await deployment.bootstrap(
-    await lab.addHosts([
-      { ...CONTROL_PLANE, role: 'control-plane', version: OLD },
-      { ...MEMBER, role: 'etcd', version: OLD },
-    ]),
-  );
+  const hosts = await lab.addHosts([
+    { ...CONTROL_PLANE, role: 'control-plane', version: OLD },
+    { ...MEMBER, role: 'etcd', version: OLD },
+  ]);
+  await Promise.all(hosts.map((host) => host.pullImages(NEW)));
+  await deployment.bootstrap(hosts);
   await lab.fetchKubeconfig('cp-1');
   await initializeNodes(lab);
   await lab.untilNodesReady();
+  // kubeadm's check before an upgrade gives a Job only 15 seconds.
+  await until('the controller-manager works', () => lab.get('serviceaccount', 'default'));
 });
 
 step("the cloud's controller is held back for an upgrade, and then follows", async (lab) => {
-  await Promise.all(lab.hosts.map((host) => host.pullImages(NEW)));
   describe({ kubernetesVersion: NEW, kubeProxy: { version: OLD } }, false);
   expect(await failing(lab, 'cdk8s-kubeadm plan previous dist')).toContain(
     `Set cloudControllerManager.version to "${OLD}"`,
@@ -117,8 +130,10 @@ step('etcd reaches its next minor through the patch between, and is kept there',
   };
   const moveTo = async (version: string) => {
     describe({ etcd: { members: [MEMBER], version } });
+    const before = await processes(lab, 'etcd');
     await apply(lab);
-    expect(await member.sh('ctr -n k8s.io containers list')).toContain(`etcd:${version}-0`);
+    expect(await member.sh(`cat ${ETCD_MANIFEST}`)).toContain(`etcd:${version}-0`);
+    expect(await processes(lab, 'etcd')).not.toEqual(before);
   };
 
   await expectRefused('3.7.0', 'Set etcd.version to a release of 3.5 or 3.6');

@@ -78,8 +78,6 @@ const step = labSuite('pinned', async (lab) => {
   await lab.fetchKubeconfig('cp-1');
   await initializeNodes(lab);
   await lab.untilNodesReady();
-  // kubeadm's check before an upgrade gives a Job only 15 seconds.
-  await until('the controller-manager works', () => lab.get('serviceaccount', 'default'));
 });
 
 step("the cloud's controller is held back for an upgrade, and then follows", async (lab) => {

@@ -59,6 +59,18 @@ export interface KubeletChange {
   readonly healthUrl?: string;
 }
 
+/**
+ * kubeadm's check before an upgrade gives a Job 15 seconds. After a restart of etcd, these two may
+ * take longer than that to win their leases back.
+ */
+const AWAIT_LEADERS = [
+  `renewed() { kubectl --kubeconfig ${DEFAULT_PATH.adminKubeconfig} -n ${SYSTEM_NAMESPACE} get lease $1 -o jsonpath={.spec.renewTime} || true; }`,
+  'for lease in kube-controller-manager kube-scheduler; do',
+  '  old=$(renewed $lease); n=0',
+  '  while [ -n "$old" ] && [ "$(renewed $lease)" = "$old" ] && [ $((n += 1)) -lt 60 ]; do sleep 1; done',
+  'done',
+];
+
 export const KUBEADM_BASH: BashTable<KubeadmAction> = {
   'install-packages': ({ on, packages, keepsRuntime }) => {
     const settings = keepsRuntime ? ['env', `${KEEP_CONTAINERD}=1`] : [];
@@ -90,10 +102,11 @@ export const KUBEADM_BASH: BashTable<KubeadmAction> = {
       ignoredChecks.length > 0
         ? ` --ignore-preflight-errors ${remoteWord(ignoredChecks.join())}`
         : '';
-    return ssh(
-      on,
-      uninterrupted(`${KUBEADM} upgrade ${command}${patchesFlag(patchesFolder)}${ignore}`),
-    );
+    const upgrade = `${KUBEADM} upgrade ${command}${patchesFlag(patchesFolder)}${ignore}`;
+    return [
+      ...(clusterVersion === undefined ? [] : [ssh(on, ...AWAIT_LEADERS)]),
+      ssh(on, uninterrupted(upgrade)),
+    ];
   },
   'reconfigure-kubelet': ({
     on,

@@ -51,6 +51,7 @@ testRules({
         [cluster({ scheduler: { extraArgs: args({ config: '/etc/kubernetes/scheduler.yaml' }) } })],
         /kube-scheduler pod/,
       ],
+      [api({ 'allow-metric-labels-manifest': '/etc/labels.yaml' }), /^warning.*runs without/],
       [etcd({ 'wal-dir': '/mnt/wal' }), /^error.*has no extraVolumes/],
       [
         [staticPod('etcd', { command: ['etcd', '--cert-file=/pki/a.crt'] })],
@@ -72,6 +73,7 @@ testRules({
       api(TRACING, volume({ mountPath: '/etc/api/' })),
       api({ 'client-ca-file': '/etc/kubernetes/pki/other/ca.crt' }),
       etcd({ 'wal-dir': '/var/lib/etcd/wal' }),
+      [cluster({ controllerManager: { extraArgs: args({ 'leader-migration-config': '/a' }) } })],
       [init({ patches: { directory: '/elsewhere' } }), ...api(TRACING)],
     ],
   },

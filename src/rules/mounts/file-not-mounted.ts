@@ -6,7 +6,7 @@ import { containedPrograms, Use, usesOf } from './mounted-paths';
 
 function checkUse(report: Report, program: Program, { name, path, at, writes }: Use): void {
   const mount = mountOf(program.mounts ?? [], path);
-  const isLog = name === 'audit-log-path';
+  const isOptional = name === 'allow-metric-labels-manifest';
   if (!mount) {
     const remedy =
       program.startedBy === 'pod'
@@ -16,10 +16,12 @@ function checkUse(report: Report, program: Program, { name, path, at, writes }: 
           : `Add ${posix.dirname(path)} to extraVolumes of ${program.at.field}.`;
     const effect = writes
       ? 'What it writes there is lost at each restart.'
-      : 'It exits at start-up.';
+      : isOptional
+        ? 'It runs without the file.'
+        : 'It exits at start-up.';
     report(at, `${name} is ${path}, which is not mounted into the ${program.name} pod. ${effect}`, {
       remedy,
-      severity: isLog ? 'warning' : 'error',
+      severity: isOptional || name === 'audit-log-path' ? 'warning' : 'error',
     });
     return;
   }

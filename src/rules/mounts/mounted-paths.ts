@@ -19,6 +19,9 @@ export interface Use {
 
 /** Flags that are parsed, and whose file is never opened. */
 function isIgnored({ flags }: Program, name: string): boolean {
+  if (name === 'leader-migration-config') {
+    return !flags.has('enable-leader-migration');
+  }
   const hasBuiltInCloud = (flags.value('cloud-provider') || 'external') !== 'external';
   return name === 'cloud-config' ? !hasBuiltInCloud : /^(boot|machine)-id-file$/.test(name);
 }

@@ -153,6 +153,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--authorization-always-allow-paths=/a*/b',
       '--secure-port=70000',
       '--master=two words',
+      '--master=fd00::/112',
     ],
     conflicting: [
       '--leader-elect-renew-deadline=20s',
@@ -178,7 +179,7 @@ export const CASES: Partial<Record<Program, Cases>> = {
       '--leader-elect-lease-duration=0s',
       '--leader-elect-resource-lock=configmaps',
     ],
-    conflicting: ['--leader-elect-lease-duration=10s'],
+    conflicting: ['--leader-elect-lease-duration=10s', '--kube-api-burst=0'],
     sound: ['--profiling=false --kube-api-qps=100 --bind-address=0.0.0.0'],
   },
   kubelet: {

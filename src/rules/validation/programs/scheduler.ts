@@ -30,6 +30,13 @@ export const SCHEDULER: StartupChecks = {
   combinations(settings) {
     checkLeader(settings);
     settings.atMost('podInitialBackoffSeconds', 'podMaxBackoffSeconds');
+    if (
+      settings.number('clientConnection.burst') === 0 &&
+      (settings.number('clientConnection.qps') ?? 1) > 0
+    ) {
+      const problem = `${settings.label('clientConnection.burst')} is 0`;
+      settings.conflict(['clientConnection.burst'], problem, 'Use 1 or more.');
+    }
     const { config, flags } = settings.program;
     if (
       config &&

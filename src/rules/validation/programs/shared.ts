@@ -209,10 +209,11 @@ export const LEADER = {
       matching(/^[^*]*\*?$/, 'paths with "*" only at the end'),
     ),
     master: orEmpty(
-      format(
-        'the URL of the API server',
-        (text) => parseUrl(text.includes('://') ? text : `//${text}`)?.host,
-      ),
+      format('the URL of the API server', (text) => {
+        // Only a URL with a scheme may have a path.
+        const url = parseUrl(text.includes('://') ? text : `//${text}`);
+        return url?.host && (url.scheme !== '' || url.path.length <= 1);
+      }),
     ),
   },
 };

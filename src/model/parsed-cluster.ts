@@ -7,6 +7,7 @@ import { OLDEST_MINOR } from '../upstream/minors';
 import { ClusterFile, HostFolder, layOut } from './cluster-files';
 import { RECORD_FILE } from './layout';
 import { Node } from './node';
+import { phaseConfigOf } from './phase-settings';
 import { isConfig } from './read/kinds';
 import { SourceFile, SourceGroup } from './read/source';
 import { Document, Value } from './read/value';
@@ -65,6 +66,7 @@ export class ParsedCluster {
       this.isClusterWide(config),
     );
     this.controlPlanes = this.nodes.filter((node) => node.isControlPlane);
+    this.configs.push(...this.controlPlanes.flatMap((node) => phaseConfigOf(node) ?? []));
     this.workloads = this.files.flatMap((file) => Workload.in(file));
 
     this.versionAt = [this.clusterConfig, this.recordDocument]

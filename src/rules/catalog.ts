@@ -32,6 +32,8 @@ import { HETZNER_IPVS } from './hetzner/hetzner-ipvs';
 import { HETZNER_NETWORK } from './hetzner/hetzner-network';
 import { HETZNER_ROUTES } from './hetzner/hetzner-routes';
 import { HETZNER_SETTINGS } from './hetzner/hetzner-settings';
+import { CONTAINERD_CONFIG } from './hosts/containerd-config';
+import { KERNEL_SETTING } from './hosts/kernel-setting';
 import { IPVS_VIRTUAL_ADDRESS } from './kube-vip/ipvs-virtual-address';
 import { KUBE_VIP_ADDRESS } from './kube-vip/kube-vip-address';
 import { KUBE_VIP_INIT } from './kube-vip/kube-vip-init';
@@ -78,6 +80,7 @@ import { CGROUP_DRIVER } from './values/cgroup-driver';
 import { CONFLICTING_SETTINGS } from './values/conflicting-settings';
 import { FAILING_PROBE } from './values/failing-probe';
 import { INVALID_CONFIG_FILE } from './values/invalid-config-file';
+import { INVALID_OBJECT } from './values/invalid-object';
 import { INVALID_VALUE } from './values/invalid-value';
 import { KUBEADM_VALUE } from './values/kubeadm-value';
 import { KUBELET_SERVING_CERTIFICATE } from './values/kubelet-serving-certificate';
@@ -163,6 +166,7 @@ export const TOPICS: readonly Topic[] = [
     title: 'Endpoint and ports',
     rules: [CONTROL_PLANE_ENDPOINT, API_CERTIFICATE_NAME, API_PORT, PORT_CONFLICT, NODE_PORT_RANGE],
   },
+  { title: 'Hosts', rules: [KERNEL_SETTING, CONTAINERD_CONFIG] },
   { title: 'Mounts', rules: [FILE_NOT_MOUNTED, FILE_NOT_WRITTEN, VOLUME_CONFLICT] },
   {
     title: 'Across nodes',
@@ -223,6 +227,7 @@ export const TOPICS: readonly Topic[] = [
       INVALID_VALUE,
       CONFLICTING_SETTINGS,
       INVALID_CONFIG_FILE,
+      INVALID_OBJECT,
       UNUSABLE_VALUE,
       FAILING_PROBE,
       NODE_LABEL,

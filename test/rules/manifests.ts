@@ -20,7 +20,7 @@ export function object(kind: string, name: string, rest: Data = {}): Data {
 
 /** A workload that waits for nothing, until `pod` and `container` say otherwise. */
 export function workload(kind: string, name: string, container: Data, pod: Data = {}): Data {
-  const containers = [{ name, env: API_ENV, ...container }];
+  const containers = [{ name, image: name, env: API_ENV, ...container }];
   const spec = {
     hostNetwork: true,
     dnsPolicy: 'Default',
@@ -28,12 +28,14 @@ export function workload(kind: string, name: string, container: Data, pod: Data 
     containers,
     ...pod,
   };
-  return { ...object(kind, name, { spec: { template: { spec } } }), apiVersion: 'apps/v1' };
+  const labels = { app: name };
+  const body = { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } };
+  return { ...object(kind, name, { spec: body }), apiVersion: 'apps/v1' };
 }
 
 export function staticPod(name: string, container: Data, pod: Data = {}): Data {
   return object('Pod', name, {
-    spec: { hostNetwork: true, containers: [{ name, ...container }], ...pod },
+    spec: { hostNetwork: true, containers: [{ name, image: name, ...container }], ...pod },
   });
 }
 

@@ -19,8 +19,11 @@ const withFlags = (section: string, flags: Flags) =>
 const withEtcd = (flags: Flags) => cluster({ etcd: { local: { extraArgs: args(flags) } } });
 const withToken = (token: Data) => init({ bootstrapTokens: [{ token: TOKEN, ...token }] });
 const withPod = (container: Data) => dist({ 'manifests/a.yaml': [cni(container)] });
-const containerd = (systemd: boolean) =>
-  dist({ 'hosts/cp-1/etc/containerd/config.toml': `SystemdCgroup = ${systemd}\n` });
+const containerd = (...lines: string[]) =>
+  dist({ 'hosts/cp-1/etc/containerd/config.toml': ['version = 2', ...lines].join('\n') });
+const CRI = 'plugins."io.containerd.grpc.v1.cri".containerd';
+const driver = (runtime: string, systemd: boolean) =>
+  `[${CRI}.runtimes.${runtime}.options]\nSystemdCgroup = ${systemd}`;
 const PATCH = { 'hosts/cp-1/etc/kubernetes/patches/kubeletconfiguration.yaml': [{ maxPods: 9 }] };
 
 testRules({
@@ -152,8 +155,23 @@ testRules({
     passes: [{ 'a.yaml': [init(), cluster()], 'b.yaml': [second(), cluster()] }],
   },
   'runtime-mismatch': {
-    fails: [[containerd(false), /cgroupDriver is systemd/]],
-    passes: [containerd(true)],
+    fails: [
+      [containerd(driver('runc', false)), /^error.*cgroupDriver is systemd/],
+      [containerd(), /^warning.*runc.options.SystemdCgroup to true/],
+      [
+        containerd(
+          `[${CRI}]`,
+          'default_runtime_name = "gpu"',
+          'runtimes.gpu = {}',
+          driver('runc', true),
+        ),
+        /^warning.*gpu.options/,
+      ],
+    ],
+    passes: [
+      containerd(driver('other', false), driver('runc', true)),
+      containerd('imports = ["conf.d/*.toml"]'),
+    ],
   },
   'control-plane-endpoint': {
     fails: [

@@ -32,7 +32,7 @@ function kubeadmImages({ props, version, etcd, finished }: Description): ImageRe
   const registry = finished.config('imageRepository').text;
   const local = finished.config('etcd', 'local');
   const { pauseTag } = factsOf(version);
-  const settings = finished.config().raw as DnsImageSettings;
+  const settings = (finished.config().data ?? {}) as DnsImageSettings;
   const dns = {
     source: coreDnsImage(version, { dns: { imageTag: settings.dns?.imageTag } }),
     target: coreDnsImage(version, settings),

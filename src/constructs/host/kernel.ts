@@ -5,27 +5,11 @@ import { HOST_PATH } from '../../model/host-paths';
 import { HostSetup } from '../../synth/host/draft';
 import { HostOptions } from '../../synth/host/options';
 import { BootstrapStep } from '../../synth/host/script';
+import { KUBELET_SYSCTLS, ROUTING_SYSCTLS } from '../../upstream/sysctls';
 
 const { modules: MODULES, sysctls: SYSCTLS } = HOST_PATH;
 
 const IPVS_MODULES = ['ip_vs', 'ip_vs_rr', 'ip_vs_wrr', 'ip_vs_sh', 'nf_conntrack'];
-const ROUTING: Record<Family, Record<string, string>> = {
-  IPv4: { 'net.ipv4.ip_forward': '1', 'net.bridge.bridge-nf-call-iptables': '1' },
-  IPv6: {
-    'net.ipv6.conf.all.forwarding': '1',
-    'net.ipv6.conf.default.forwarding': '1',
-    'net.bridge.bridge-nf-call-ip6tables': '1',
-  },
-};
-/** With `protectKernelDefaults`, the kubelet exits unless it finds these. */
-const KUBELET_EXPECTS = {
-  'vm.overcommit_memory': '1',
-  'vm.panic_on_oom': '0',
-  'kernel.panic': '10',
-  'kernel.panic_on_oops': '1',
-  'kernel.keys.root_maxkeys': '1000000',
-  'kernel.keys.root_maxbytes': '25000000',
-};
 
 export interface KernelNeeds {
   /** False on a host that routes for no pods. */
@@ -107,8 +91,10 @@ export function kernelSetup(
   const sysctls: Record<string, string> = Object.assign(
     {},
     // kubeadm's preflight asks for IPv4 forwarding in every cluster.
-    ...(isNode ? unique<Family>(['IPv4', ...needs.families]) : []).map((family) => ROUTING[family]),
-    needs.protectKernelDefaults ? KUBELET_EXPECTS : {},
+    ...(isNode ? unique<Family>(['IPv4', ...needs.families]) : []).map(
+      (family) => ROUTING_SYSCTLS[family],
+    ),
+    needs.protectKernelDefaults ? KUBELET_SYSCTLS : {},
     options.sysctls,
   );
   const lines = Object.entries(sysctls).map(([key, value]) => {

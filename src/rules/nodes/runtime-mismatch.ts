@@ -1,4 +1,6 @@
+import { addIfNew } from '../../core/collections';
 import { ClusterModel } from '../../model/cluster';
+import { ContainerdConfig } from '../../model/containerd';
 import { Program } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { settingsOf } from '../../model/settings';
@@ -10,14 +12,21 @@ function runsOnItsHost(cluster: ClusterModel, { node, config }: Program): boolea
   return node !== undefined || config !== cluster.kubeletConfig || cluster.nodes.length === 0;
 }
 
+/** Only runc's shim has the setting. */
+function leavesDriverOut({ defaultRuntime, hasImports }: ContainerdConfig): boolean {
+  const isRunc = (defaultRuntime.get('runtime_type').string ?? 'runc').includes('runc');
+  return isRunc && !hasImports && !defaultRuntime.get('options', 'SystemdCgroup').exists;
+}
+
 export const RUNTIME_MISMATCH: Rule = {
   id: 'runtime-mismatch',
   severity: 'error',
   breaks:
-    "The kubelet and the host's containerd use different cgroup drivers, so pods do not start or keep restarting.",
+    "The kubelet and the host's containerd use different cgroup drivers, so pods do not start or keep restarting. Where containerd's config leaves its driver out, this is a warning.",
   fix: "Use cgroupDriver: systemd, and SystemdCgroup = true in containerd's config.",
   check(cluster, report) {
-    const drivers = new Map<string, boolean | undefined>();
+    const configs = new Map<string, ContainerdConfig | undefined>();
+    const warned = new Set<string>();
     for (const kubelet of cluster
       .programsNamed('kubelet')
       .filter((kubelet) => runsOnItsHost(cluster, kubelet))) {
@@ -25,17 +34,29 @@ export const RUNTIME_MISMATCH: Rule = {
       if (!file || !cluster.clusterConfig) {
         continue;
       }
-      if (!drivers.has(file.text)) {
-        const value = /^\s*SystemdCgroup\s*=\s*(true|false)/m.exec(file.text)?.[1];
-        drivers.set(file.text, value === undefined ? undefined : value === 'true');
+      if (!configs.has(file.text)) {
+        configs.set(file.text, ContainerdConfig.in(file));
       }
+      const config = configs.get(file.text);
+      const setting = config?.defaultRuntime.get('options', 'SystemdCgroup');
       const driver = settingsOf(cluster, kubelet).ofFlag('cgroup-driver');
       const text = driver?.text ?? 'systemd';
-      const runtime = drivers.get(file.text);
-      if (runtime !== undefined && runtime !== (text === 'systemd')) {
+      if (setting?.boolean === (text !== 'systemd')) {
         report(
-          driver?.at ?? Value.atLine(file.path, 1),
-          `The kubelet's cgroupDriver is ${text}, but containerd has SystemdCgroup = ${runtime}.`,
+          driver?.at ?? Value.atLine(file.path, setting.locate().line),
+          `The kubelet's cgroupDriver is ${text}, but containerd has SystemdCgroup = ${setting.boolean}.`,
+        );
+      } else if (
+        config &&
+        text === 'systemd' &&
+        leavesDriverOut(config) &&
+        addIfNew(warned, file.text)
+      ) {
+        report(
+          setting!,
+          "The kubelet's cgroupDriver is systemd, but containerd's default runtime has no SystemdCgroup, and so uses cgroupfs.",
+          // A recent kubelet takes the driver from a recent containerd.
+          { severity: 'warning', remedy: `Set ${setting!.field} to true.` },
         );
       }
     }

@@ -1,4 +1,5 @@
 // The kinds of value that more than one program takes.
+import { addIfNew } from '../../core/collections';
 import {
   isLabelKey,
   isShortName,
@@ -19,7 +20,7 @@ import {
 } from '../../upstream/go';
 import { FieldType } from '../../upstream/schema';
 import { FlagType } from '../../upstream/table-data';
-import { Check, each, format, oneOf, orEmpty } from './check';
+import { Check, each, format, labelOf, oneOf, orEmpty } from './check';
 
 export const ANYTHING: Check = () => {};
 export const TEXT = format('text', () => true);
@@ -89,6 +90,14 @@ export function isIp(text: string): boolean {
   return parseSloppyIp(text) !== undefined;
 }
 
+/** Loopback, link-local and multicast addresses, at which no other machine reaches this one. */
+export function isUnreachable(text: string): boolean {
+  const address = parseSloppyIp(text)?.text ?? '';
+  return /^(127\.|169\.254\.|22[4-9]\.|23\d\.|255\.255\.255\.255$|::1$|fe[89ab].:|ff..:)/.test(
+    address,
+  );
+}
+
 export function isCidr(text: string): boolean {
   return parseSloppyCidr(text) !== undefined;
 }
@@ -123,8 +132,28 @@ export const LABEL_KEY = format(
   `an optional DNS name and "/", then ${LABEL_NAME_RULE}`,
   isLabelKey,
 );
+export const VARIABLE_NAME = matching(/^[ -<>-~]+$/, 'printable ASCII with no "="');
 export const TAINT_EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 export const TAINT_EFFECT = oneOf(...TAINT_EFFECTS);
+
+/** A Node may have one key twice only with different effects. */
+export const DISTINCT_TAINTS: Check = (list, scope) => {
+  const seen = new Set<string>();
+  for (const taint of list.items) {
+    const pair = taint.data
+      ? `${taint.get('key').text}:${taint.get('effect').text}`
+      : taint.text?.replace(/=[^:]*/, '');
+    if (pair && !addIfNew(seen, pair)) {
+      scope.fail(taint, `${labelOf(list)} has the taint ${pair} twice`, 'Give it only once.');
+    }
+  }
+};
+
+/** The kubelet gives its Node the label kubernetes.io/hostname, with the name as its value. */
+export const NODE_NAME_LENGTH = format(
+  'a name of up to 63 characters, since a longer one does not fit the label kubernetes.io/hostname',
+  (text) => text.trim().length <= 63,
+);
 
 const PAIRS: Check = (flag, scope) => {
   if (flag.entries.some((entry) => !entry.exists)) {

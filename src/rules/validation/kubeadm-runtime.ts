@@ -5,6 +5,7 @@ import { PATH_TYPES, VOLUME_PATH } from '../../upstream/mount';
 import { PhasedKind, phaseNames } from '../../upstream/phases';
 import { Rule } from '../rule';
 import {
+  all,
   Check,
   CheckContext,
   each,
@@ -15,14 +16,17 @@ import {
   withConsequence,
 } from './check';
 import {
+  DISTINCT_TAINTS,
   DNS_LABEL,
   duration,
   isPort,
   LABEL_KEY,
   LABEL_VALUE,
   matching,
+  NODE_NAME_LENGTH,
   NOT_EMPTY,
   TAINT_EFFECT,
+  VARIABLE_NAME,
 } from './formats';
 
 const IGNORED_CHECKS: Check = (list, scope) => {
@@ -53,11 +57,15 @@ const SOCKET_SCHEME = withConsequence(
 );
 const NODE_LATER = {
   nodeRegistration: fields({
+    name: withConsequence('the API server refuses the node', NODE_NAME_LENGTH),
     criSocket: SOCKET_SCHEME,
     ignorePreflightErrors: withConsequence('kubeadm stops before its first phase', IGNORED_CHECKS),
     taints: withConsequence(
       'the API server refuses the node',
-      each(fields({ 'key!': LABEL_KEY, value: LABEL_VALUE, 'effect!': TAINT_EFFECT })),
+      all(
+        each(fields({ 'key!': LABEL_KEY, value: LABEL_VALUE, 'effect!': TAINT_EFFECT })),
+        DISTINCT_TAINTS,
+      ),
     ),
   }),
 };
@@ -76,7 +84,13 @@ const HASH = matching(
   '"sha256:" and the 64 hexadecimal digits that "kubeadm token create --print-join-command" shows',
 );
 
+const EXTRA_ENVS = withConsequence(
+  'the kubelet refuses the static pod',
+  each(fields({ 'name!': VARIABLE_NAME })),
+);
+
 const COMPONENT = fields({
+  extraEnvs: EXTRA_ENVS,
   extraVolumes: withConsequence(
     'the kubelet refuses the static pod',
     each(
@@ -115,7 +129,7 @@ const LATER: Record<string, Check> = {
     controllerManager: COMPONENT,
     scheduler: COMPONENT,
     dns: fields(IMAGE),
-    etcd: fields({ local: fields(IMAGE) }),
+    etcd: fields({ local: fields({ ...IMAGE, extraEnvs: EXTRA_ENVS }) }),
   }),
 };
 

@@ -1,4 +1,3 @@
-import { parseIp } from '../../core/address';
 import { isSubdomain } from '../../core/names';
 import { WHOLE_BOOTSTRAP_TOKEN } from '../../core/redact';
 import { isSet } from '../../model/read/value';
@@ -18,7 +17,15 @@ import {
   orEmpty,
   secret,
 } from '../validation/check';
-import { ABSOLUTE_PATH, DNS_NAME, integer, isIp, isPort, matching } from '../validation/formats';
+import {
+  ABSOLUTE_PATH,
+  DNS_NAME,
+  integer,
+  isIp,
+  isPort,
+  isUnreachable,
+  matching,
+} from '../validation/formats';
 import { checkParsedFields } from '../validation/parsed-fields';
 
 /** Go reads a bare "-" as an empty text or mapping. A template's loop often leaves one. */
@@ -84,15 +91,7 @@ const API_ENDPOINT = fields({
   advertiseAddress: orEmpty(
     format(
       'an IP address at which other machines reach this one, with no port or prefix length',
-      (text) => {
-        const address = parseIp(text)?.text ?? text;
-        return (
-          isIp(text) &&
-          !/^(127\.|169\.254\.|22[4-9]\.|23\d\.|255\.255\.255\.255$|::1$|fe[89ab].:|ff..:)/.test(
-            address,
-          )
-        );
-      },
+      (text) => isIp(text) && !isUnreachable(text),
     ),
   ),
   bindPort: integer(0, 65535),

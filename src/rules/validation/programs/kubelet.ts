@@ -18,13 +18,16 @@ import {
   ANYTHING,
   COUNT,
   DELAY,
+  DISTINCT_TAINTS,
   duration,
   integer,
   IP,
   isIp,
+  isUnreachable,
   LABEL_KEY,
   LABEL_VALUE,
   matching,
+  NODE_NAME_LENGTH,
   NOT_EMPTY,
   number,
   PERCENT,
@@ -194,23 +197,40 @@ export const KUBELET: StartupChecks = {
     contentType: withConsequence('its requests to the API server fail', CONTENT_TYPE),
     'hostname-override': withConsequence(
       'the API server refuses the node',
-      orEmpty(format('a DNS name', (text) => isSubdomain(text.trim().toLowerCase()))),
+      all(
+        orEmpty(format('a DNS name', (text) => isSubdomain(text.trim().toLowerCase()))),
+        NODE_NAME_LENGTH,
+      ),
     ),
-    'node-ip': withConsequence(
-      'the kubelet ignores it and picks another address',
-      each(format('an IP address, with no port or prefix length', (text) => isIp(text.trim()))),
+    'node-ip': all(
+      withConsequence(
+        'the kubelet ignores it and picks another address',
+        each(format('an IP address, with no port or prefix length', (text) => isIp(text.trim()))),
+      ),
+      withConsequence(
+        'the kubelet refuses it, and the Node has no address',
+        each(
+          format(
+            'an address at which other machines reach this one',
+            (text) => !isUnreachable(text.trim()),
+          ),
+        ),
+      ),
     ),
     registerWithTaints: withConsequence(
       'the API server refuses the node',
-      each((taint, scope) => {
-        if (taint.data && !taint.get('effect').raw) {
-          scope.fail(
-            taint,
-            `${taint.field} has no effect`,
-            `Give it one of ${TAINT_EFFECTS.join(', ')}.`,
-          );
-        }
-      }),
+      all(
+        DISTINCT_TAINTS,
+        each((taint, scope) => {
+          if (taint.data && !taint.get('effect').raw) {
+            scope.fail(
+              taint,
+              `${taint.field} has no effect`,
+              `Give it one of ${TAINT_EFFECTS.join(', ')}.`,
+            );
+          }
+        }),
+      ),
     ),
   },
   isInactive(name, settings) {

@@ -1,24 +1,9 @@
 import { checkClusters } from '../../../src/rules';
 import { sourcesOf } from '../../support/trial';
 import { Verdict } from './host';
+import { failsLater } from './later-failures';
 import { Mutation } from './mutations';
-
-/** Rules for failures that come after start-up, which may find errors in what a program accepts. */
-export const AFTER_START_UP = [
-  'unusable-value',
-  'failing-probe',
-  'kubelet-serving-certificate',
-  'file-not-mounted',
-  'hostname-override',
-  'overridden-default',
-  'cluster-domain',
-  'stacked-etcd-arguments',
-  // The controller-manager reads its ranges and its cloud provider only once it is the leader.
-  'range-syntax',
-  'range-flag',
-  'node-mask',
-  'in-tree-cloud-provider',
-];
+import { names } from './naming';
 
 /** Refusals that follow from this machine, and that no reader of the files could foresee. */
 const BY_THE_MACHINE =
@@ -26,33 +11,42 @@ const BY_THE_MACHINE =
 /** A kubelet sees the whole host, while a pod sees only what the files say. */
 const MISSING_ON_THE_HOST = /no such file or directory|did not exist/;
 
+export const OUTCOMES = [
+  'accepted',
+  'fails later',
+  'false error',
+  'caught',
+  'missed',
+  'machine',
+] as const;
+
 export interface Comparison {
   readonly mutation: Mutation;
-  readonly outcome: 'accepted' | 'false error' | 'caught' | 'missed' | 'machine';
+  readonly outcome: (typeof OUTCOMES)[number];
   /** The change, with what the program or the rules said about it. */
   readonly account: string;
 }
 
 export function compare(mutation: Mutation, { accepted, output }: Verdict): Comparison {
-  const { trial, description } = mutation;
+  const { trial, description, settings } = mutation;
   const errors = checkClusters([sourcesOf(trial)]).filter(({ severity }) => severity === 'error');
   const result = (outcome: Comparison['outcome'], said = ''): Comparison => ({
     mutation,
     outcome,
     account: `${trial.program} ${trial.version} ${description}: ${said}`,
   });
+  const said = errors.map(({ rule, message }) => `${rule}: ${message}`).join(' ');
   if (accepted) {
-    const unfounded = errors.find(({ rule }) => !AFTER_START_UP.includes(rule));
-    return unfounded
-      ? result('false error', `${unfounded.rule}: ${unfounded.message}`)
-      : result('accepted');
+    const isLater = errors.every((error) => failsLater(error, trial.program, settings));
+    return result(errors.length === 0 ? 'accepted' : isLater ? 'fails later' : 'false error', said);
   }
   const reason = reasonIn(output);
   const isOnHost = trial.program === 'kubelet' && MISSING_ON_THE_HOST.test(reason);
   if (isOnHost || BY_THE_MACHINE.test(reason)) {
     return result('machine', reason.slice(0, 300));
   }
-  return result(errors.length > 0 ? 'caught' : 'missed', reason.slice(0, 300));
+  const isNamed = errors.some((error) => settings.some((one) => names(error, one)));
+  return result(isNamed ? 'caught' : 'missed', `${reason.slice(0, 300)} ${said}`);
 }
 
 function reasonIn(output: string): string {

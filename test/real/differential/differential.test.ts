@@ -2,13 +2,17 @@ import { NEWEST_TESTED_VERSION } from '../../../projenrc/programs/install';
 import { ruleIds } from '../../../src/rules/catalog';
 import { PROGRAMS } from '../../support/trial';
 import { askPrograms } from './ask';
-import { accountsOf, AFTER_START_UP, compare, Comparison } from './compare';
+import { accountsOf, compare, Comparison } from './compare';
+import { LATER_FAILURES } from './later-failures';
 import { mutations } from './mutations';
+
+/** Drawn at random once the rules were tuned. After tuning on it, draw another. */
+const SEED = 4_721_443;
 
 let comparisons: Comparison[];
 
 beforeAll(async () => {
-  const drawn = mutations(NEWEST_TESTED_VERSION, 1);
+  const drawn = mutations(NEWEST_TESTED_VERSION, SEED);
   const verdicts = await askPrograms(drawn.map(({ trial }) => trial));
   comparisons = drawn.map((mutation, index) => compare(mutation, verdicts[index]));
 }, 1_800_000);
@@ -28,7 +32,7 @@ test.each(PROGRAMS)('%s accepts some mutations and refuses others', (program) =>
   expect(outcomes).toEqual(expect.arrayContaining(['accepted', 'caught']));
 });
 
-test('the rules find an error in at least 95% of what the programs refuse', () => {
+test('the rules name the changed setting in at least 95% of what the programs refuse', () => {
   const [caught, missed] = [accountsOf(comparisons, 'caught'), accountsOf(comparisons, 'missed')];
   const allowed = Math.floor(0.05 * (caught.length + missed.length));
   expect(missed.length > allowed ? missed : []).toEqual([]);
@@ -39,7 +43,8 @@ test('few refusals are put down to the machine', () => {
   expect(machine.length > comparisons.length / 20 ? machine : []).toEqual([]);
 });
 
-test('only the rules for later failures find an error in what the programs accept', () => {
-  expect(ruleIds()).toEqual(expect.arrayContaining(AFTER_START_UP));
+test('in what the programs accept, the rules find an error only for a setting that fails later', () => {
+  const exempted = Object.values(LATER_FAILURES).flatMap(Object.keys);
+  expect(ruleIds()).toEqual(expect.arrayContaining(exempted));
   expect(accountsOf(comparisons, 'false error')).toEqual([]);
 });

@@ -4,7 +4,7 @@
 import { CASES, Change, trialOf } from '../../rules/validation/cases';
 import { Program, PROGRAMS } from '../../support/trial';
 import { askPrograms } from './ask';
-import { accountsOf, compare } from './compare';
+import { accountsOf, compare, OUTCOMES } from './compare';
 import { Mutation, mutations } from './mutations';
 
 function tabulated(version: string): Mutation[] {
@@ -13,6 +13,7 @@ function tabulated(version: string): Mutation[] {
       trial: trialOf(program as Program, version, change),
       kind: 'well-formed value' as const,
       description: JSON.stringify(change),
+      settings: typeof change === 'string' ? change.match(/--[\w-]+(?==)/g)! : Object.keys(change),
     })),
   );
 }
@@ -21,14 +22,13 @@ async function measure(version: string, draw: string): Promise<void> {
   const drawn = draw === 'cases' ? tabulated(version) : mutations(version, Number(draw));
   const verdicts = await askPrograms(drawn.map(({ trial }) => trial));
   const comparisons = drawn.map((mutation, index) => compare(mutation, verdicts[index]));
-  const outcomes = ['accepted', 'false error', 'caught', 'missed', 'machine'] as const;
   const rows = PROGRAMS.map((program) => {
     const own = comparisons.filter(({ mutation }) => mutation.trial.program === program);
-    const counts = outcomes.map((outcome) => [outcome, accountsOf(own, outcome).length]);
+    const counts = OUTCOMES.map((outcome) => [outcome, accountsOf(own, outcome).length]);
     return [program, Object.fromEntries(counts)];
   });
   console.table(Object.fromEntries(rows));
-  for (const outcome of ['false error', 'missed', 'machine'] as const) {
+  for (const outcome of ['fails later', 'false error', 'missed', 'machine'] as const) {
     accountsOf(comparisons, outcome).forEach((account) => console.log(`${outcome}: ${account}`));
   }
 }

@@ -16,6 +16,8 @@ export interface Mutation {
   readonly trial: Trial;
   readonly kind: 'unknown name' | 'malformed value' | 'well-formed value';
   readonly description: string;
+  /** What was changed: `--flag`, or the path of a field with no list indexes, as it was written. */
+  readonly settings: string[];
 }
 
 /** An API server takes seconds to start, and the others a fraction of one. */
@@ -60,16 +62,18 @@ function mutateSettings(trial: Trial, settings: Setting[], dice: Dice): Mutation
     const { value, malformed } = valueFor(setting, dice);
     const rename = (name: string) => (unknown && setting === first ? misspell(name, dice) : name);
     let name: string;
+    let written: string;
     if (setting.path) {
       const [head, ...rest] = setting.path;
       const steps = [rename(head as string), ...rest];
       setAt((trial.documents[setting.kind!] ??= joinDocument(trial)), steps, value);
       name = `${setting.kind} ${steps.join('.')}`;
+      written = steps[0] === head ? withoutIndexes(steps) : `${steps[0]}`;
     } else {
-      name = `--${rename(setting.name)}`;
+      written = name = `--${rename(setting.name)}`;
       setFlag(trial, name.slice(2), String(value));
     }
-    return { malformed, text: `${name}=${JSON.stringify(value)}` };
+    return { malformed, written, text: `${name}=${JSON.stringify(value)}` };
   });
   if (trial.documents.JoinConfiguration) {
     // kubeadm takes a file for init or one for join.
@@ -77,7 +81,8 @@ function mutateSettings(trial: Trial, settings: Setting[], dice: Dice): Mutation
   }
   const malformed = changes.some((change) => change.malformed);
   const kind = unknown ? 'unknown name' : malformed ? 'malformed value' : 'well-formed value';
-  return { trial, kind, description: changes.map((change) => change.text).join(' ') };
+  const description = changes.map((change) => change.text).join(' ');
+  return { trial, kind, description, settings: changes.map(({ written }) => written) };
 }
 
 function filesOf({ program, version }: Trial): Record<string, any> {
@@ -102,6 +107,8 @@ function mutateFile(trial: Trial, files: Record<string, any>, dice: Dice): Mutat
   const old = owner[key];
   let kind: Mutation['kind'] = 'well-formed value';
   let change: string;
+  const path = where.split('.').slice(1);
+  const settings = [withoutIndexes(path)];
   if (typeof old !== 'object' && dice.chance(0.7)) {
     const type =
       typeof old === 'string'
@@ -123,9 +130,14 @@ function mutateFile(trial: Trial, files: Record<string, any>, dice: Dice): Mutat
     if (dice.chance(0.4)) {
       const slip = misspell(key, dice);
       [owner[slip], kind, change] = [old, 'unknown name', ` as ${slip}`];
+      settings.push(withoutIndexes([...path.slice(0, -1), slip]));
     }
   }
-  return { trial, kind, description: where + change };
+  return { trial, kind, description: where + change, settings };
+}
+
+function withoutIndexes(path: readonly (string | number)[]): string {
+  return path.filter((step) => !/^\d+$/.test(`${step}`)).join('.');
 }
 
 function partsOf(owner: any, where: string): [any, string, string][] {

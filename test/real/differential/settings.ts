@@ -1,4 +1,5 @@
-// What can be set on each program, learnt from the program and never from the rules.
+// What can be set on each program. Flags come from its help. Config fields and the types of etcd's
+// flags come from the tables, which were read from the binaries and which the rules use too.
 import * as path from 'node:path';
 import { etcdBin, kubernetesBin } from '../../../projenrc/programs/install';
 import { runIsolated } from '../../../projenrc/programs/isolated';

@@ -15,7 +15,11 @@ export const defineCheck: CommandDefinition = (program, finish) => {
         .default('text'),
     )
     .option('--strict', 'exit 1 on warnings too')
-    .option('--waive <rule=reason>', 'turn a rule off; may be repeated', repeated)
+    .option(
+      '--waive <rule=reason>',
+      'turn a rule off, or with rule@field for one field; may be repeated',
+      repeated,
+    )
     .action(async (paths: string[], flags: CheckFlags) => {
       const { check } =
         // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used

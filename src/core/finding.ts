@@ -18,12 +18,19 @@ export interface Finding {
   readonly field: string;
 }
 
-/** Turns one rule off for a cluster. */
+/** Turns one rule off for a cluster, or for one of its fields. */
 export interface Waiver {
   /** The id of the rule, as its findings show it. */
   readonly rule: string;
   /** Why the rule does not apply here. It is kept in `cluster.json` for reviewers. */
   readonly reason: string;
+  /**
+   * The field as the finding shows it, such as `apiServer.extraArgs[profiling]`. The fields below
+   * it are waived too.
+   *
+   * @default - the rule is off for every field
+   */
+  readonly field?: string;
 }
 
 /** Something that the rules could not look at. */

@@ -162,7 +162,7 @@ const RECORD = fields({
   securityProfile: optional(TEXT),
   helmReleases: optional(listOf(HELM_RELEASE)),
   helm: optional(fields({ baseUrl: TEXT, version: TEXT, checksums: mapOf(TEXT, TEXT) })),
-  waivers: listOf(fields({ rule: TEXT, reason: TEXT })),
+  waivers: listOf(fields({ rule: TEXT, reason: TEXT, field: optional(TEXT) })),
   certificates: mapOf(TEXT, CERTIFICATE),
   values: mapOf(TEXT, TEXT),
   hosts: mapOf(NAME, HOST),

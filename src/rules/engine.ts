@@ -5,7 +5,7 @@ import { Version } from '../core/version';
 import { ClusterModel } from '../model/cluster';
 import { SourceGroup } from '../model/read/source';
 import { FleetRule, Report, Rule, RuleDescription } from './rule';
-import { waiversOf } from './waivers';
+import { waiversOf, waives } from './waivers';
 
 export interface CheckOptions {
   /** Checks for this version instead of the one in the files. */
@@ -46,7 +46,7 @@ export function runRules(
       const identity = [rule.id, finding.file, finding.line, finding.field, message].join('\0');
       if (addIfNew(seen, identity)) {
         const waivers = [...waiversOf(cluster), ...(options.waivers ?? [])];
-        const reason = waivers.find((waiver) => waiver.rule === rule.id && waiver.reason)?.reason;
+        const reason = waivers.find((waiver) => waives(waiver, finding))?.reason;
         if (reason) {
           result.waived.push({ ...finding, reason });
         } else {

@@ -163,10 +163,14 @@ export class ClusterAssembly {
     this.facts = { ...this.facts, ...facts };
   }
 
-  public waive(place: ErrorContext, { rule, reason }: Waiver): void {
+  public waive(place: ErrorContext, { rule, reason, field }: Waiver): void {
     if (typeof reason !== 'string' || reason.trim() === '') {
       throw invalid(place, `the reason for waiving ${rule}`, reason, 'Say why it does not apply.');
     }
-    this.waivers.push({ rule, reason });
+    if (field?.trim() === '') {
+      const remedy = 'Name the field that the finding shows, or leave it out to waive every field.';
+      throw invalid(place, `the field for waiving ${rule}`, field, remedy);
+    }
+    this.waivers.push({ rule, reason, ...(field && { field }) });
   }
 }

@@ -31,9 +31,11 @@ export class ClusterOutput {
    *
    * @param rule The id of the rule, as its findings show it.
    * @param reason Why the rule does not apply here.
+   * @param field The field as the finding shows it. Without one, the rule is off for every field.
    */
-  public waive(rule: string, reason: string): void {
+  public waive(rule: string, reason: string, field?: string): void {
     requireArgument(this.scope, 'rule', 'string', rule);
-    assemblyOf(this.scope).waive(this.scope, { rule, reason });
+    requireArgument(this.scope, 'field', 'string', field ?? '');
+    assemblyOf(this.scope).waive(this.scope, { rule, reason, field: field ?? undefined });
   }
 }

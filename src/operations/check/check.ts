@@ -61,16 +61,17 @@ function versionFrom(text: string | undefined): Version | undefined {
 }
 
 function waiverFrom(text: string): Waiver {
-  const [, rule, reason] = /^([\w-]+)\s*[=:]\s*(\S.*)$/s.exec(text) ?? [];
+  const [, rule, field, reason] = /^([\w-]+)(?:@([^\s=:]+))?\s*[=:]\s*(\S.*)$/s.exec(text) ?? [];
   if (rule === undefined) {
-    const remedy = 'Give a rule and a reason, such as "max-pods=Calico has its own pool".';
+    const remedy =
+      'Give a rule and a reason, such as "max-pods=Calico has its own pool". For one field, write RULE@FIELD=REASON.';
     throw invalid('check', '--waive', text, remedy);
   }
   if (!ruleIds().includes(rule)) {
     const remedy = didYouMean(rule, ruleIds()) ?? 'Use the id that a finding shows.';
     throw invalid('check', 'the rule of --waive', rule, remedy);
   }
-  return { rule, reason };
+  return { rule, reason, field };
 }
 
 function nothingToCheck(paths: string[], skipped: Unchecked[]): InputError {

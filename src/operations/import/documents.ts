@@ -54,12 +54,12 @@ export function readConfigs(context: Context): Configs {
         return { at, data: secrets.hide(tidy(known as T)), newer: secrets.hide(newer) };
       });
   const node = (data: NodeConfiguration): NodeConfiguration =>
-    withoutDefaults(withTokensHidden(inV1beta4(data), secrets), NODE_DEFAULTS);
+    withoutDefaults(withTokensHidden(asRegistered(inV1beta4(data)), secrets), NODE_DEFAULTS);
   const nodes = [...all('InitConfiguration', node), ...all('JoinConfiguration', node)];
 
   return {
     cluster: theOne(
-      all('ClusterConfiguration', (data) => withoutDefaults(data, CLUSTER_DEFAULTS)),
+      all('ClusterConfiguration', (data) => withoutDefaults(asCertified(data), CLUSTER_DEFAULTS)),
       notes,
     ),
     kubelet: theOne(
@@ -121,6 +121,18 @@ function theOne<T>(configs: Config<T>[], notes: Notes): Config<T> | undefined {
 function inV1beta4(data: NodeConfiguration): NodeConfiguration {
   const { timeout, ...discovery } = (data.discovery ?? {}) as { timeout?: string };
   return timeout ? { ...data, discovery, timeouts: { discovery: timeout } } : data;
+}
+
+/** kubeadm puts a node's name in lower case, and the constructs take no other. */
+function asRegistered(data: NodeConfiguration): NodeConfiguration {
+  const name = data.nodeRegistration?.name?.trim().toLowerCase();
+  return name ? merge(data, { nodeRegistration: { name } }) : data;
+}
+
+/** It does the same with the API server's names. */
+function asCertified(data: ClusterConfiguration): ClusterConfiguration {
+  const certSANs = data.apiServer?.certSANs?.map((name) => name.toLowerCase());
+  return certSANs ? merge(data, { apiServer: { certSANs } }) : data;
 }
 
 /** The first token and the certificate key are the library's own. Any other token is a value. */

@@ -13,9 +13,11 @@ export function noteFindings(findings: Finding[], isCluster: boolean, context: C
     const original = inInput.find((each) => each.rule === rule && each.severity === severity);
     const where = original ? `${original.file}:${original.line}: ` : '';
     const more = own.length > 1 ? ` (and ${own.length - 1} more)` : '';
+    const [field, ...otherFields] = unique(own.map((finding) => finding.field));
+    const only = field && otherFields.length === 0 ? `'${field}'` : undefined;
     const waiver = isCluster
-      ? `waivers: [{ rule: '${rule}', reason: '...' }]`
-      : `ClusterOutput.of(chart).waive('${rule}', '...')`;
+      ? `waivers: [{ rule: '${rule}', reason: '...'${only ? `, field: ${only}` : ''} }]`
+      : `ClusterOutput.of(chart).waive('${rule}', '...'${only ? `, ${only}` : ''})`;
     const wayOut = ` The app does not synthesize until you do, or keep this as it is with ${waiver}.`;
     const text = `${where}${rule}: ${message}${more} ${remedy}`;
     context.notes.add(severity, severity === 'error' ? text + wayOut : text);

@@ -43,9 +43,10 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
   }
 
   const documents = model.files.flatMap((file) => (file.role === 'patch' ? [] : file.documents));
-  const configs = documents.filter(
+  const known = documents.filter(
     (each) => isConfig(each) && Object.hasOwn(API_VERSIONS, each.kind),
   );
+  const configs = known.filter((config) => !isIgnoredByKubeadm(config, notes));
   configs.forEach(requireKnownApi);
   const nodeDocuments = documents.filter(({ kind }) => kind === 'Node' || kind === 'NodeList');
   const daemonSet = documents.find(
@@ -60,7 +61,7 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
   }
 
   const containers = configs.map(({ container }) => container);
-  const used = new Set([...configs, ...containers, ...nodeDocuments, daemonSet]);
+  const used = new Set([...known, ...containers, ...nodeDocuments, daemonSet]);
   noteUnused(
     documents.filter((each) => !used.has(each)),
     notes,
@@ -80,6 +81,17 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
 /** Whether a configuration lies in a ConfigMap, where it has every default filled in. */
 export function isDump(config: Document): boolean {
   return config.container?.kind === 'ConfigMap';
+}
+
+/** `kubeadm init` only warns about a kind under another API group than its own. */
+function isIgnoredByKubeadm(config: Document, notes: Notes): boolean {
+  const group = CONFIG_GROUPS.get(config.kind);
+  const isIgnored = config.group !== '' && config.group !== group;
+  if (isIgnored) {
+    const text = `kubeadm ignores this ${config.kind}, since its apiVersion is not of ${group}.`;
+    notes.add('not carried over', text, config.get('apiVersion'));
+  }
+  return isIgnored;
 }
 
 function requireKnownApi(config: Document): void {

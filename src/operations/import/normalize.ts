@@ -3,6 +3,7 @@ import { extraArgs } from '../../model/flags';
 import { Document, Value } from '../../model/read/value';
 import { describeType, violationsIn } from '../../model/schema-violations';
 import { FieldType, Schema, StructType } from '../../upstream/schema';
+import { isDump } from './input';
 import { Notes } from './notes';
 
 /** Fields that mean something else when they are empty than when they are absent. */
@@ -20,9 +21,10 @@ export function normalizeToSchema(document: Document, schema: Schema, notes: Not
   const newer: Data = {};
 
   const unknown = (at: Value): undefined => {
+    // A dump has a zero for every field of its own release, which nobody asked for.
     const isEmpty = at.leaves.every(({ raw }) => !raw || raw === '0' || raw === '0s');
     // v1beta2 names the only DNS add-on that is left.
-    if (isEmpty || (at.field === 'dns.type' && at.raw === 'CoreDNS')) {
+    if ((isEmpty && isDump(document)) || (at.field === 'dns.type' && at.raw === 'CoreDNS')) {
       return undefined;
     }
     const path = at.path;

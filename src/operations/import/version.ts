@@ -1,3 +1,4 @@
+import { errorAt } from '../../core/errors';
 import { parseVersion, Version } from '../../core/version';
 import { isKubeadmConfig } from '../../model/read/kinds';
 import { Document } from '../../model/read/value';
@@ -10,7 +11,7 @@ import {
   requireKubernetesVersion,
 } from '../../upstream/minors';
 import { Input, isControlPlane, isDump } from './input';
-import { Notes } from './notes';
+import { Notes, placeOf } from './notes';
 
 export interface Release {
   /** What the constructs are given. */
@@ -21,6 +22,7 @@ export interface Release {
   readonly minorIsKnown: boolean;
 }
 
+const LAST_V1BETA2_MINOR = 21;
 const ASK = 'Give the real one with --kubernetes-version.';
 
 export function releaseOf(input: Input, asked: string | undefined, notes: Notes): Release {
@@ -39,10 +41,23 @@ export function releaseOf(input: Input, asked: string | undefined, notes: Notes)
 
   const label = releaseAt(stated);
   const seen = versionsInUse(input).find(({ minor }) => !label || minor === label.minor);
+  const running = seen ? undefined : configWithImages(input);
+  if (running) {
+    throw errorAt(
+      placeOf(running),
+      `the files state no full version, and with a guess the app would change the images that run. ${ASK} Or add the dump of ds/kube-proxy.`,
+    );
+  }
   const guess = seen?.text ?? label?.text ?? `1.${newestMinorFor(input.configs)}.0`;
   const source = seen ? ', which the nodes or kube-proxy run' : '';
   notes.add('assumed', `The files state no full version. The app has ${guess}${source}. ${ASK}`);
   return { ...supported(guess, notes), minorIsKnown: (seen ?? label) !== undefined };
+}
+
+/** In a cluster that runs, a configuration whose images the app takes from the version. */
+function configWithImages({ configs, daemonSet, isRunning }: Input): Document | undefined {
+  const kinds = ['ClusterConfiguration', ...(daemonSet ? [] : ['KubeProxyConfiguration'])];
+  return isRunning ? configs.find(({ kind }) => kinds.includes(kind)) : undefined;
 }
 
 function supported(text: string, notes: Notes): Release {
@@ -71,6 +86,9 @@ function versionsInUse({ nodes, daemonSet }: Input): Version[] {
 /** The last minor for which the files' kubeadm API was the current one. */
 function newestMinorFor(configs: readonly Document[]): number {
   const api = configs.find(isKubeadmConfig)?.version;
+  if (api === 'v1beta2') {
+    return LAST_V1BETA2_MINOR;
+  }
   const minors = RELEASED_MINORS.filter((minor) => factsOf({ minor }).kubeadmApi === api);
   return api ? Math.max(OLDEST_MINOR, ...minors) : NEWEST_RELEASED_MINOR;
 }

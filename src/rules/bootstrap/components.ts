@@ -1,7 +1,7 @@
 // Models the start of a cluster as a graph. Each component (the CNI, kube-proxy, the cloud's controller,
 // DNS) provides services and depends on others' through its taints, its network and how it reaches
 // the API. A cycle in that graph is a cluster that never starts.
-import { containsIp, parseIp } from '../../core/address';
+import { nthAddress, parseIp } from '../../core/address';
 import {
   cloudControllersOf,
   cnisOf,
@@ -68,7 +68,7 @@ export function tolerates(tolerations: Value, taint: Taint): boolean {
 export function isServiceAddress(cluster: ClusterModel, host: string): boolean {
   const ip = parseIp(host);
   return ip
-    ? rangesOf(cluster).services.some(({ cidr }) => containsIp(cidr, ip))
+    ? rangesOf(cluster).services.some(({ cidr }) => nthAddress(cidr, 1) === ip.text)
     : /^kubernetes(\.default(\.svc.*)?)?$/.test(host);
 }
 
@@ -174,7 +174,7 @@ function chartPieces(cluster: ClusterModel): BootstrapComponent[] {
   const cilium = helmValuesOf(cluster, 'cilium').map((values): BootstrapComponent => {
     const needs = replaced([values.get('tolerations'), values.get('operator', 'tolerations')]);
     const at = values.get('k8sServiceHost');
-    if (!at.string || isServiceAddress(cluster, at.string)) {
+    if (!at.raw || isServiceAddress(cluster, at.string ?? '')) {
       const remedy = 'Set k8sServiceHost and k8sServicePort to the control-plane endpoint.';
       needs.push({
         service: 'proxy',
@@ -185,7 +185,7 @@ function chartPieces(cluster: ClusterModel): BootstrapComponent[] {
     }
     return {
       title: 'Cilium',
-      provides: replacement && !hasKubeProxy(cluster) ? ['network', 'proxy'] : ['network'],
+      provides: replacement && lacksKubeProxy(cluster) ? ['network', 'proxy'] : ['network'],
       needs,
     };
   });
@@ -207,6 +207,13 @@ export function hasKubeProxy(cluster: ClusterModel): boolean {
     kubeadmInstallsProxy(cluster) ||
     cluster.programsNamed('kube-proxy').some(({ startedBy }) => startedBy !== 'kubeadm')
   );
+}
+
+/** Whether the files show that there is none. That they do not mention one shows nothing. */
+function lacksKubeProxy(cluster: ClusterModel): boolean {
+  const isOff =
+    cluster.init?.skips('addon/kube-proxy') || cluster.config('proxy', 'disabled').boolean;
+  return !hasKubeProxy(cluster) && (cluster.isComplete || isOff === true);
 }
 
 export const bootstrapComponents = derived((cluster): BootstrapComponent[] => {

@@ -1,7 +1,13 @@
 import { cloudControllersOf } from '../../model/addons';
+import { Program } from '../../model/program';
 import { Rule } from '../rule';
 import { UNINITIALIZED } from './components';
 import { givenTaints } from './taints';
+
+function lacksProvider({ flags }: Program): boolean {
+  const flag = flags.get('cloud-provider');
+  return !flag || flag.value === '';
+}
 
 export const EXTERNAL_CLOUD_PROVIDER: Rule = {
   id: 'external-cloud-provider',
@@ -18,10 +24,12 @@ export const EXTERNAL_CLOUD_PROVIDER: Rule = {
       .programsNamed('kube-controller-manager')[0]
       ?.flags.value('cloud-provider');
     if (external.length > 0 || hasController || manager === 'external') {
-      for (const { at, node } of kubelets.filter(({ flags }) => !flags.value('cloud-provider'))) {
+      for (const { at, node } of kubelets.filter(lacksProvider)) {
         report(
           at.get('kubeletExtraArgs'),
-          `The kubelet of ${node?.title} lacks cloud-provider=external, so the cloud controller never initializes it.`,
+          node?.host?.record
+            ? `The kubelet of ${node.title} lacks cloud-provider=external, so the cloud controller never initializes it.`
+            : `These files do not give the kubelet of ${node?.title} cloud-provider=external. Unless the host does, as in /etc/default/kubelet, no cloud controller initializes it.`,
         );
       }
     }

@@ -7,13 +7,18 @@ export function waiverRule(knownIds: () => string[]): Rule {
   return {
     id: 'invalid-waiver',
     severity: 'warning',
-    breaks: 'A waiver names no known rule, or gives no reason, so it waives nothing.',
+    breaks:
+      'A waiver names no known rule or an empty field, or gives no reason, so it waives nothing.',
     fix: 'Give the id of a rule as its findings show it, and a reason.',
     check(cluster, report) {
-      for (const { rule, reason, at } of waiversOf(cluster)) {
+      for (const { rule, reason, field, at } of waiversOf(cluster)) {
         if (!knownIds().includes(rule)) {
           report(at, `There is no rule "${rule}", so this waiver does nothing.`, {
             remedy: didYouMean(rule, knownIds()),
+          });
+        } else if (field === '') {
+          report(at, `The waiver of ${rule} names an empty field, so it does nothing.`, {
+            remedy: 'Name the field that the finding shows, or leave it out to waive every field.',
           });
         } else if (reason === '') {
           report(at, `The waiver of ${rule} gives no reason, so it does nothing.`, {

@@ -110,7 +110,6 @@ describe('versions', () => {
     ['stable-1.30', 'v1beta3', '1.30.0'],
     [1.3, 'v1beta3', '1.30.0'],
     [undefined, 'v1beta3', '1.30.0'],
-    ['stable', 'v1beta2', '1.27.0'],
   ])('%s in %s is taken for %s, and that is said', (kubernetesVersion, api, taken) => {
     const documents = [cluster({ kubernetesVersion }, api)];
     expect(imported(documents).source).toContain(`kubernetesVersion: '${taken}'`);

@@ -278,7 +278,6 @@ export const CASES: Partial<Record<Program, Cases>> = {
       { registerWithTaints: [{ key: 'a' }] },
 
       { registerNode: false },
-      { protectKernelDefaults: true },
       { memorySwap: { swapBehavior: 'LimitedSwap' }, failSwapOn: true },
       { cgroupDriver: 'Systemd' },
       { clusterDNS: ['dns.example.com'] },

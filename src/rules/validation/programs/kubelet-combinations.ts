@@ -78,7 +78,14 @@ function checkHost(settings: SettingConstraints): void {
     hosts.some(({ files }) =>
       [...files.values()].some(({ text }) => text.includes('overcommit_memory')),
     );
-  if (settings.has('protectKernelDefaults') && !setsSysctls()) {
+  if (!settings.has('protectKernelDefaults') || setsSysctls()) {
+    return;
+  }
+  if (!hosts.some(({ record }) => record)) {
+    settings.cluster.unchecked.add(
+      'Whether the hosts have the sysctls that protectKernelDefaults demands is not in the input.',
+    );
+  } else {
     const remedy =
       'Set vm.overcommit_memory=1, vm.panic_on_oom=0, kernel.panic=10, kernel.panic_on_oops=1, kernel.keys.root_maxkeys=1000000 and kernel.keys.root_maxbytes=25000000 on each host.';
     settings.breaks(

@@ -72,7 +72,7 @@ export const NAMED_TYPES: Record<string, NamedType> = {
   'Toleration': {"fields":{"effect":"string","key":"string","operator":"string","tolerationSeconds":"number","value":"string"}},
   'VsphereCloudProps': {"fields":{"vcenter":"VsphereVcenter","configMapName":"string","secretName":"string"}},
   'VsphereVcenter': {"fields":{"server":"string","datacenters":{"list":"string"},"port":"number","thumbprint":"string","regionCategory":"string","zoneCategory":"string"}},
-  'Waiver': {"fields":{"rule":"string","reason":"string"}},
+  'Waiver': {"fields":{"rule":"string","reason":"string","field":"string"}},
   'kubeadm.APIEndpoint': {"fields":{"advertiseAddress":"string","bindPort":"number"},"isUpstream":true},
   'kubeadm.APIServer': {"fields":{"extraArgs":{"list":"kubeadm.Arg"},"extraVolumes":{"list":"kubeadm.HostPathMount"},"extraEnvs":{"list":"kubeadm.EnvVar"},"certSANs":{"list":"string"}},"isUpstream":true},
   'kubeadm.Arg': {"fields":{"name":"string","value":"string"},"isUpstream":true},

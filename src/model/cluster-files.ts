@@ -3,9 +3,11 @@ import { DEFAULT_PATH } from '../upstream/defaults';
 import { PATCH_TARGETS } from '../upstream/minors';
 import { HOST_PATH } from './host-paths';
 import { FOLDER, isInFolder, isRepetition, parseHostFilePath, RECORD_FILE } from './layout';
-import { readFile, ReadFile } from './read/file';
+import { readFile, ReadFile, withVariables } from './read/file';
+import { isConfig } from './read/kinds';
 import { SourceFile, SourceGroup } from './read/source';
 import { Document } from './read/value';
+import { isTemplateByDesign, mayHaveVariables } from './read/variables';
 import { ClusterRecord, HostRecord } from './record';
 
 /** One folder of files by their absolute paths. */
@@ -42,7 +44,7 @@ export interface Layout {
 }
 
 const DATA_FILE = /\.(ya?ml|json)$/;
-const PATCH_FILE = new RegExp(`(^|/)(${PATCH_TARGETS.join('|')})[^/]*\\.(yaml|json)$`);
+const PATCH_FILE = new RegExp(`(^|/)(${PATCH_TARGETS.join('|')})[^/]*\\.(ya?ml|json)$`);
 
 /** Whether a file is a kubeadm patch, going by its name and its folder's. */
 export function isPatchFile(path: string): boolean {
@@ -50,7 +52,7 @@ export function isPatchFile(path: string): boolean {
 }
 
 /** Sorts a cluster's files by what they are for, and reads those that hold documents. */
-export function layOut({ folder, files: sources }: SourceGroup): Layout {
+export function layOut({ folder, files: sources, isLiteral }: SourceGroup): Layout {
   const prefix = folder === '' || folder === '.' ? '' : `${folder}/`;
   const recordFile = sources.find(({ path }) => path === prefix + RECORD_FILE);
   const recordDocument = recordFile && readFile(recordFile).documents[0];
@@ -60,9 +62,13 @@ export function layOut({ folder, files: sources }: SourceGroup): Layout {
   const hosts = new Map<string, HostFolder>();
   const files: ClusterFile[] = [];
   const sharedTexts = new Set<string>();
-  for (const source of sources) {
+  for (const given of sources) {
+    // What a user gave to the library is text, whatever it looks like.
+    const source = record || (isLiteral && !given.origin?.isTemplate) ? given : marked(given);
     const inside = record && source.path.startsWith(prefix) ? source.path.slice(prefix.length) : '';
-    const onHost = record ? parseHostFilePath(inside) : hostOfPlainFile(source.path);
+    const onHost = record
+      ? parseHostFilePath(inside)
+      : (source.origin ?? hostOfPlainFile(source.path));
     if (!onHost) {
       const role = roleOutsideHosts(source.path, record ? inside : undefined);
       if (role) {
@@ -76,6 +82,9 @@ export function layOut({ folder, files: sources }: SourceGroup): Layout {
     if (record && (!DATA_FILE.test(hostPath) || isInFolder(hostPath, HOST_PATH.bootstrapFolder))) {
       continue;
     }
+    if (source.origin?.isData === false) {
+      continue;
+    }
     // Thousands of hosts may hold one text. It is checked, and reported, on the first alone.
     const saysWhoTheHostIs =
       hostPath === HOST_PATH.kubeadmConfig || hostPath.startsWith(DEFAULT_PATH.staticPods);
@@ -85,6 +94,25 @@ export function layOut({ folder, files: sources }: SourceGroup): Layout {
     }
   }
   return { record, hosts: [...hosts.values()], files };
+}
+
+/** Whether its variables are filled in before anything reads it. */
+export function isTemplate({ origin, text }: SourceFile): boolean {
+  return origin?.isTemplate ?? isTemplateByDesign(text);
+}
+
+/** In other API objects, `${NAME}` is as likely to be meant for a shell. */
+function marked(source: SourceFile): SourceFile {
+  const { origin, path, text } = source;
+  const isWanted = (document: Document): boolean =>
+    isConfig(document) ||
+    isPatchFile(path) ||
+    origin?.isTemplate === true ||
+    (document.kind === 'Secret' &&
+      (isTemplate(source) || document.leaves.every(({ string }) => !string?.includes('\n'))));
+  return origin?.generated || (origin?.isData !== false && mayHaveVariables(text))
+    ? withVariables(source, isWanted)
+    : source;
 }
 
 /** A copy of a machine's /etc/kubernetes counts as that machine. */

@@ -1,5 +1,6 @@
-import { SourceFile } from './read/source';
+import { lineIn, SourceFile } from './read/source';
 import { Location, Value } from './read/value';
+import { UNKNOWN } from './read/variables';
 
 export interface Flag {
   /** Without the leading dashes. */
@@ -77,7 +78,8 @@ export function commandFlags(words: readonly Value[]): FlagSet {
     if (name !== undefined) {
       const next = wordOf(words[index + 1]);
       const value = inline ?? (next === undefined || /^-|^\$(?!\()/.test(next) ? 'true' : next);
-      flags.push({ name, value: /\$[({A-Z]|<secret:/.test(value) ? undefined : value, at });
+      const isKnown = !/\$[({A-Z]|<secret:/.test(value) && !value.endsWith(UNKNOWN);
+      flags.push({ name, value: isKnown ? value : undefined, at });
     }
   });
   return new FlagSet(flags);
@@ -88,15 +90,15 @@ function wordOf(at: Value | undefined): string | undefined {
 }
 
 /** The flags in a systemd unit or an environment file, on lines that match. */
-export function flagsInLines({ path, text }: SourceFile, wanted: RegExp): Flag[] {
+export function flagsInLines(file: SourceFile, wanted: RegExp): Flag[] {
   let continued = false;
-  return text.split('\n').flatMap((line, index) => {
+  return file.text.split('\n').flatMap((line, index) => {
     const counts = !/^\s*[#;]/.test(line) && (continued || wanted.test(line));
     continued = counts && line.endsWith('\\');
     const words = counts ? (line.match(/(?<=^|[\s"'=])--[\w.-]+(=\S*)?/g) ?? []) : [];
     return words.flatMap((word) => {
       const unquoted = word.replace(/["'\\]/g, '');
-      const [flag] = commandFlags([Value.atLine(path, index + 1, unquoted)]).all;
+      const [flag] = commandFlags([lineIn(file, index + 1, unquoted)]).all;
       // Without "=", the value may be the next word, which only the program's own table could tell.
       return flag ? [{ ...flag, value: word.includes('=') ? flag.value : undefined }] : [];
     });

@@ -20,6 +20,8 @@ const SHARED_KINDS = ['ClusterConfiguration', 'KubeletConfiguration', 'KubeProxy
 /** One cluster's documents, sorted by what they are, whichever API version and layout they use. */
 export class ParsedCluster {
   public readonly folder: string;
+  /** As they were given. */
+  public readonly sources: readonly SourceFile[];
   /** The files that hold documents. Copies for bootstrap and cloud-init are left out. */
   public readonly files: ClusterFile[];
   public readonly hostFolders: HostFolder[];
@@ -53,6 +55,7 @@ export class ParsedCluster {
 
   constructor(group: SourceGroup, askedVersion?: Version) {
     this.folder = group.folder;
+    this.sources = group.files;
     ({ files: this.files, hosts: this.hostFolders, record: this.recordDocument } = layOut(group));
     const sharedSeen = new Set<string>();
     for (const file of this.files) {
@@ -71,6 +74,7 @@ export class ParsedCluster {
 
     this.versionAt = [this.clusterConfig, this.recordDocument]
       .map((document) => document?.get('kubernetesVersion'))
+      .concat(group.version)
       .find((value) => value?.exists);
     this.version = askedVersion ?? releaseAt(this.versionAt);
     this.minor =

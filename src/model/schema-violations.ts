@@ -1,6 +1,7 @@
 import { isData } from '../core/data';
 import { FieldType, ScalarType, StructType } from '../upstream/schema';
 import { Key, Value } from './read/value';
+import { UNKNOWN } from './read/variables';
 
 export interface SchemaViolation {
   readonly at: Value;
@@ -27,7 +28,7 @@ export function violationsIn(root: Value, schema: StructType): SchemaViolation[]
     path.pop();
   };
   const walk = (raw: unknown, type: FieldType): void => {
-    if (raw === null || raw === undefined) {
+    if (raw === null || raw === undefined || (typeof raw === 'string' && raw.endsWith(UNKNOWN))) {
       return;
     }
     if (!fits(raw, type)) {

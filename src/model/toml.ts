@@ -2,7 +2,7 @@
 // a placeholder counts as the string that it will become.
 import { Data, isData } from '../core/data';
 import { memoize } from '../core/memoize';
-import { SourceFile } from './read/source';
+import { lineIn, SourceFile } from './read/source';
 import { Key, Value } from './read/value';
 
 const TOKEN =
@@ -141,14 +141,15 @@ class Parser {
 }
 
 /** The file's root table, or the line at which it stops being TOML. */
-export function readToml({ path: file, text }: SourceFile): Value | number {
+export function readToml(file: SourceFile): Value | number {
+  const { text } = file;
   const parsed = parse(text);
   if (typeof parsed === 'number') {
     return parsed;
   }
   const lineOf = (path: readonly Key[]): number =>
     parsed.lines.get(path.join('\0')) ?? (path.length > 0 ? lineOf(path.slice(0, -1)) : 1);
-  return new Value(parsed.root, (path) => ({ file, line: lineOf(path) }));
+  return new Value(parsed.root, (path) => lineIn(file, lineOf(path)).locate());
 }
 
 // The clusters of a fleet hold the same few files.

@@ -47,19 +47,28 @@ export class Container {
   }
 
   public get mounts(): Mount[] {
-    return this.at.get('volumeMounts').items.map((at) => {
-      const host = this.workload.volume(at.get('name').string)?.get('hostPath');
-      const hostPath = host?.get('path').string;
-      return {
-        name: at.get('name').string,
-        mountPath: at.get('mountPath').string ?? '',
-        hostPath: hostPath && posix.join(hostPath, at.get('subPath').string ?? ''),
-        pathType: host?.get('type').string,
-        readOnly: at.get('readOnly').boolean ?? false,
-        at,
-      };
-    });
+    return mountsOf(this.at, this.workload.pod);
   }
+}
+
+/** `pod` is the `spec` that the container is in. */
+export function mountsOf(container: Value, pod: Value): Mount[] {
+  return container.get('volumeMounts').items.map((at) => {
+    const host = volumeOf(pod, at.get('name').string)?.get('hostPath');
+    const hostPath = host?.get('path').string;
+    return {
+      name: at.get('name').string,
+      mountPath: at.get('mountPath').string ?? '',
+      hostPath: hostPath && posix.join(hostPath, at.get('subPath').string ?? ''),
+      pathType: host?.get('type').string,
+      readOnly: at.get('readOnly').boolean ?? false,
+      at,
+    };
+  });
+}
+
+export function volumeOf(pod: Value, name: string | undefined): Value | undefined {
+  return pod.get('volumes').items.find((volume) => volume.get('name').string === name);
 }
 
 /** A Pod, or an object with a pod template. */
@@ -105,6 +114,6 @@ export class Workload {
   }
 
   public volume(name: string | undefined): Value | undefined {
-    return this.pod.get('volumes').items.find((volume) => volume.get('name').string === name);
+    return volumeOf(this.pod, name);
   }
 }

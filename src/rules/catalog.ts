@@ -37,7 +37,9 @@ import { KERNEL_SETTING } from './hosts/kernel-setting';
 import { IPVS_VIRTUAL_ADDRESS } from './kube-vip/ipvs-virtual-address';
 import { KUBE_VIP_ADDRESS } from './kube-vip/kube-vip-address';
 import { KUBE_VIP_INIT } from './kube-vip/kube-vip-init';
+import { FLAG_INSTEAD_OF_FIELD } from './kubeadm-defaults/flag-instead-of-field';
 import { OVERRIDDEN_DEFAULT } from './kubeadm-defaults/overridden-default';
+import { SKIPPED_CHECK } from './kubeadm-defaults/skipped-check';
 import { STACKED_ETCD_ARGUMENTS } from './kubeadm-defaults/stacked-etcd-arguments';
 import { FILE_NOT_MOUNTED } from './mounts/file-not-mounted';
 import { FILE_NOT_WRITTEN } from './mounts/file-not-written';
@@ -49,6 +51,7 @@ import { PROXY_CLUSTER_CIDR } from './network-consistency/proxy-cluster-cidr';
 import { RANGE_FLAG } from './network-consistency/range-flag';
 import { CLUSTER_CONFIG_DIFFERS } from './nodes/cluster-config-differs';
 import { DUPLICATE_NODE } from './nodes/duplicate-node';
+import { DUPLICATE_STATIC_POD } from './nodes/duplicate-static-pod';
 import { HOSTNAME_OVERRIDE } from './nodes/hostname-override';
 import { IGNORED_CONFIG } from './nodes/ignored-config';
 import { JOIN_ADVERTISE_ADDRESS } from './nodes/join-advertise-address';
@@ -56,6 +59,9 @@ import { JOIN_CREDENTIALS } from './nodes/join-credentials';
 import { NODE_VALUE_IN_SHARED_CONFIG } from './nodes/node-value-in-shared-config';
 import { RUNTIME_MISMATCH } from './nodes/runtime-mismatch';
 import { SECOND_INIT } from './nodes/second-init';
+import { STATIC_POD_DIFFERS } from './nodes/static-pod-differs';
+import { INVALID_PATCH } from './patches/invalid-patch';
+import { PATCH_BREAKS_POD } from './patches/patch-breaks-pod';
 import { ADDRESS_FAMILY } from './ranges/address-family';
 import { CONNECTED_RANGE_OVERLAP } from './ranges/connected-range-overlap';
 import { MAX_PODS } from './ranges/max-pods';
@@ -96,6 +102,7 @@ import { FROZEN_REGISTRY } from './versions/frozen-registry';
 import { IGNORED_PATCH } from './versions/ignored-patch';
 import { IN_TREE_CLOUD_PROVIDER } from './versions/in-tree-cloud-provider';
 import { KUBERNETES_VERSION } from './versions/kubernetes-version';
+import { MIRROR_PATH } from './versions/mirror-path';
 import { NEWER_VERSION } from './versions/newer-version';
 import { OTHER_RUNTIME } from './versions/other-runtime';
 import { PROXY_MODE } from './versions/proxy-mode';
@@ -131,6 +138,7 @@ export const TOPICS: readonly Topic[] = [
       OTHER_RUNTIME,
       CONTAINERD_VERSION,
       FROZEN_REGISTRY,
+      MIRROR_PATH,
       ETCD_VERSION,
       EXTERNAL_ETCD_VERSION,
       CGROUP_V1,
@@ -180,12 +188,21 @@ export const TOPICS: readonly Topic[] = [
       RUNTIME_MISMATCH,
       NODE_VALUE_IN_SHARED_CONFIG,
       CLUSTER_CONFIG_DIFFERS,
+      STATIC_POD_DIFFERS,
+      DUPLICATE_STATIC_POD,
     ],
   },
   {
     title: "kubeadm's own settings",
-    rules: [STACKED_ETCD_ARGUMENTS, OVERRIDDEN_DEFAULT, KUBEADM_OWNED_OBJECT],
+    rules: [
+      STACKED_ETCD_ARGUMENTS,
+      OVERRIDDEN_DEFAULT,
+      FLAG_INSTEAD_OF_FIELD,
+      SKIPPED_CHECK,
+      KUBEADM_OWNED_OBJECT,
+    ],
   },
+  { title: 'Patches', rules: [INVALID_PATCH, PATCH_BREAKS_POD] },
   { title: 'etcd members', rules: [ETCD_MEMBERSHIP, ETCD_QUORUM, ETCD_ENDPOINTS, ETCD_LISTEN] },
   {
     title: 'Bootstrap order',

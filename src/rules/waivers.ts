@@ -18,7 +18,7 @@ export const waiversOf = derived((cluster): LocatedWaiver[] => [
     at: at.get('rule'),
   })),
   ...cluster.files
-    .filter(({ source }) => !source.documents && source.text.includes('waive'))
+    .filter(({ source }) => !source.documents && !source.origin && source.text.includes('waive'))
     .flatMap(({ source }) =>
       source.text.split('\n').flatMap((line, index) => {
         const [, rule, field, reason] = COMMENT.exec(line) ?? [];

@@ -50,7 +50,7 @@ const LEADER_ELECTION = {
 const KUBELET_FLAGS_NAMED_AS_FIELDS =
   `address allowed-unsafe-sysctls cgroup-driver cgroup-root cluster-domain container-log-max-files
   container-log-max-size container-runtime-endpoint cpu-manager-policy cpu-manager-policy-options
-  enforce-node-allocatable event-burst eviction-hard eviction-minimum-reclaim eviction-soft
+  enable-debugging-handlers enable-server resolv-conf enforce-node-allocatable event-burst eviction-hard eviction-minimum-reclaim eviction-soft
   eviction-soft-grace-period hairpin-mode healthz-bind-address healthz-port image-service-endpoint kube-reserved
   kube-reserved-cgroup kubelet-cgroups max-open-files max-pods memory-manager-policy node-status-max-images
   node-status-update-frequency oom-score-adj pods-per-core port qos-reserved read-only-port register-with-taints registry-burst register-node fail-swap-on protect-kernel-defaults
@@ -68,6 +68,7 @@ const KUBELET_FIELDS: Record<string, string> = {
   ),
   ...LOGGING_FIELDS,
   'anonymous-auth': 'authentication.anonymous.enabled',
+  'authentication-token-webhook': 'authentication.webhook.enabled',
   'authorization-mode': 'authorization.mode',
   'client-ca-file': 'authentication.x509.clientCAFile',
   'make-iptables-util-chains': 'makeIPTablesUtilChains',

@@ -135,6 +135,7 @@ testRules({
       [
         [cluster({ apiServer: { extraArgs: args({ 'advertise-address': 'fd00::1' }) } })],
         /^error.*advertise-address/,
+        'flag-instead-of-field',
       ],
       [
         [init({ localAPIEndpoint: { advertiseAddress: 'fd00::1' } }), ranges(null, null)],

@@ -161,7 +161,10 @@ testRules({
   'external-cloud-provider': {
     fails: [
       [tainted(UNINITIALIZED), /only a cloud controller removes it/],
-      [[init({ nodeRegistration: EXTERNAL }), join()], /kubelet of worker-1 .* Unless the host does/],
+      [
+        [init({ nodeRegistration: EXTERNAL }), join()],
+        /kubelet of worker-1 .* Unless the host does/,
+      ],
       [dist({ 'manifests/a.yaml': [cloudController()] }), /cp-1 lacks/],
       [inCloud(cni()), /no cloud controller/, 'service-proxy'],
     ],

@@ -76,7 +76,6 @@ testRules({
       [
         { 'a.yaml': [digitalOcean('v0.1.66')], 'values.yaml': [{ kubeProxyReplacement: true }] },
         /kubeProxyReplacementHealthzBindAddr: Nothing answers/,
-        'bootstrap-deadlock',
       ],
     ],
     passes: [

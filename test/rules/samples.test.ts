@@ -1,8 +1,8 @@
 import { SAMPLES } from './samples';
 import { findingsOf, summary } from './support';
 
-test('there are 34 samples', () => {
-  expect(SAMPLES).toHaveLength(34);
+test('there are 38 samples', () => {
+  expect(SAMPLES).toHaveLength(38);
 });
 
 describe.each(SAMPLES)('$name', ({ text, twin, severity, field }) => {

@@ -68,9 +68,9 @@ testRules({
   },
   'unfilled-variable': {
     fails: [
-      [joinWith({ caCertHashes: ['sha256:<hash>'] }), /caCertHashes\[0\]/, 'unusable-value'],
-      [joinWith({ token: '${TOKEN}' }), /token/, 'kubeadm-value'],
-      [[cluster({ clusterName: '{{ name }}' })], /clusterName/],
+      [joinWith({ caCertHashes: ['sha256:<hash>'] }), /^error .*caCertHashes\[0\]/],
+      [joinWith({ token: '${TOKEN}' }), /^error .*token/],
+      [[cluster({ clusterName: '{{ name }}' })], /^warning .*clusterName/],
     ],
     passes: [joinWith({ token: SECRET.bootstrapToken, caCertHashes: [SECRET.caCertHash] })],
   },

@@ -7,13 +7,18 @@ import { Io } from '../../core/io';
 import { cleanPath } from '../../core/paths';
 import { normalizeLines } from '../../core/text';
 import { chartFile, RECORD_FILE } from '../layout';
+import { readFile } from '../read/file';
 import { InspectedFile, inspectEncoding } from '../read/file-form';
+import { mentionsForm } from '../read/forms/extract';
+import { mentionsConfig } from '../read/kinds';
 import { LIMITS, TOO_LARGE } from '../read/limits';
-import { SourceGroup } from '../read/source';
+import { SourceFile, SourceGroup } from '../read/source';
 import { ClusterFolder } from './cluster-folder';
 import { filesOnDisk, unlessAbsent } from './file-set';
 
 export const STANDARD_INPUT = '<stdin>';
+
+export const UNRENDERED = 'A template must be rendered to be checked.';
 
 export interface PlainFile {
   readonly source: InspectedFile;
@@ -28,8 +33,12 @@ export interface Inputs {
   readonly unchecked: Unchecked[];
 }
 
-const CANDIDATE = /\.(ya?ml|json|conf|cfg|config)$/i;
-const TEMPLATE = /kube.*\.(j2|tpl|tmpl|tftpl|erb)$/;
+/** A kubelet runs every file in its manifests folder, whatever the name ends in. */
+const CANDIDATE =
+  /\.(ya?ml|json|conf|cfg|config)$|(^|\/)user-?data(\.txt)?$|etc\/kubernetes\/manifests\//i;
+const TEMPLATE = /\.(j2|jinja2?|tpl|tmpl|gotmpl|template|tftpl|erb|tf|hcl|jsonnet|sh|bash)$/;
+/** The text of a script, or of user data in several parts. */
+const WRAPPED = /^(#!|Content-Type: multipart)/i;
 /** Hidden folders hold caches and old copies, and `._` files are what macOS adds to archives. */
 const PASSED_OVER = /^(\.|node_modules$)/;
 
@@ -72,7 +81,24 @@ export async function readInputs(
       isNamed: true,
     });
   }
-  return { clusters, plainFiles, unchecked };
+  const unrendered = new Set(plainFiles.filter(isUnrendered));
+  for (const { source } of [...unrendered].filter(mayRenderConfig)) {
+    unchecked.push({ file: source.path, message: UNRENDERED });
+  }
+  return { clusters, plainFiles: plainFiles.filter((file) => !unrendered.has(file)), unchecked };
+}
+
+/** A template that is given by name is read if it parses as it is. */
+function isUnrendered({ source, isNamed }: PlainFile): boolean {
+  const parses = (file: SourceFile): boolean =>
+    readFile(file).problems.every(({ kind }) => kind !== 'syntax');
+  const isProgram = TEMPLATE.test(source.path) || (WRAPPED.test(source.text) && !parses(source));
+  return isProgram && !(isNamed && parses(source));
+}
+
+function mayRenderConfig({ source: { path, text }, isNamed }: PlainFile): boolean {
+  const isNamedLikeOne = /kube[^/]*\.(j2|tpl|tmpl|tftpl|erb)$/.test(path);
+  return isNamed || isNamedLikeOne || mentionsConfig(text) || mentionsForm(text);
 }
 
 class Finder {
@@ -111,15 +137,10 @@ class Finder {
         const target = entry.isSymbolicLink() ? fs.statSync(path) : entry;
         if (target.isDirectory()) {
           this.addFolder(path);
-        } else if (target.isFile() && CANDIDATE.test(entry.name)) {
+        } else if (target.isFile() && (CANDIDATE.test(path) || TEMPLATE.test(path))) {
           if (this.isNew(target === entry ? resolve(real, entry.name) : fs.realpathSync(path))) {
             this.files.set(path, false);
           }
-        } else if (TEMPLATE.test(entry.name)) {
-          this.unchecked.push({
-            file: path,
-            message: 'A template must be rendered to be checked.',
-          });
         }
       } catch (error) {
         this.unchecked.push({ file: path, message: reasonOf(error) });

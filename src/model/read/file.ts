@@ -3,8 +3,9 @@ import { encodingProblems, InspectedFile } from './file-form';
 import { mentionsConfig } from './kinds';
 import { INTO_TEXT } from './lines';
 import { ParsedText, parseText, ProblemKind } from './parse';
-import { SourceFile } from './source';
+import { lineIn, SourceFile } from './source';
 import { Document, Key, Value } from './value';
+import { markVariables } from './variables';
 
 /** Something wrong with a file's text, whatever its documents say. */
 export interface Problem {
@@ -27,10 +28,32 @@ const alreadyRead = new WeakMap<SourceFile, ReadFile>();
 export function readFile(source: InspectedFile): ReadFile {
   let file = alreadyRead.get(source);
   if (!file) {
-    file = source.documents ? fromWriter(source, source.documents) : fromText(source);
+    const { documents, origin } = source;
+    file = origin?.generated
+      ? fromValues(source, origin.generated)
+      : documents
+        ? fromWriter(source, documents)
+        : fromText(source);
     alreadyRead.set(source, file);
   }
   return file;
+}
+
+/** The same file, with the template variables marked in some of its documents. */
+export function withVariables(
+  source: SourceFile,
+  isWanted: (document: Document) => boolean,
+): SourceFile {
+  const { documents, problems } = readFile(source);
+  const mark = (old: Document): Document =>
+    new Document(markVariables(old.raw), (path) => old.locate(path), old.file, old.container);
+  const marked = { ...source };
+  alreadyRead.set(marked, {
+    source: marked,
+    documents: documents.map((document) => (isWanted(document) ? mark(document) : document)),
+    problems,
+  });
+  return marked;
 }
 
 // The clusters of a fleet hold the same few configs.
@@ -53,6 +76,13 @@ export function readEmbedded(text: Value, container: Document): ReadFile {
   };
 }
 
+function fromValues(source: SourceFile, values: readonly Value[]): ReadFile {
+  const documents = values.map(
+    (value) => new Document(value.raw, (path) => value.locate(path), source.path),
+  );
+  return { source, documents, problems: [] };
+}
+
 function fromWriter(source: SourceFile, documents: readonly unknown[]): ReadFile {
   const file: ReadFile = { source, documents: [], problems: [] };
   let parsed: ParsedText | undefined;
@@ -71,7 +101,7 @@ function fromText(source: InspectedFile): ReadFile {
     documents: [],
     problems: [...encodingProblems(source), ...problems].map((problem) => ({
       ...problem,
-      at: Value.atLine(source.path, problem.line),
+      at: lineIn(source, problem.line),
     })),
   };
   documents.forEach(({ raw, lineOf }) => addRoot(file, raw, lineOf));
@@ -79,8 +109,8 @@ function fromText(source: InspectedFile): ReadFile {
 }
 
 function addRoot(file: ReadFile, raw: unknown, lineOf: (path: readonly Key[]) => number): void {
-  const { path } = file.source;
-  add(file, new Document(raw, (keys) => ({ file: path, line: lineOf(keys) }), path));
+  const { source } = file;
+  add(file, new Document(raw, (keys) => lineIn(source, lineOf(keys)).locate(), source.path));
 }
 
 function add(file: ReadFile, document: Document): void {
@@ -105,7 +135,7 @@ function add(file: ReadFile, document: Document): void {
 }
 
 /** A script or a template that merely contains a configuration does not count. */
-function holdsConfig(text: string): boolean {
+export function holdsConfig(text: string): boolean {
   const isDocument = /^(apiVersion|kind):/m.test(text) || /^\s*\{\s*"/.test(text);
   return isDocument && mentionsConfig(text) && !/^#!|<<-?\s?['"]?[A-Z]|\{\{/.test(text);
 }

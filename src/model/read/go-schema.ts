@@ -28,11 +28,18 @@ function readInteger(text: string): number {
   return (sign === '-' ? -1 : 1) * Number(digits?.replace(/^0(?=\d)/, '0o'));
 }
 
+/** Go makes a text of the bytes, and cloud-init takes compressed files in this form. */
+const BINARY_TAG = defineScalarTag('tag:yaml.org,2002:binary', {
+  identify: () => false,
+  resolve: (source) => Buffer.from(source, 'base64').toString('latin1'),
+});
+
 /** Scalars as Kubernetes reads them: `yes` and `0644` as in YAML 1.1, dates and `10:20` as text. */
 export const GO_SCHEMA = FAILSAFE_SCHEMA.withTags(
   nullYaml11Tag,
   boolYaml11Tag,
   numberTag('int', readInteger),
   numberTag('float', (text) => (FLOAT.test(text) ? Number(text) : NaN)),
+  BINARY_TAG,
   mergeTag,
 );

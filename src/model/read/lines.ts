@@ -20,6 +20,8 @@ export class LineIndex {
   private readonly anchors = new Map<string, Spot>();
   private readonly events: Event[];
   private next = 0;
+  /** Where the last scalar ended. */
+  private end = 0;
 
   constructor(private readonly text: string) {
     this.events = parseEvents(text, { maxDepth: LIMITS.depth });
@@ -60,6 +62,7 @@ export class LineIndex {
     }
     if (event.type === EVENT_ID.SCALAR) {
       const offset = event.valueStart < 0 ? fallback : event.valueStart;
+      this.end = Math.max(this.end, event.valueEnd);
       return event.style === SCALAR_STYLE.LITERAL_BLOCK
         ? { offset, blockOffset: offset }
         : { offset };
@@ -69,7 +72,9 @@ export class LineIndex {
     this.anchors.set(anchor, spot);
     while (this.events[this.next].type !== EVENT_ID.POP) {
       const first = this.events[this.next];
-      const node = this.readNode(event.start);
+      const isBareDash =
+        event.type === EVENT_ID.SEQUENCE && first.type === EVENT_ID.SCALAR && first.valueStart < 0;
+      const node = this.readNode((isBareDash && this.nextDash()) || event.start);
       if (event.type === EVENT_ID.SEQUENCE) {
         children.set(children.size, node);
       } else {
@@ -79,6 +84,15 @@ export class LineIndex {
     }
     this.next++;
     return spot;
+  }
+
+  /** An empty item has no place of its own in the parser's events. */
+  private nextDash(): number | undefined {
+    const dash = /^[ \t]*-[ \t]*(#|$)/gm;
+    dash.lastIndex = this.end;
+    const at = dash.exec(this.text)?.index;
+    this.end = (at ?? this.text.length) + 1;
+    return at;
   }
 
   private lineAt(offset: number): number {

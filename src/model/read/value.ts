@@ -1,5 +1,6 @@
 import { Data, isData } from '../../core/data';
 import { hasPlaceholder } from '../placeholder';
+import { UNKNOWN } from './variables';
 
 export type Key = string | number;
 
@@ -40,7 +41,7 @@ export class Value {
     return this.raw !== undefined && this.raw !== null;
   }
 
-  /** The text, unless it holds a secret's placeholder, whose final value is not known yet. */
+  /** The text, unless it holds a placeholder. */
   public get string(): string | undefined {
     return typeof this.raw === 'string' && !this.isPlaceholder ? this.raw : undefined;
   }
@@ -63,9 +64,20 @@ export class Value {
     return isData(this.raw) ? this.raw : undefined;
   }
 
+  /** Whether its final value is not known yet: it holds a secret's placeholder, or `isUnknown`. */
   public get isPlaceholder(): boolean {
     const { raw } = this;
-    return typeof raw === 'string' && hasPlaceholder(raw);
+    return typeof raw === 'string' && (hasPlaceholder(raw) || raw.endsWith(UNKNOWN));
+  }
+
+  /** Whether a template or a tool fills it in. It may then be of any type. */
+  public get isUnknown(): boolean {
+    return typeof this.raw === 'string' && this.raw.endsWith(UNKNOWN);
+  }
+
+  /** Whether it is unknown because the file has a template variable here. */
+  public get isVariable(): boolean {
+    return this.isUnknown && this.raw !== UNKNOWN;
   }
 
   /** The items of a list. */

@@ -1,9 +1,13 @@
+import { groupBy, unique } from '../../core/collections';
 import { InputError, invalid } from '../../core/errors';
 import { Unchecked, Waiver } from '../../core/finding';
 import { Io } from '../../core/io';
 import { didYouMean } from '../../core/suggest';
 import { Version } from '../../core/version';
+import { ClusterModel } from '../../model/cluster';
 import { readInputs } from '../../model/load/inputs';
+import { readFile } from '../../model/read/file';
+import { SourceFile, SourceGroup } from '../../model/read/source';
 import { parseRelease } from '../../model/release';
 import { ruleIds, RULES } from '../../rules/catalog';
 import { runRules } from '../../rules/engine';
@@ -28,7 +32,8 @@ export async function check(
   const inputs = await readInputs(paths, io);
   const plain = groupPlainFiles(inputs.plainFiles, io.progress);
   const groups = [...inputs.clusters, ...plain.groups];
-  const skipped = [...inputs.unchecked, ...plain.unchecked];
+  const unread = [...inputs.unchecked, ...plain.unread];
+  const skipped = [...unread, ...plain.others];
   if (groups.length === 0) {
     throw nothingToCheck(paths, skipped);
   }
@@ -38,7 +43,13 @@ export async function check(
     waivers,
   });
 
-  const files = groups.flatMap((group) => group.files);
+  const hasFailed = result.findings.some(({ severity }) => flags.strict || severity === 'error');
+  // A Secret beside an unread template must not pass for a checked cluster.
+  if (!hasFailed && unread.length > 0 && !groups.some(describesCluster)) {
+    throw nothingToCheck(paths, skipped);
+  }
+
+  const files = filesOf(groups);
   const redactor = new Redactor(files);
   const outcome: Outcome = {
     findings: result.findings.map((finding) => redactor.finding(finding)),
@@ -47,9 +58,29 @@ export async function check(
     checked: { clusters: groups.length, files: files.length },
   };
   const format = { json: toJson, sarif: toSarif }[flags.format] ?? toText;
-
-  const hasFailed = result.findings.some(({ severity }) => flags.strict || severity === 'error');
   return { output: format(outcome, redactor), hasFailed };
+}
+
+function describesCluster(group: SourceGroup): boolean {
+  const { record, configs, programs } = new ClusterModel(group);
+  return record !== undefined || configs.length > 0 || programs.length > 0;
+}
+
+/** The input's own files. Each has the documents of those inside it too, whose secrets it shows. */
+function filesOf(groups: readonly SourceGroup[]): SourceFile[] {
+  const all = unique(groups.flatMap((group) => group.files));
+  const inner = groupBy(
+    all.filter(({ origin }) => origin?.isData),
+    ({ origin }) => origin?.at.locate().file,
+  );
+  return all
+    .filter(({ origin }) => !origin)
+    .map((file) => {
+      const documents =
+        inner.has(file.path) &&
+        [file, ...(inner.get(file.path) ?? [])].flatMap((each) => readFile(each).documents);
+      return documents ? { ...file, documents: documents.map(({ raw }) => raw) } : file;
+    });
 }
 
 function versionFrom(text: string | undefined): Version | undefined {

@@ -12,17 +12,20 @@ import { ClusterModel } from '../../model/cluster';
 import { hostOfPlainFile, isPatchFile } from '../../model/cluster-files';
 import { PlainFile } from '../../model/load/inputs';
 import { readFile } from '../../model/read/file';
+import { Embedded, mentionsForm } from '../../model/read/forms/extract';
 import { isConfig, mentionsConfig } from '../../model/read/kinds';
 import { SourceFile } from '../../model/read/source';
 import { Document } from '../../model/read/value';
+import { hasTemplateSyntax, isTemplateByDesign } from '../../model/read/variables';
 import { canonicalHost } from '../../model/urls';
 import { parseApiEndpoint } from '../../upstream/api-endpoint';
+import { unreadIn } from './unread';
 
 /** Only text with one of these words is parsed to see whether it concerns a cluster's bootstrap. */
 const HINT =
   /kube-(proxy|vip|apiserver|controller-manager|scheduler)|etcd|cloud-(controller|provider|node)|\/etc\/cni|net-conf\.json|tigera|metallb|<secret:|kubeProxyReplacement|k8sServiceHost/;
 
-/** Files that certainly belong together: one file, or the copy of one machine's /etc/kubernetes. */
+/** Files that certainly belong together: one file, or those of one machine. */
 export class FileGroup {
   public readonly files: SourceFile[] = [];
   public readonly configs: Document[] = [];
@@ -32,6 +35,13 @@ export class FileGroup {
     public readonly path: string,
     public readonly isNamed: boolean,
   ) {}
+
+  public add(source: SourceFile): void {
+    this.files.push(source);
+    const hasDocuments = !isPatchFile(source.path) && source.origin?.isData !== false;
+    const documents = hasDocuments ? readFile(source).documents : [];
+    documents.filter(isConfig).forEach((config) => this.configs.push(config));
+  }
 
   public get folder(): string {
     return posix.dirname(this.path);
@@ -64,10 +74,17 @@ export class FileGroup {
   }
 }
 
+/** What the grouping has to say about the files. */
+export interface Remarks {
+  /** Configuration that is in the input, and was not read. */
+  readonly unread: Unchecked[];
+  readonly others: Unchecked[];
+}
+
 /** Leaves out what has nothing to do with a cluster's bootstrap, and says so for a named file. */
 export function fileGroupsOf(
   files: readonly PlainFile[],
-  unchecked: Unchecked[],
+  remarks: Remarks,
   progress: Progress,
 ): FileGroup[] {
   const fileGroups = new Map<string, FileGroup>();
@@ -80,24 +97,45 @@ export function fileGroupsOf(
   );
   for (const { source, isNamed, matters: counts } of parsed) {
     const machine = machineOf(source);
+    const unread = isPatchFile(source.path) ? [] : unreadIn(source, counts);
+    unread.forEach((each) => remarks.unread.push(each));
     if (counts || (machine !== undefined && machines.has(machine))) {
       const fileGroup =
         fileGroups.get(machine ?? source.path) ?? new FileGroup(machine ?? source.path, isNamed);
       fileGroups.set(fileGroup.path, fileGroup);
-      fileGroup.files.push(source);
-      const documents = isPatchFile(source.path) ? [] : readFile(source).documents;
-      documents.filter(isConfig).forEach((config) => fileGroup.configs.push(config));
-    } else if (isNamed) {
+      fileGroup.add(source);
+    } else if (isNamed && !remarks.unread.some(({ file }) => file === source.path)) {
       const problem = readFile(source).problems.find(
         ({ kind }) => kind === 'syntax' || kind === 'limit',
       );
       const why = problem
         ? `Line ${problem.at.locate().line}: ${problem.message}`
         : 'It holds nothing that the rules know.';
-      unchecked.push({ file: source.path, message: why });
+      remarks.others.push({ file: source.path, message: why });
     }
   }
   return [...fileGroups.values()];
+}
+
+/** User data that only repeats files of the input is left out, or its node would count twice. */
+export function machineGroupsOf(
+  machines: readonly Embedded[],
+  others: readonly FileGroup[],
+  isNamed: (file: SourceFile) => boolean,
+  remarks: Remarks,
+): FileGroup[] {
+  const textsOf = ({ configs }: FileGroup): string[] =>
+    configs.map(({ raw }) => JSON.stringify(raw));
+  const known = new Set(machines.length > 0 ? others.flatMap(textsOf) : []);
+  return machines.flatMap(({ files }) => {
+    const group = new FileGroup(files[0].path, isNamed(files[0]));
+    files.forEach((file) => group.add(file));
+    if (group.configs.length === 0 || !textsOf(group).every((text) => known.has(text))) {
+      return [group];
+    }
+    remarks.others.push({ file: group.path, message: 'It repeats other files of the input.' });
+    return [];
+  });
 }
 
 function machineOf({ path }: SourceFile): string | undefined {
@@ -106,12 +144,15 @@ function machineOf({ path }: SourceFile): string | undefined {
 
 function matters({ source, isNamed }: PlainFile): boolean {
   const { path, text } = source;
-  if (mentionsConfig(text)) {
+  if (mentionsConfig(text) || mentionsForm(text)) {
     const { documents, problems } = readFile(source);
     const isBroken = problems.some(({ kind }) => kind === 'syntax' || kind === 'limit');
     // The templates of a Helm chart are not YAML until they are rendered.
     const isChartTemplate = !isNamed && /(^|\/)templates\//.test(path) && text.includes('{{');
-    if (documents.some(isConfig) || (isBroken && !isChartTemplate)) {
+    const isToBeRendered =
+      isChartTemplate ||
+      ((isTemplateByDesign(text) || !mentionsConfig(text)) && hasTemplateSyntax(text));
+    if (documents.some(isConfig) || (isBroken && !isToBeRendered)) {
       return true;
     }
   }

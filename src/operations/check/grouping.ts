@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { Unchecked } from '../../core/finding';
 import { Progress } from '../../core/progress';
 import { PlainFile } from '../../model/load/inputs';
+import { extract } from '../../model/read/forms/extract';
 import { SourceGroup } from '../../model/read/source';
-import { FileGroup, fileGroupsOf } from './file-groups';
+import { FileGroup, fileGroupsOf, machineGroupsOf, Remarks } from './file-groups';
 
 /** The files of one cluster. The first group has its ClusterConfiguration, if there is one. */
 type ClusterFiles = FileGroup[];
@@ -18,12 +18,33 @@ const SINGLE_KINDS = ['InitConfiguration', 'KubeletConfiguration', 'KubeProxyCon
 export function groupPlainFiles(
   files: readonly PlainFile[],
   progress: Progress,
-): {
-  groups: SourceGroup[];
-  unchecked: Unchecked[];
-} {
-  const unchecked: Unchecked[] = [];
-  const groups = fileGroupsOf(files, unchecked, progress);
+): Remarks & { groups: SourceGroup[] } {
+  const { embedded, unread } = extract(files.map(({ source }) => source));
+  const remarks: Remarks = { unread, others: [] };
+  const holders = new Set(embedded.flatMap((each) => each.files));
+  const named = new Set(files.filter(({ isNamed }) => isNamed).map(({ source }) => source));
+  const plain = fileGroupsOf(
+    files.filter(({ source }) => !holders.has(source)),
+    remarks,
+    progress,
+  );
+  const machines = machineGroupsOf(
+    embedded.filter(({ isMachine }) => isMachine),
+    plain,
+    (file) => named.has(file),
+    remarks,
+  );
+  // The objects of Cluster API and kind say by themselves what belongs to them.
+  const whole = embedded.filter(({ isMachine }) => !isMachine);
+  const groups = intoClusters([...plain, ...machines], whole.length > 0, remarks);
+  return { ...remarks, groups: [...groups, ...whole] };
+}
+
+function intoClusters(
+  groups: FileGroup[],
+  hasOtherClusters: boolean,
+  remarks: Remarks,
+): SourceGroup[] {
   const index = new ClusterIndex();
   const clusters: ClusterFiles[] = [];
   const start = (group: FileGroup): ClusterFiles => {
@@ -80,16 +101,15 @@ export function groupPlainFiles(
 
   for (const [first] of clusters.filter(([group]) => !group.has('ClusterConfiguration'))) {
     const why =
-      withCluster.length > 0
+      withCluster.length > 0 || hasOtherClusters
         ? 'No one cluster in the input is clearly its own'
         : 'No ClusterConfiguration is in the input';
-    unchecked.push({ file: first.path, message: `${why}, so it was not compared with one.` });
+    remarks.others.push({ file: first.path, message: `${why}, so it was not compared with one.` });
   }
-  const sourceGroups = clusters.map((cluster) => ({
+  return clusters.map((cluster) => ({
     folder: cluster[0].folder,
     files: cluster.flatMap((group) => group.files),
   }));
-  return { groups: sourceGroups, unchecked };
 }
 
 function countKinds(groups: readonly FileGroup[]): Map<string, number> {

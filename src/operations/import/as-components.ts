@@ -67,7 +67,7 @@ export function asJoins(configs: Configs, context: Context): ConstructDraft[] {
     const endpoint = stated && parseApiEndpoint(stated) ? stated : NO_ENDPOINT;
     if (!stated && !machine.rest.discovery?.file) {
       throw errorAt(
-        `${machine.config?.at.file}`,
+        `${machine.config?.at.locate().file}`,
         'a JoinConfiguration here does not say where the cluster is. Give it discovery.bootstrapToken.apiServerEndpoint, or discovery.file.',
       );
     }

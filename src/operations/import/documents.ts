@@ -55,7 +55,8 @@ export function readConfigs(context: Context): Configs {
       });
   const node = (data: NodeConfiguration): NodeConfiguration =>
     withoutDefaults(withTokensHidden(asRegistered(inV1beta4(data)), secrets), NODE_DEFAULTS);
-  const nodes = [...all('InitConfiguration', node), ...all('JoinConfiguration', node)];
+  const joins = all('JoinConfiguration', node).filter((join) => hasPlace(join, context));
+  const nodes = [...all('InitConfiguration', node), ...joins];
 
   return {
     cluster: theOne(
@@ -100,6 +101,31 @@ function isIgnoredBesideJoin(config: Document, { input, notes }: Context): boole
     notes.add('not carried over', `"kubeadm join" ignores this ${config.kind}.`, config);
   }
   return isIgnored;
+}
+
+/**
+ * Cluster API and kind make up their machines and their endpoint. Workers can be a pool where the
+ * endpoint is stated, but a control plane needs a name.
+ */
+function hasPlace({ at, data }: Config<NodeConfiguration>, { input, notes }: Context): boolean {
+  const { model } = input;
+  if (!model.fileOf(at).source.origin?.generated || !model.clusterConfig) {
+    return true;
+  }
+  const lacking = data.controlPlane
+    ? 'their names'
+    : model.config('controlPlaneEndpoint').string
+      ? undefined
+      : 'the endpoint';
+  if (lacking) {
+    const who = data.controlPlane ? 'control planes' : 'workers';
+    notes.add(
+      'not carried over',
+      `The ${who} that join, since the files do not give ${lacking}.`,
+      at,
+    );
+  }
+  return !lacking;
 }
 
 /** What the cluster holds now wins over the file that it was founded with. */

@@ -2,6 +2,9 @@ import { unique } from '../../core/collections';
 import { errorAt, invalid } from '../../core/errors';
 import { someOf } from '../../core/wording';
 import { ClusterModel } from '../../model/cluster';
+import { isPatchFile } from '../../model/cluster-files';
+import { holdsConfig } from '../../model/read/file';
+import { extract } from '../../model/read/forms/extract';
 import { CONFIG_GROUPS, isConfig, KUBEADM_GROUP } from '../../model/read/kinds';
 import { SourceFile, SourceGroup } from '../../model/read/source';
 import { Document, Value } from '../../model/read/value';
@@ -32,7 +35,20 @@ export interface Input {
 }
 
 export function readInput(files: readonly SourceFile[], notes: Notes): Input {
-  const group = { folder: '', files };
+  const { embedded, unread } = extract(files);
+  if (embedded.filter((each) => !each.isMachine && each.files.some(foundsCluster)).length > 1) {
+    const remedy = 'Import one cluster at a time.';
+    throw errorAt(
+      someOf(files.map(({ path }) => path)),
+      `there are several clusters here. ${remedy}`,
+    );
+  }
+  unread.forEach(({ file, message }) => notes.add('not carried over', `${file}: ${message}`));
+  const inner = new Map(embedded.flatMap((each) => each.files).map((file) => [file.path, file]));
+  const all = [...files, ...[...inner.values()].filter(({ origin }) => origin)];
+  const version = embedded.find((each) => each.version)?.version;
+  const group = { folder: '', files: all, version, isLiteral: true };
+  noteInnerFiles(all, notes);
   const model = new ClusterModel(group);
   for (const { kind, at, message, remedy } of model.files.flatMap((file) => file.problems)) {
     if (kind === 'syntax' || kind === 'limit') {
@@ -42,7 +58,9 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
     notes.add('assumed', `${message} ${outcome}`, at);
   }
 
-  const documents = model.files.flatMap((file) => (file.role === 'patch' ? [] : file.documents));
+  const documents = model.files.flatMap(({ role, documents: own, source }) =>
+    role === 'patch' ? [] : own.filter((each) => isConfig(each) || !source.origin),
+  );
   const known = documents.filter(
     (each) => isConfig(each) && Object.hasOwn(API_VERSIONS, each.kind),
   );
@@ -60,10 +78,11 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
     );
   }
 
+  const holders = new Set(embedded.flatMap((each) => each.holders));
   const containers = configs.map(({ container }) => container);
   const used = new Set([...known, ...containers, ...nodeDocuments, daemonSet]);
   noteUnused(
-    documents.filter((each) => !used.has(each)),
+    documents.filter((each) => !used.has(each) && !holders.has(each)),
     notes,
   );
   return {
@@ -103,6 +122,26 @@ function requireKnownApi(config: Document): void {
       group === KUBEADM_GROUP ? ' "kubeadm config migrate" converts older files.' : '';
     const at = config.get('apiVersion');
     throw invalid(placeOf(config), 'apiVersion', at.text, `Use one of: ${allowed}.${migrate}`);
+  }
+}
+
+function foundsCluster({ origin }: SourceFile): boolean {
+  return (
+    origin?.generated?.some((each) => each.get('kind').raw === 'ClusterConfiguration') ?? false
+  );
+}
+
+/** Of what another tool gives a machine, only kubeadm's documents and patches are imported. */
+function noteInnerFiles(files: readonly SourceFile[], notes: Notes): void {
+  for (const { origin, path, text } of files) {
+    origin?.ignored?.forEach(({ at, message }) => notes.add('not carried over', message, at));
+    if (origin?.generated) {
+      const what =
+        'The machines, the commands and whatever else Cluster API or kind adds by itself.';
+      notes.add('not carried over', what);
+    } else if (origin && !isPatchFile(path) && !holdsConfig(text)) {
+      notes.add('not carried over', `The file ${origin.path}. Add it with a HostFile.`, origin.at);
+    }
   }
 }
 

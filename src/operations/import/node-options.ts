@@ -142,7 +142,14 @@ function patchesOf(
     .sort((a, b) => (posix.basename(a.path) < posix.basename(b.path) ? -1 : 1))
     .flatMap((file) => {
       const [, target, type] = PATCH_NAME.exec(posix.basename(file.path)) ?? [];
-      return (target ? readFile(file).documents : []).map(({ raw }) => ({
+      const documents = target ? readFile(file).documents : [];
+      const variable = documents
+        .flatMap(({ leaves }) => leaves)
+        .find(({ isVariable }) => isVariable);
+      if (variable) {
+        notes.add('not carried over', 'This patch has a template variable.', variable);
+      }
+      return (variable ? [] : documents).map(({ raw }) => ({
         target: target as KubeadmPatch['target'],
         type: type === 'strategic' ? undefined : (type as KubeadmPatch['type']),
         patch: secrets.hide(raw),

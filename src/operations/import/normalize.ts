@@ -30,6 +30,7 @@ export function normalizeToSchema(document: Document, schema: Schema, notes: Not
     const path = at.path;
     if (
       !schema.complete &&
+      !at.leaves.some(({ isUnknown }) => isUnknown) &&
       path.every((key) => typeof key === 'string' && /^[a-z]\w*$/.test(key))
     ) {
       const parent = path.slice(0, -1).reduce((data, key) => (data[key] ??= {}) as Data, newer);
@@ -39,6 +40,13 @@ export function normalizeToSchema(document: Document, schema: Schema, notes: Not
       notes.add('not carried over', `${document.kind} has no such field, so it has no effect.`, at);
     }
     return undefined;
+  };
+
+  const isFilledIn = (at: Value): boolean => {
+    if (at.isVariable) {
+      notes.add('not carried over', 'This is a template variable. Give its value in the app.', at);
+    }
+    return at.isUnknown;
   };
 
   const struct = (at: Value, { fields }: StructType): Data => {
@@ -55,7 +63,7 @@ export function normalizeToSchema(document: Document, schema: Schema, notes: Not
 
   const read = (at: Value, type: FieldType): unknown => {
     const { raw, key } = at;
-    if (!at.exists) {
+    if (!at.exists || isFilledIn(at)) {
       return undefined;
     }
     if (typeof type === 'string') {
@@ -87,6 +95,9 @@ export function normalizeToSchema(document: Document, schema: Schema, notes: Not
     }
     return extraArgs(at).all.flatMap(({ name, value, at: flag }) => {
       const given = typeof flag.key === 'number' ? flag.get('value') : flag;
+      if (isFilledIn(given)) {
+        return [];
+      }
       if (value === undefined && !given.isPlaceholder) {
         notes.add('not carried over', 'The value of a flag must be text.', flag);
         return [];

@@ -30,10 +30,11 @@ export function releaseOf(input: Input, asked: string | undefined, notes: Notes)
     const version = requireKubernetesVersion('import', 'the Kubernetes version', asked);
     return { version, minorIsKnown: true };
   }
-  const stated = input.configs
-    .filter(({ kind }) => kind === 'ClusterConfiguration')
-    .sort((a, b) => Number(isDump(b)) - Number(isDump(a)))[0]
-    ?.get('kubernetesVersion');
+  const stated =
+    input.configs
+      .filter(({ kind }) => kind === 'ClusterConfiguration')
+      .sort((a, b) => Number(isDump(b)) - Number(isDump(a)))[0]
+      ?.get('kubernetesVersion') ?? input.group.version;
   const full = /^v?(1\.\d+\.\d+\S*)$/.exec(stated?.string ?? '')?.[1];
   if (full && parseRelease(full)) {
     return supported(full, notes);

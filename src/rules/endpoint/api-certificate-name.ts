@@ -21,6 +21,11 @@ function isInCertificate(cluster: ClusterModel, host: string): boolean {
   return names.has(canonicalHost(host)) || names.has(canonicalHost(host).replace(/^[^.]+/, '*'));
 }
 
+function hasUnknownNames(cluster: ClusterModel): boolean {
+  const stated = [cluster.config('controlPlaneEndpoint'), cluster.config('apiServer', 'certSANs')];
+  return stated.flatMap(({ leaves }) => leaves).some(({ isUnknown }) => isUnknown);
+}
+
 export const API_CERTIFICATE_NAME: Rule = {
   id: 'api-certificate-name',
   severity: 'error',
@@ -35,9 +40,10 @@ export const API_CERTIFICATE_NAME: Rule = {
       // kubeadm adds each control plane's own name and address, which the input may not state.
       const isIp = parseIp(target.host) !== undefined;
       const knowsAll =
+        !hasUnknownNames(cluster) &&
         (cluster.init ?? cluster.record) !== undefined &&
         cluster.controlPlanes.every((node) => (isIp ? node.advertised : node.name));
-      if (knowsAll || isLoopback(target.host)) {
+      if (knowsAll || (isLoopback(target.host) && !hasUnknownNames(cluster))) {
         report(
           at,
           `${who} is ${target.host}, which is not the controlPlaneEndpoint, a control plane or among the certSANs.`,

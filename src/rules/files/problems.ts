@@ -1,8 +1,9 @@
 import { ClusterModel } from '../../model/cluster';
-import { ClusterFile } from '../../model/cluster-files';
+import { ClusterFile, isTemplate } from '../../model/cluster-files';
 import { isKubeadmConfig, mentionsConfig } from '../../model/read/kinds';
 import { ProblemKind } from '../../model/read/parse';
 import { Document } from '../../model/read/value';
+import { hasTemplateSyntax } from '../../model/read/variables';
 import { Rule } from '../rule';
 
 /** Whether the file is one to give to `kubeadm --config`, and not a dump of what a cluster stores. */
@@ -26,11 +27,23 @@ export function reportProblems(
   return (cluster, report) => {
     for (const file of cluster.files) {
       for (const problem of file.problems) {
-        if (problem.kind === kind && applies(file)) {
-          report(problem.at, problem.message, { remedy: problem.remedy });
-          if (kind === 'syntax' || kind === 'limit') {
-            cluster.unchecked.add(`What could not be read in ${file.source.path} was not checked.`);
-          }
+        if (problem.kind !== kind || !applies(file)) {
+          continue;
+        }
+        const { source } = file;
+        const name = source.origin?.path ?? source.path;
+        if (
+          kind === 'syntax' &&
+          !cluster.record &&
+          isTemplate(source) &&
+          hasTemplateSyntax(source.text)
+        ) {
+          cluster.unchecked.add(`A part of ${name} is not YAML until it is rendered.`);
+          continue;
+        }
+        report(problem.at, problem.message, { remedy: problem.remedy });
+        if (kind === 'syntax' || kind === 'limit') {
+          cluster.unchecked.add(`What could not be read in ${name} was not checked.`);
         }
       }
     }

@@ -2,6 +2,7 @@ import { addIfNew } from '../../core/collections';
 import { ClusterModel, derived } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
 import { etcdVersionOf } from '../../model/images';
+import { patchedPrograms } from '../../model/patched-pods';
 import { Program, PROGRAM_NAMES, ProgramName } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { etcdFeatureGatesOf, featureGatesOf, Gate, Table } from '../../upstream/tables';
@@ -77,7 +78,7 @@ export const gatesOf = derived((cluster): GateSetting[] => {
   const configs = new Set<Value | undefined>([undefined]);
   return [
     ...cluster.clusterConfigs.flatMap((config) => inConfig(config)),
-    ...cluster.programs.flatMap((owner) => [
+    ...patchedPrograms(cluster).flatMap((owner) => [
       ...(addIfNew(configs, owner.config) ? inConfig(owner.config!, owner) : []),
       ...owner.flags.items('feature-gates').map(({ item, at }) => {
         const [name, ...value] = item.replace(/^kube:/, '').split('=');

@@ -1,4 +1,5 @@
 import { didYouMean } from '../../core/suggest';
+import { patchedPrograms } from '../../model/patched-pods';
 import { admissionPluginsOf } from '../../upstream/tables';
 import { explainMissingName, reportPerVersion } from '../per-version';
 import { Rule } from '../rule';
@@ -11,7 +12,9 @@ export const UNKNOWN_ADMISSION_PLUGIN: Rule = {
   fix: 'Remove the plugin from the list.',
   check(cluster, report) {
     const lists = ['enable-admission-plugins', 'disable-admission-plugins', 'admission-control'];
-    for (const { flags } of cluster.programsNamed('kube-apiserver')) {
+    for (const { flags } of patchedPrograms(cluster).filter(
+      ({ name }) => name === 'kube-apiserver',
+    )) {
       for (const { item, at } of lists.flatMap((list) => flags.items(list))) {
         reportPerVersion(cluster, report, at, (minor) => {
           const table = admissionPluginsOf(minor);

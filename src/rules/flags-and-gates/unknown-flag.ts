@@ -2,11 +2,14 @@ import { didYouMean } from '../../core/suggest';
 import { ClusterModel } from '../../model/cluster';
 import { Flag } from '../../model/flags';
 import { etcdVersionOf } from '../../model/images';
+import { patchedPrograms } from '../../model/patched-pods';
 import { Program } from '../../model/program';
 import { etcdFlagsOf, flagsOf, Table } from '../../upstream/tables';
 import { explainMissingName, reportPerVersion, Verdict } from '../per-version';
 import { Report, Rule } from '../rule';
 import { KUBERNETES_PROGRAMS, LONG_GONE, minorsFor, Release, SUCCESSORS } from './gates';
+
+const WINDOWS_FLAGS = ['windows-priorityclass', 'windows-service'];
 
 function flagTable(
   cluster: ClusterModel,
@@ -49,6 +52,10 @@ function flagRemedy(
 function checkFlag(cluster: ClusterModel, report: Report, program: Program, flag: Flag): void {
   // Kubernetes programs read "_" in a flag's name as "-".
   const name = program.name === 'etcd' ? flag.name : flag.name.replaceAll('_', '-');
+  if (WINDOWS_FLAGS.includes(name) && /^kube(let|-proxy)$/.test(program.name) && !cluster.record) {
+    cluster.unchecked.add(`--${name} is a flag for Windows, which the tables do not cover.`);
+    return;
+  }
   const verdictFor = (minor: number): Verdict | undefined => {
     const release = flagTable(cluster, program, minor);
     if (!release) {
@@ -80,7 +87,7 @@ export const UNKNOWN_FLAG: Rule = {
   check(cluster, report) {
     // Thousands of kubelets have the same few flags.
     const knownToKubelet = new Set<string>();
-    for (const program of cluster.programs) {
+    for (const program of patchedPrograms(cluster)) {
       const known = program.name === 'kubelet' ? knownToKubelet : undefined;
       for (const flag of program.flags.all.filter(({ name }) => !known?.has(name))) {
         known?.add(flag.name);

@@ -15,12 +15,12 @@ function checkAddress(cluster: ClusterModel, report: Report, vip: Container): vo
     addresses.some(({ ip }) => ip.text === address),
   );
   const bindPort = cluster.controlPlanes[0]?.bindPort;
-  const port = Number(vip.envValue('port') ?? PORT.apiServer);
+  const port = Number(vip.env('port') ? vip.envValue('port') : PORT.apiServer);
   if (at && owner) {
     report(at, `kube-vip's address ${address} already belongs to ${owner.title}.`, {
       remedy: "Use a free address of the nodes' network.",
     });
-  } else if (at && cluster.clusterConfig && !endpoint) {
+  } else if (at && cluster.clusterConfig && !cluster.config('controlPlaneEndpoint').raw) {
     report(
       at,
       "There is no controlPlaneEndpoint, so nothing uses kube-vip's address and no certificate has it.",
@@ -45,7 +45,7 @@ function checkAddress(cluster: ClusterModel, report: Report, vip: Container): vo
       at,
       `kube-vip only moves the address, so the endpoint's port ${endpoint.port} must be the bindPort ${bindPort}.`,
     );
-  } else if (bindPort && port !== bindPort) {
+  } else if (bindPort && port && port !== bindPort) {
     report(
       vip.env('port') ?? vip.at,
       `kube-vip dials the API server on port ${port}, but its bindPort is ${bindPort}.`,

@@ -1,4 +1,5 @@
 import { hostPathOf } from '../../model/program';
+import { Container } from '../../model/workload';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { factsOf } from '../../upstream/minors';
 import { Rule } from '../rule';
@@ -27,8 +28,12 @@ export const KUBE_VIP_INIT: Rule = {
         );
       }
     }
+    // User data often has a command that changes the manifest for the time of init.
+    const isSwapped = (vip: Container): boolean =>
+      cluster.fileOf(vip.workload.document).source.origin !== undefined &&
+      cluster.sources.some(({ text }) => text.includes('super-admin.conf'));
     for (const vip of init && factsOf({ minor: cluster.minors.at(-1) ?? 0 }).superAdminKubeconfig
-      ? onFirst
+      ? onFirst.filter((each) => !isSwapped(each))
       : []) {
       const { mounts, workload } = vip;
       if (hostPathOf({ mounts }, DEFAULT_PATH.adminKubeconfig) === DEFAULT_PATH.adminKubeconfig) {

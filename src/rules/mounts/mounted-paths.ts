@@ -1,5 +1,6 @@
 import { derived } from '../../model/cluster';
 import { commaList } from '../../model/flags';
+import { hasUnsureMounts, patchedPrograms } from '../../model/patched-pods';
 import { patchesFor } from '../../model/patches';
 import { documentsOfFlag, Program } from '../../model/program';
 import { Value } from '../../model/read/value';
@@ -51,27 +52,26 @@ export function usesOf(program: Program): Use[] {
   return [...fromFlags, ...named].filter(isFile);
 }
 
-/** The programs in containers, unless a patch may give them more mounts. */
+/** The programs in containers whose mounts are known. */
 export const containedPrograms = derived((cluster): Program[] =>
-  cluster.programs.filter((program) => {
-    const isPatched = (): boolean =>
+  patchedPrograms(cluster).filter((program) => {
+    const isPatchedUnseen = (): boolean =>
+      program.startedBy === 'kubeadm' &&
       cluster.controlPlanes.some((node) => {
         const files = cluster.patchFilesOf(node);
         return (
-          !files || patchesFor(program.name, files).some(({ text }) => text.includes('volume'))
+          !files || patchesFor(program.name, files).some((file) => hasUnsureMounts(program, file))
         );
       });
-    if (
-      program.mounts &&
-      program.startedBy === 'kubeadm' &&
-      usesOf(program).length > 0 &&
-      isPatched()
-    ) {
-      cluster.unchecked.add(
-        `The mounts of ${program.name} were not checked: a patch may add some.`,
-      );
+    if (!program.mounts || usesOf(program).length === 0) {
       return false;
     }
-    return program.mounts !== undefined;
+    const hasVariable = program.mounts.some(({ at }) => at?.get('mountPath').isUnknown);
+    if (hasVariable || isPatchedUnseen()) {
+      const why = hasVariable ? 'one is a variable' : 'a patch may add some';
+      cluster.unchecked.add(`The mounts of ${program.name} were not checked: ${why}.`);
+      return false;
+    }
+    return true;
   }),
 );

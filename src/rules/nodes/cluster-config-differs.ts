@@ -20,7 +20,7 @@ export const CLUSTER_CONFIG_DIFFERS: Rule = {
     for (const other of others) {
       if (other.file !== first.file && !isDeepStrictEqual(first.raw, other.raw)) {
         const at = difference(first, other);
-        report(at, `${at.field} differs from the ClusterConfiguration in ${first.file}.`);
+        report(at, `${at.field} differs from the ClusterConfiguration in ${first.locate().file}.`);
       }
     }
   },

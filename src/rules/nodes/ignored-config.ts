@@ -29,10 +29,15 @@ export const IGNORED_CONFIG: Rule = {
   id: 'ignored-config',
   severity: 'warning',
   breaks:
-    "Settings are where kubeadm does not read them: a kubelet or kube-proxy document beside a Join, kube-proxy's while its phase is skipped, or patch files with no patches.directory.",
+    "Settings are where kubeadm does not read them: a kubelet or kube-proxy document beside a Join, kube-proxy's while its phase is skipped, patch files with no patches.directory, or a patch that kind applies to nothing.",
   fix: 'Put settings for one node in a kubeletconfiguration patch, and name its folder in patches.directory.',
   check(cluster, report) {
     cluster.files.forEach((file) => checkNeighbours(cluster, report, file));
+    for (const { at, message, remedy } of new Set(
+      cluster.files.flatMap(({ source }) => source.origin?.ignored ?? []),
+    )) {
+      report(at, message, { remedy });
+    }
     for (const { document, host, title } of cluster.nodes) {
       const at = document.get('patches', 'directory');
       if (

@@ -2,7 +2,6 @@ import { addIfNew } from '../../core/collections';
 import { ClusterModel } from '../../model/cluster';
 import { ContainerdConfig } from '../../model/containerd';
 import { Program } from '../../model/program';
-import { Value } from '../../model/read/value';
 import { settingsOf } from '../../model/settings';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { Rule } from '../rule';
@@ -43,7 +42,7 @@ export const RUNTIME_MISMATCH: Rule = {
       const text = driver?.text ?? 'systemd';
       if (setting?.boolean === (text !== 'systemd')) {
         report(
-          driver?.at ?? Value.atLine(file.path, setting.locate().line),
+          driver?.at ?? setting,
           `The kubelet's cgroupDriver is ${text}, but containerd has SystemdCgroup = ${setting.boolean}.`,
         );
       } else if (

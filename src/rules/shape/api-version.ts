@@ -10,6 +10,9 @@ import { Report, Rule } from '../rule';
 function checkApiVersion(cluster: ClusterModel, report: Report, config: Document): void {
   const { kind, group, version } = config;
   const at = config.get('apiVersion');
+  if (at.isUnknown || config.get('kind').isUnknown) {
+    return;
+  }
   const wanted = CONFIG_GROUPS.get(kind);
   if (!wanted) {
     // The kubelet's group has more kinds than the one that the rules know.
@@ -54,6 +57,9 @@ export const API_VERSION: Rule = {
   breaks: 'A document has a kind or apiVersion that this Kubernetes version does not read.',
   fix: 'Use v1beta3 up to 1.30 and v1beta4 from 1.31. `kubeadm config migrate` converts a file.',
   check(cluster, report) {
-    cluster.configs.forEach((config) => checkApiVersion(cluster, report, config));
+    // Cluster API and kind choose the version of what they write.
+    cluster.configs
+      .filter((config) => !cluster.fileOf(config).source.origin?.generated)
+      .forEach((config) => checkApiVersion(cluster, report, config));
   },
 };

@@ -60,6 +60,10 @@ export class CheckContext {
     return this.since(NEWEST_RELEASED_MINOR + 1) ? this.with({ severity: 'warning' }) : this;
   }
 
+  public onlyFrom(minor: number): CheckContext {
+    return this.with({ severity: 'warning' }, `${this.consequence} from 1.${minor} on`);
+  }
+
   /** The remedy reads "Use <allowed>." */
   public refuse(value: Value, allowed: string, hint: string = ''): void {
     const verb = value instanceof FlagValue && value.key === '' ? 'has' : 'is';
@@ -141,8 +145,13 @@ export function when(applies: (scope: CheckContext, value: Value) => unknown, ch
   };
 }
 
+/** Where the files state no version and may be for an older one, a failure is a warning. */
 export function since(minor: number, check: Check): Check {
-  return when((scope) => scope.since(minor), check);
+  return (value, scope) => {
+    if (!scope.before(minor)) {
+      check(value, scope.since(minor) ? scope : scope.onlyFrom(minor));
+    }
+  };
 }
 
 export function before(minor: number, check: Check): Check {

@@ -89,17 +89,29 @@ const EXTRA_ENVS = withConsequence(
   each(fields({ 'name!': VARIABLE_NAME })),
 );
 
+/** Files that every host has, and that people mount into the control plane. */
+const HOST_FILE = /^\/etc\/(localtime|timezone|hosts|resolv\.conf)$/;
+const FILE_AS_FOLDER: Check = (volume, scope) => {
+  const [path, type] = [volume.get('hostPath').string ?? '', volume.get('pathType')];
+  if (HOST_FILE.test(path) && type.string?.startsWith('Directory')) {
+    scope.fail(type, `${type.field} is ${type.string}, but ${path} is a file`, 'Use File.');
+  }
+};
+
 const COMPONENT = fields({
   extraEnvs: EXTRA_ENVS,
   extraVolumes: withConsequence(
     'the kubelet refuses the static pod',
     each(
-      fields({
-        'name!': DNS_LABEL,
-        'hostPath!': matching(VOLUME_PATH, 'an absolute path with no ".."'),
-        'mountPath!': NOT_EMPTY,
-        pathType: orEmpty(oneOf(...PATH_TYPES)),
-      }),
+      fields(
+        {
+          'name!': DNS_LABEL,
+          'hostPath!': matching(VOLUME_PATH, 'an absolute path with no ".."'),
+          'mountPath!': NOT_EMPTY,
+          pathType: orEmpty(oneOf(...PATH_TYPES)),
+        },
+        FILE_AS_FOLDER,
+      ),
     ),
   ),
 });

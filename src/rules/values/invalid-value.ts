@@ -1,6 +1,7 @@
 import { addIfNew, ownValue } from '../../core/collections';
 import { flagTypeOf } from '../../model/flag-types';
 import { FlagValue } from '../../model/flags';
+import { patchedPrograms } from '../../model/patched-pods';
 import { Program } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { Rule } from '../rule';
@@ -34,7 +35,7 @@ export const INVALID_VALUE: Rule = {
   check(cluster, report) {
     checkValues(cluster, report, 'values');
     const seen = new Set<Value | undefined>([undefined]);
-    for (const program of cluster.programs) {
+    for (const program of patchedPrograms(cluster)) {
       const scope = startupScope(cluster, report, program.name);
       checkFlagSyntax(program, scope);
       if (addIfNew(seen, program.config)) {

@@ -1,16 +1,42 @@
+import { posix } from 'node:path';
+import { ClusterModel } from '../../model/cluster';
 import { patchesFor } from '../../model/patches';
 import { documentsOf } from '../../model/read/file';
+import { lineIn } from '../../model/read/source';
 import { factsOf, PATCH_TARGETS } from '../../upstream/minors';
 import { reportPerVersion } from '../per-version';
-import { Rule } from '../rule';
+import { Report, Rule } from '../rule';
+
+function checkNames(cluster: ClusterModel, report: Report): void {
+  const files = new Set(cluster.nodes.flatMap((node) => cluster.patchFilesOf(node) ?? []));
+  for (const file of [...files].filter(({ path }) => /\.(ya?ml|json)$/.test(path))) {
+    if (!PATCH_TARGETS.some((target) => patchesFor(target, [file]).length > 0)) {
+      report(
+        lineIn(file, 1),
+        `kubeadm ignores the patch ${posix.basename(file.path)} for its name.`,
+        {
+          remedy:
+            'Begin the name with a target, such as kube-apiserver, and end it in .yaml or .json.',
+        },
+      );
+    }
+  }
+  const isUsed = cluster.nodes.some(({ patchesFolder }) => patchesFolder);
+  if (!isUsed && cluster.files.some(({ role, host }) => role === 'patch' && !host)) {
+    cluster.unchecked.add(
+      'The patches were not applied, since no node in the input names a patches.directory.',
+    );
+  }
+}
 
 export const IGNORED_PATCH: Rule = {
   id: 'ignored-patch',
   severity: 'warning',
   breaks:
-    "A patch is for a target that this kubeadm does not know, or for kubeadm's kube-proxy or CoreDNS where that is skipped. It has no effect.",
+    "A patch is for a target that this kubeadm does not know, ends in .yml, or for kubeadm's kube-proxy or CoreDNS where that is skipped. It has no effect.",
   fix: 'Remove the patch. corednsdeployment needs 1.31, and kubeproxydaemonset 1.37.',
   check(cluster, report) {
+    checkNames(cluster, report);
     const hasNoProxy =
       cluster.init?.skips('addon/kube-proxy') || cluster.config('proxy', 'disabled').raw === true;
     for (const node of cluster.nodes.filter(({ isControlPlane }) => isControlPlane)) {

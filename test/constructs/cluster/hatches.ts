@@ -95,8 +95,8 @@ const SECTIONS: Record<string, [string, (section: object) => object]> = {
 /** Flags of one of kubeadm's static pods. */
 export function inStaticPod(target: string, flags: Record<string, string>): Hatches {
   const [option, section] = SECTIONS[target];
-  const command = [target, ...appendFlags(flags).map(({ value }) => value)];
-  const strategic = { spec: { containers: [{ name: target, command }] } };
+  const args = appendFlags(flags).map(({ value }) => value);
+  const strategic = { spec: { containers: [{ name: target, args }] } };
   return [
     [`${option}.extraArgs`, { props: { [option]: { extraArgs: flags } } }],
     ...inClusterConfiguration(section({ extraArgs: argList(flags) })),

@@ -41,10 +41,14 @@ test.each<[string, Change, string, string]>([
   ['kube-proxy', { nodePortAddresses: ['primary'] }, '1.31.4', '1.30.3'],
   [
     'kube-controller-manager',
-    '--controllers=bootstrapsigner,selinux-warning-controller',
+    '--controllers=*,bootstrapsigner,selinux-warning-controller',
     '1.32.3',
     '1.31.4',
   ],
+  ['kubelet', { enforceNodeAllocatable: ['pods', 'pods'] }, '1.30.3', '1.31.4'],
+  ['kubelet', { cgroupsPerQOS: false, enforceNodeAllocatable: ['none'] }, '1.31.4', '1.30.3'],
+  ['kube-proxy', { portRange: '9-1' }, '1.31.4', '1.30.3'],
+  ['kube-proxy', { mode: 'ipvs', iptables: { minSyncPeriod: '1m' } }, '1.31.4', '1.30.3'],
   ['kube-scheduler', '--show-hidden-metrics-for-version=1.32', '1.33.4', '1.34.3'],
 ])('%s takes %j on %s and not on %s', (program, change, takes, refuses) => {
   expect(findings(program, change, takes).map(summary)).toEqual([]);

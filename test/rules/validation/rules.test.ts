@@ -273,11 +273,7 @@ testRules({
   },
   'unusable-value': {
     fails: [
-      [
-        [discovery({ caCertHashes: ['sha256:<hash>'] })],
-        /caCertHashes\[0\].*cannot join/,
-        'unfilled-variable',
-      ],
+      [[discovery({ caCertHashes: ['sha256:abc'] })], /caCertHashes\[0\].*cannot join/],
       [
         [cluster({ controllerManager: { extraArgs: args({ controllers: '*' }) } }), join()],
         /^error .*lacks bootstrapsigner/,
@@ -303,7 +299,7 @@ testRules({
       ],
       [[init({ skipPhases: ['addons/kube-proxy'] })], /Did you mean addon\/kube-proxy/],
       [[init({ nodeRegistration: { taints: [{ key: 'a', effect: 'NoScheduling' }] } })], /effect/],
-      [[init({ nodeRegistration: { ignorePreflightErrors: ['all', 'Swap'] } })], /"all" beside/],
+      [[init({ nodeRegistration: { ignorePreflightErrors: ['all', 'Mem'] } })], /"all" beside/],
       [
         [
           cluster({
@@ -361,7 +357,7 @@ testRules({
           init({ patches: { directory: '/patches' } }),
           apiServer({ 'anonymous-auth': 'false' }),
         ],
-        'patches/kube-apiserver+merge.yaml': [
+        'patches/kube-apiserver+strategic.yaml': [
           { spec: { containers: [{ name: 'kube-apiserver', livenessProbe: null }] } },
         ],
       },

@@ -1,3 +1,4 @@
+import { Flag } from '../../../model/flags';
 import { SettingConstraints } from '../constraints';
 import { checkServer } from './shared';
 
@@ -52,8 +53,34 @@ export function checkRuntimeCombinations(settings: SettingConstraints): void {
     }
   }
 
+  checkTokens(settings);
   settings.together('kubelet-client-certificate', 'kubelet-client-key');
   settings.together('proxy-client-cert-file', 'proxy-client-key-file');
+}
+
+function checkTokens(settings: SettingConstraints): void {
+  const name = 'disable-admission-plugins';
+  if (settings.list(name).includes('ServiceAccount')) {
+    const consequence = 'pods get no token, and kube-proxy and CoreDNS cannot reach the API';
+    settings.breaks(name, 'has ServiceAccount', consequence, 'Remove it from the list.', 'warning');
+  }
+  const { flags, startedBy } = settings.program;
+  const keys = flags.all.filter((flag) => flag.name === 'service-account-key-file');
+  const isOwn = ({ value }: Flag): boolean => value === undefined || /\/sa\.(pub|key)$/.test(value);
+  // A flag that a patch adds comes after kubeadm's, and replaces nothing.
+  const replaces = keys.some(({ at }) => at.path.includes('extraArgs'));
+  const hasSigner = ['key-file', 'endpoint'].some((end) =>
+    flags.has(`service-account-signing-${end}`),
+  );
+  if (startedBy === 'kubeadm' && replaces && !hasSigner && !keys.some(isOwn)) {
+    settings.breaks(
+      'service-account-key-file',
+      "replaces kubeadm's sa.pub while sa.key still signs",
+      "every pod's token is refused unless the file holds that key too",
+      'Give the flag a second time, with sa.pub.',
+      'warning',
+    );
+  }
 }
 
 function checkAuthentication(settings: SettingConstraints): void {

@@ -1,6 +1,6 @@
 import { FlagValue } from '../../../model/flags';
 import { Check, each, oneOf, orEmpty, since, withConsequence } from '../check';
-import { StartupChecks } from '../constraints';
+import { SettingConstraints, StartupChecks } from '../constraints';
 import { duration, integer, NOT_EMPTY, PERIOD, POSITIVE } from '../formats';
 import {
   breaksTokenJoins,
@@ -57,6 +57,32 @@ const CONTROLLER: Check = (item, scope) => {
 const SIGNERS = ['kube-apiserver-client', 'kubelet-client', 'kubelet-serving', 'legacy-unknown'];
 const EXITS_AS_LEADER = 'the controller-manager exits once it has become the leader';
 
+/** By their short and their full name, with what fails without each. */
+const VITAL_CONTROLLERS = [
+  [
+    'csrapproving',
+    'certificatesigningrequest-approving',
+    "a joining kubelet's request is never approved",
+  ],
+  ['csrsigning', 'certificatesigningrequest-signing', 'a joining kubelet gets no certificate'],
+  ['serviceaccount', 'serviceaccount', 'no pod can be created in a new namespace'],
+  ['root-ca-cert-publisher', 'root-ca-certificate-publisher', "no pod's token can be mounted"],
+  ['daemonset', 'daemonset', 'kube-proxy and the CNI get no pods'],
+];
+
+function checkVitalControllers(settings: SettingConstraints): void {
+  const list = settings.text('controllers') ? settings.list('controllers') : ['*'];
+  for (const [short, full, consequence] of VITAL_CONTROLLERS) {
+    const has = (sign: string): boolean =>
+      list.includes(sign + short) || list.includes(`${sign}${full}-controller`);
+    if (has('-') || !(list.includes('*') || has(''))) {
+      const remedy =
+        'Begin the list with *, and leave that controller on unless another does its work.';
+      return settings.breaks('controllers', `leaves ${short} off`, consequence, remedy, 'warning');
+    }
+  }
+}
+
 export const CONTROLLER_MANAGER: StartupChecks = {
   syntax: LOGGING_SYNTAX,
   values: {
@@ -109,6 +135,7 @@ export const CONTROLLER_MANAGER: StartupChecks = {
   },
   isInactive: isLeaderSettingInactive,
   runtimeCombinations(settings) {
+    checkVitalControllers(settings);
     // The signer is off by default, so "*" does not include it.
     if (
       settings.text('controllers') &&

@@ -1,6 +1,6 @@
 import { parseIp } from '../../../core/address';
 import { parseDuration, parseUrl, Url } from '../../../upstream/go';
-import { Check, each, format, oneOf, orEmpty, withConsequence } from '../check';
+import { all, Check, each, format, oneOf, orEmpty, withConsequence } from '../check';
 import { SettingConstraints, StartupChecks } from '../constraints';
 import { integer, matching, PERIOD, POSITIVE } from '../formats';
 import { checkHttp2Suites, CIPHER_SUITE } from './shared';
@@ -55,6 +55,9 @@ const ORIGINS = format(
 );
 const TLS_VERSION = oneOf('', 'TLS1.2', 'TLS1.3');
 
+/** No shell stands between a pod and its command, and etcd splits a list at commas alone. */
+const UNQUOTED = matching(/^[^"]*$/, 'names without quotes');
+
 const ROTATION: Check = format('a JSON object, such as {"maxsize": 100}', (text) => {
   try {
     return typeof JSON.parse(text) === 'object';
@@ -93,7 +96,7 @@ export const ETCD: StartupChecks = {
         (text) => /^\+?\d+$/.test(text) || parseDuration(text) !== undefined,
       ),
     ),
-    'cipher-suites': each(CIPHER_SUITE),
+    'cipher-suites': all(each(CIPHER_SUITE), UNQUOTED),
     'compact-hash-check-time': PERIOD,
     'election-timeout': integer(1, 50_000),
     'experimental-compact-hash-check-time': PERIOD,

@@ -1,8 +1,9 @@
 import { addIfNew, ownValue } from '../../../core/collections';
 import { ClusterModel } from '../../../model/cluster';
+import { patchedPrograms } from '../../../model/patched-pods';
 import { ProgramName } from '../../../model/program';
 import { Value } from '../../../model/read/value';
-import { allSettings } from '../../../model/settings';
+import { settingsOf } from '../../../model/settings';
 import { Report } from '../../rule';
 import { CheckContext } from '../check';
 import { SettingConstraints, StartupChecks } from '../constraints';
@@ -46,8 +47,8 @@ export function checkValues(
   table: 'values' | 'runtimeChecks',
 ): void {
   const seen = new Set<Value | undefined>();
-  for (const settings of allSettings(cluster)) {
-    const { program } = settings;
+  for (const program of patchedPrograms(cluster)) {
+    const settings = settingsOf(cluster, program);
     const checks = CHECKS[program.name];
     const scope = startupScope(cluster, report, program.name);
     for (const [name, value] of settings.given(addIfNew(seen, program.config))) {
@@ -66,7 +67,7 @@ export function checkConstraints(
 ): void {
   // Most kubelets are alike. Those with a conflict are each reported, and the others skipped.
   const sound = new Map<Value | undefined, Set<string>>();
-  for (const program of cluster.programs) {
+  for (const program of patchedPrograms(cluster)) {
     const shared = program.flags.all.filter(({ name }) => !PER_NODE.has(name));
     const signature = [
       program.name,

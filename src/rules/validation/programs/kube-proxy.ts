@@ -3,6 +3,7 @@ import { ProgramSettings } from '../../../model/settings';
 import { all, before, each, format, oneOf, orEmpty, since, when, withConsequence } from '../check';
 import { StartupChecks } from '../constraints';
 import { CIDR, COUNT, DELAY, integer, IP, IP_AND_PORT, isCidr, isIp, PERIOD } from '../formats';
+import { portRangeOf } from './api-server-combinations';
 import {
   checkLogging,
   CONTENT_TYPE,
@@ -97,6 +98,7 @@ export const KUBE_PROXY: StartupChecks = {
     'nftables.syncPeriod': PERIOD,
     nodePortAddresses: NODE_PORT_ADDRESSES,
     oomScoreAdj: integer(-1000, 1000),
+    portRange: before(31, orEmpty(format('a range such as 300-2000', portRangeOf))),
     showHiddenMetricsForVersion: HIDDEN_METRICS_VERSION,
   },
   runtimeChecks: {
@@ -124,11 +126,14 @@ export const KUBE_PROXY: StartupChecks = {
   },
 };
 
-/** Only the section of the mode in use counts, and the iptables one's mark bit. */
+/** Only the section of the mode in use counts, and the iptables one's mark bit or, until 1.30, all of it. */
 function isInactive(name: string, settings: ProgramSettings): boolean {
   const [section] = name.split('.');
   if (name === 'clusterCIDR') {
     return !['ClusterCIDR', '', undefined].includes(settings.text('detectLocalMode'));
+  }
+  if (section === 'iptables' && (settings.cluster.version?.minor ?? Infinity) < 31) {
+    return false;
   }
   const mode = settings.text('mode') || 'iptables';
   return (

@@ -22,6 +22,7 @@ export function checkCombinations(settings: SettingConstraints): void {
 
 export function checkRuntimeCombinations(settings: SettingConstraints): void {
   checkHost(settings);
+  checkFirstPods(settings);
   checkHttp2Suites(settings, 'tlsCipherSuites', 'tlsMinVersion');
   if (!settings.has('serverTLSBootstrap')) {
     settings.together('tlsCertFile', 'tlsPrivateKeyFile');
@@ -48,6 +49,31 @@ function checkGates(settings: SettingConstraints): void {
   settings.needsGate('RotateKubeletServerCertificate', 'serverTLSBootstrap');
   if (settings.number('cpuCFSQuotaPeriod') !== 0.1) {
     settings.needsGate('CustomCPUCFSQuotaPeriod', 'cpuCFSQuotaPeriod');
+  }
+}
+
+/** On a control plane: four static pods, kube-proxy, a CNI and two of CoreDNS. */
+const SYSTEM_PODS = 8;
+
+const NEEDED_ON = {
+  'authentication.webhook.enabled':
+    'the kubelet turns away metrics-server and whatever else has a token',
+  enableDebuggingHandlers: 'logs, exec and port-forward fail',
+  enableServer: 'logs, exec and metrics fail',
+};
+
+function checkFirstPods(settings: SettingConstraints): void {
+  const { node, startedBy } = settings.program;
+  const limit = settings.number('maxPods') ?? 0;
+  if (node?.isInit && limit > 0 && limit < SYSTEM_PODS) {
+    const consequence = `the first node has no room for the ${SYSTEM_PODS} pods that a cluster starts with`;
+    settings.breaks('maxPods', `is ${limit}`, consequence, 'Raise it.', 'warning');
+  }
+  // A kubelet that only runs static pods, as on an etcd host, serves nobody.
+  for (const [name, consequence] of startedBy === 'kubeadm' ? Object.entries(NEEDED_ON) : []) {
+    if (goBoolean(settings.text(name)) === false) {
+      settings.breaks(name, 'is false', consequence, 'Leave it out.', 'warning');
+    }
   }
 }
 

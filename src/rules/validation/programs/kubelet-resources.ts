@@ -89,7 +89,7 @@ export const RESERVED_MEMORY_FLAG = orEmpty(
 export const RESOURCE_VALUES: Record<string, Check> = {
   cpuManagerPolicy: oneOf('none', 'static'),
   cpuManagerPolicyOptions: pairs(CPU_OPTION, BOOLEAN_TEXT),
-  enforceNodeAllocatable: all(each(ENFORCEMENT), since(32, distinct())),
+  enforceNodeAllocatable: all(each(ENFORCEMENT), since(31, distinct())),
   evictionHard: THRESHOLDS,
   evictionMinimumReclaim: pairs(SIGNAL, RECLAIM),
   evictionSoft: THRESHOLDS,
@@ -169,18 +169,38 @@ function checkEnforcement(settings: SettingConstraints): void {
         `${label} has ${[...kinds]} without ${cgroup}`,
         `Set ${cgroup} to a cgroup that exists, such as /${owner}.slice.`,
       );
+    } else if (kinds.size === 1 && isUnitUnderSystemd(settings, cgroup)) {
+      settings.conflict(
+        [cgroup],
+        `${settings.label(cgroup)} names a unit, which the systemd driver takes for a slice that does not exist`,
+        `Name a slice, such as /${owner}.slice, and run the unit in it.`,
+      );
     }
   }
+  // Until 1.30 even "none" counts as an enforcement.
+  const isBeforeNone = settings.scope.before(31);
   if (enforced.includes('none') && enforced.length > 1) {
     settings.conflict([name], `${label} has none beside other items`, 'Use none alone.');
-  } else if (!settings.has('cgroupsPerQOS') && enforced.some((item) => item !== 'none')) {
+  } else if (
+    !settings.has('cgroupsPerQOS') &&
+    enforced.some((item) => item !== 'none' || isBeforeNone)
+  ) {
     const problem = `${settings.label('cgroupsPerQOS')} is false, while ${label} comes to ${enforced.join(',')}`;
     settings.conflict(
       ['cgroupsPerQOS', name],
       problem,
-      `Set ${name} to [none], or leave cgroupsPerQOS on.`,
+      isBeforeNone
+        ? 'Give the kubelet an empty --enforce-node-allocatable, or leave cgroupsPerQOS on.'
+        : `Set ${name} to [none], or leave cgroupsPerQOS on.`,
     );
   }
+}
+
+/** The driver puts ".slice" after the last part of the path. */
+function isUnitUnderSystemd(settings: SettingConstraints, cgroup: string): boolean {
+  const byDefault = settings.program.startedBy === 'kubeadm' ? 'systemd' : 'cgroupfs';
+  const driver = settings.get('cgroupDriver') ? settings.text('cgroupDriver') : byDefault;
+  return driver === 'systemd' && /\.(service|scope)\/?$/.test(settings.text(cgroup) ?? '');
 }
 
 function checkCpuManager(settings: SettingConstraints): void {

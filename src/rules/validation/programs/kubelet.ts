@@ -195,6 +195,11 @@ export const KUBELET: StartupChecks = {
     ),
     clusterDNS: withConsequence('pods are not given that DNS server', each(IP)),
     contentType: withConsequence('its requests to the API server fail', CONTENT_TYPE),
+    resolvConf: withConsequence(
+      'CoreDNS forwards to itself and exits',
+      format('/run/systemd/resolve/resolv.conf', (text) => !text.endsWith('/stub-resolv.conf')),
+      'warning',
+    ),
     'hostname-override': withConsequence(
       'the API server refuses the node',
       all(

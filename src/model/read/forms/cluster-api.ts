@@ -1,0 +1,192 @@
+// Follows the references between Cluster API's objects, to find those that make up each cluster.
+import { posix } from 'node:path';
+import { getOrAdd, groupBy } from '../../../core/collections';
+import { releaseAt } from '../../release';
+import { Document, Value } from '../value';
+import { controlPlaneFiles, specOf, workerFiles } from './cluster-api-documents';
+import { Extract, Form, Reading } from './form';
+
+const GROUP = /^((controlplane|bootstrap)\.)?cluster\.x-k8s\.io$/;
+const KUBEADM_KIND = /^Kubeadm(ControlPlane|Config)(Template)?$/;
+const MACHINE_KIND = /^Machine(Deployment|Pool|Set)?$/;
+
+interface Worker {
+  readonly config: Document;
+  readonly version?: Value;
+}
+
+export const CLUSTER_API: Form = {
+  hint: /cluster\.x-k8s\.io\//,
+  extract(documents, reading) {
+    const objects = documents.filter(({ group }) => GROUP.test(group));
+    const isReadable = ({ version }: Document): boolean => /^v1beta[12]$/.test(version);
+    objects
+      .filter((object) => KUBEADM_KIND.test(object.kind) && !isReadable(object))
+      .forEach((old) =>
+        reading.skip(old, `This ${old.kind} was not read: it is neither v1beta1 nor v1beta2.`),
+      );
+    return new Objects(objects.filter(isReadable), reading).extracts();
+  },
+};
+
+class Objects {
+  private readonly byName: Map<string, Document[]>;
+  private readonly claimed = new Set<Document>();
+  /** By their Cluster, which is absent when the input lacks it. */
+  private readonly workers = new Map<Document | undefined, Worker[]>();
+
+  constructor(
+    private readonly all: readonly Document[],
+    private readonly reading: Reading,
+  ) {
+    this.byName = groupBy(all, ({ kind, name }) => `${kind} ${name}`);
+    for (const machines of all.filter(({ kind }) => MACHINE_KIND.test(kind))) {
+      const spec = machines.get(
+        'spec',
+        ...(machines.kind === 'Machine' ? [] : ['template', 'spec']),
+      );
+      const cluster = this.find('Cluster', machines.get('spec', 'clusterName').string, machines);
+      const config = this.follow(spec.get('bootstrap', 'configRef'), machines);
+      if (config) {
+        getOrAdd(this.workers, cluster, () => []).push({ config, version: spec.get('version') });
+      }
+    }
+  }
+
+  public extracts(): Extract[] {
+    const clusters = this.all.filter(({ kind }) => kind === 'Cluster');
+    const claimed = [
+      ...clusters.flatMap((cluster) => this.ofCluster(cluster)),
+      ...this.together(undefined, undefined, this.workers.get(undefined) ?? []),
+    ];
+    const ofUnusedClasses = this.all
+      .filter((object) => object.kind === 'ClusterClass' && !this.claimed.has(object))
+      .flatMap((blueprint) => this.ofClass(blueprint, undefined));
+    const others = this.all
+      .filter((object) => KUBEADM_KIND.test(object.kind) && !this.claimed.has(object))
+      .flatMap((config) =>
+        founds(config)
+          ? this.together(undefined, config, [])
+          : this.together(undefined, undefined, [{ config }]),
+      );
+    return [...claimed, ...ofUnusedClasses, ...others];
+  }
+
+  private ofCluster(cluster: Document): Extract[] {
+    const topology = cluster.get('spec', 'topology');
+    if (!topology.exists) {
+      const workers = this.workers.get(cluster) ?? [];
+      // Without a control plane object, one Machine's own config founds the cluster.
+      const controlPlane =
+        this.follow(cluster.get('spec', 'controlPlaneRef'), cluster) ??
+        workers.find(({ config }) => founds(config))?.config;
+      const others = workers.filter(({ config }) => config !== controlPlane);
+      return this.together(cluster, controlPlane, others);
+    }
+    const name = topology.get('class').string ?? topology.get('classRef', 'name').string;
+    const blueprint = this.find('ClusterClass', name, cluster);
+    if (!blueprint) {
+      this.reading.skip(topology, "This Cluster's ClusterClass is not in the input.");
+      return this.together(cluster, undefined, this.workers.get(cluster) ?? []);
+    }
+    return this.ofClass(blueprint, cluster);
+  }
+
+  private ofClass(blueprint: Document, cluster: Document | undefined): Extract[] {
+    this.claimed.add(blueprint);
+    const spec = blueprint.get('spec');
+    if (spec.get('patches').exists) {
+      this.reading.skip(spec.get('patches'), "The ClusterClass's patches were not applied.");
+    }
+    const templateOf = (owner: Value): Document | undefined =>
+      this.follow(owner.get(blueprint.version === 'v1beta1' ? 'ref' : 'templateRef'), blueprint);
+    const workers = ['machineDeployments', 'machinePools']
+      .flatMap((key) => spec.get('workers', key).items)
+      .map((each) => (blueprint.version === 'v1beta1' ? each.get('template') : each))
+      .flatMap((each) => templateOf(each.get('bootstrap')) ?? [])
+      .map((config) => ({ config, version: cluster?.get('spec', 'topology', 'version') }));
+    return this.together(cluster, templateOf(spec.get('controlPlane')), workers);
+  }
+
+  /** Workers of another minor than the control plane's are judged apart, by their own. */
+  private together(
+    cluster: Document | undefined,
+    controlPlane: Document | undefined,
+    workers: readonly Worker[],
+  ): Extract[] {
+    const version = [
+      controlPlane?.get('spec', 'version'),
+      cluster?.get('spec', 'topology', 'version'),
+      this.workers.get(cluster)?.find(({ config }) => config === controlPlane)?.version,
+    ].find((value) => value?.exists);
+    const minor = releaseAt(version)?.minor;
+    const isApart = (worker: Worker): boolean =>
+      !controlPlane || (releaseAt(worker.version)?.minor ?? minor) !== minor;
+    const extracts = workers.filter(isApart).map((worker): Extract => ({
+      holders: [worker.config],
+      files: workerFiles(worker.config, this.reading),
+      version: worker.version,
+    }));
+    workers.forEach(({ config }) => this.claimed.add(config));
+    for (const { config } of workers.filter(isApart)) {
+      const why = controlPlane
+        ? 'Its machines run another minor'
+        : 'No control plane is known for it';
+      this.reading.skip(config, `${why}, so this ${config.kind} was checked alone.`);
+    }
+    if (!controlPlane) {
+      return extracts;
+    }
+    this.claimed.add(controlPlane);
+    if (!cluster) {
+      const message = 'No Cluster in the input refers to this object, so its ranges are not known.';
+      this.reading.skip(controlPlane, message);
+    }
+    const configs = [
+      ...new Set(workers.filter((each) => !isApart(each)).map(({ config }) => config)),
+    ];
+    const files = [
+      ...controlPlaneFiles(controlPlane, cluster, version, this.reading),
+      ...configs.flatMap((config) => workerFiles(config, this.reading)),
+    ];
+    return [
+      { holders: [controlPlane, ...configs, ...(cluster ? [cluster] : [])], files },
+      ...extracts,
+    ];
+  }
+
+  /** The kubeadm object that a reference names. */
+  private follow(reference: Value, from: Document): Document | undefined {
+    const kind = reference.get('kind').string ?? '';
+    if (!KUBEADM_KIND.test(kind)) {
+      return undefined;
+    }
+    const object = this.find(kind, reference.get('name').string, from);
+    if (!object) {
+      this.reading.skip(reference, `The ${kind} that this names is missing, or there are several.`);
+    }
+    return object;
+  }
+
+  /** The flavours of a template all use the same names, so the nearest object is meant. */
+  private find(kind: string, name: string | undefined, from: Document): Document | undefined {
+    const named = (this.byName.get(`${kind} ${name}`) ?? []).filter(
+      ({ namespace }) =>
+        kind === 'ClusterClass' || !namespace || !from.namespace || namespace === from.namespace,
+    );
+    const nearest = [
+      named.filter(({ file }) => file === from.file),
+      named.filter(({ file }) => posix.dirname(file) === posix.dirname(from.file)),
+      named,
+    ].find((candidates) => candidates.length > 0);
+    return nearest?.length === 1 ? nearest[0] : undefined;
+  }
+}
+
+function founds(config: Document): boolean {
+  const isOwnInit =
+    config.kind === 'KubeadmConfig' &&
+    specOf(config).get('initConfiguration').exists &&
+    !config.get('metadata', 'ownerReferences').exists;
+  return config.kind.startsWith('KubeadmControlPlane') || isOwnInit;
+}

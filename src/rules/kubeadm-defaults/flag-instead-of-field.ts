@@ -1,0 +1,94 @@
+import { ClusterModel } from '../../model/cluster';
+import { commaList, Flag } from '../../model/flags';
+import { ProgramName } from '../../model/program';
+import { isLoopback, isWildcard, parseHttpUrl } from '../../model/urls';
+import { Report, Rule } from '../rule';
+
+/** A flag that is given, and what its field would have told kubeadm too. */
+type StandIn = [flag: Flag | undefined | false, field: string, consequence: string];
+
+function ofControlPlane(cluster: ClusterModel): StandIn[] {
+  const flag = (program: ProgramName, name: string): Flag | undefined =>
+    cluster
+      .programsNamed(program)
+      .find(({ startedBy }) => startedBy === 'kubeadm')
+      ?.flags.get(name);
+  const { controlPlanes, hasStackedEtcd } = cluster;
+  const address = flag('kube-apiserver', 'advertise-address');
+  const servers = flag('kube-apiserver', 'etcd-servers');
+  const own = controlPlanes.flatMap(({ addresses }) => addresses.map(({ ip }) => ip.text));
+  const isElsewhere = (url: string): boolean => {
+    const host = parseHttpUrl(url)?.host;
+    return host !== undefined && !isLoopback(host) && !own.includes(host);
+  };
+  const isStored = cluster.clusterConfig?.container !== undefined;
+  return [
+    [
+      !isStored &&
+        !isWildcard(address?.value ?? '') &&
+        !controlPlanes.some(({ apiEndpoint }) => apiEndpoint.get('advertiseAddress').raw) &&
+        address,
+      'localAPIEndpoint.advertiseAddress',
+      "etcd, the probes and the certificates get the default route's address",
+    ],
+    [
+      !isStored &&
+        controlPlanes.length === 0 &&
+        flag('kube-apiserver', 'secure-port')?.value !== '6443' &&
+        flag('kube-apiserver', 'secure-port'),
+      'localAPIEndpoint.bindPort',
+      'the probes and the kubeconfigs get port 6443',
+    ],
+    [
+      hasStackedEtcd && own.length > 0 && commaList(servers?.value).every(isElsewhere) && servers,
+      'etcd.external',
+      'kubeadm still runs an etcd of its own, and mounts no certificates for the other',
+    ],
+    [
+      !cluster.config('networking', 'podSubnet').raw &&
+        flag('kube-controller-manager', 'cluster-cidr'),
+      'networking.podSubnet',
+      "kubeadm's kube-proxy, and a CNI that reads kubeadm's configuration, get no pod range",
+    ],
+  ];
+}
+
+function ofNodes(cluster: ClusterModel): StandIn[] {
+  return cluster.nodes.flatMap(({ kubeletFlags, registration }): StandIn[] => [
+    [
+      !registration.get('name').raw && kubeletFlags.get('hostname-override'),
+      'nodeRegistration.name',
+      "the kubelet's certificate gets the machine's host name, and the API server refuses any other",
+    ],
+    [
+      !registration.get('criSocket').raw && kubeletFlags.get('container-runtime-endpoint'),
+      'nodeRegistration.criSocket',
+      'kubeadm checks, and pulls images into, whichever runtime it finds',
+    ],
+  ]);
+}
+
+function reportStandIn(report: Report, [flag, field, consequence]: StandIn): void {
+  if (flag && flag.value) {
+    report(
+      flag.at,
+      `--${flag.name} is given, but these files do not set ${field}. Without it ${consequence}.`,
+      {
+        remedy: `Set ${field}, and remove the flag.`,
+      },
+    );
+  }
+}
+
+export const FLAG_INSTEAD_OF_FIELD: Rule = {
+  id: 'flag-instead-of-field',
+  severity: 'warning',
+  breaks:
+    'A flag stands in for a field of kubeadm. The flag reaches one program, while certificates, probes and the other programs are made from the field, and keep its default.',
+  fix: 'Set the field that the finding names, and remove the flag.',
+  check(cluster, report) {
+    [...ofControlPlane(cluster), ...ofNodes(cluster)].forEach((each) =>
+      reportStandIn(report, each),
+    );
+  },
+};

@@ -61,6 +61,7 @@ const CASES: { [Name in keyof HostOptions]-?: HostOptions[Name][] } = {
   configureContainerd: [false, true, true],
   configureKernel: [false, true, true],
   cloudInit: [false, true, true],
+  cloudConfig: [{ locale: 'C' }, { timezone: 'Etc/UTC' }, { locale: 'C', timezone: 'Etc/UTC' }],
   userDataLimit: [60_000, 50_000, 50_000],
   kubeVipInterface: ['eth0', 'bond0', 'bond0'],
   os: ['debian', 'rhel', 'rhel'],

@@ -122,7 +122,10 @@ const variantsOf = derived((cluster): Map<Program, PatchedPod[]> => {
     }
     const pods = [...byPatches.values()].map((nodes) => {
       const hosts = unique(nodes.flatMap(({ host }) => host ?? []));
-      return patchPod({ ...program, hosts }, patchesOn(cluster, nodes[0], program));
+      return patchPod(
+        { ...program, hosts, patchedOn: nodes },
+        patchesOn(cluster, nodes[0], program),
+      );
     });
     variants.set(program, pods);
   }

@@ -36,6 +36,8 @@ export interface Program {
   readonly hosts: HostFolder[];
   readonly node?: Node;
   readonly container?: Container;
+  /** For one of kubeadm's pods after patches: the control planes that have those patches. */
+  readonly patchedOn?: Node[];
 }
 
 /** Where the ClusterConfiguration keeps each static pod's settings. */

@@ -148,6 +148,7 @@ describe('what a patch adds is judged where the patch has it', () => {
 
   test.each([
     ['--insecure-port=0', 'unknown-flag'],
+    ['--anonymous-auth=false', 'failing-probe'],
     ['--event-ttl=1d', 'invalid-value'],
     ['--feature-gates=TTLAfterFinished=true', 'unknown-feature-gate'],
     ['--audit-policy-file=/etc/audit/policy.yaml', 'file-not-mounted'],

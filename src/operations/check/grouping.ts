@@ -4,6 +4,7 @@ import { PlainFile } from '../../model/load/inputs';
 import { extract } from '../../model/read/forms/extract';
 import { SourceGroup } from '../../model/read/source';
 import { FileGroup, fileGroupsOf, machineGroupsOf, Remarks } from './file-groups';
+import { unreadIn } from './unread';
 
 /** The files of one cluster. The first group has its ClusterConfiguration, if there is one. */
 type ClusterFiles = FileGroup[];
@@ -22,6 +23,9 @@ export function groupPlainFiles(
   const { embedded, unread } = extract(files.map(({ source }) => source));
   const remarks: Remarks = { unread, others: [] };
   const holders = new Set(embedded.flatMap((each) => each.files));
+  for (const { source } of files.filter((file) => holders.has(file.source))) {
+    unreadIn(source, true).forEach((each) => unread.push(each));
+  }
   const named = new Set(files.filter(({ isNamed }) => isNamed).map(({ source }) => source));
   const plain = fileGroupsOf(
     files.filter(({ source }) => !holders.has(source)),

@@ -41,7 +41,7 @@ export function sharedOptions(
   };
   const { dnsDomain, serviceSubnet = SERVICE_SUBNET } = data.networking ?? {};
   const serviceCidrs = commaList(serviceSubnet);
-  const place = cluster?.at.file ?? 'import';
+  const place = cluster?.at.locate().file ?? 'import';
   const networking = networkingOf(place, { ...base, serviceCidrs, dnsDomain }, firstNode);
   const isImplied =
     serviceSubnet === SERVICE_SUBNET &&

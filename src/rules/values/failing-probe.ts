@@ -1,8 +1,9 @@
 import { ClusterModel } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
+import { patchedPrograms } from '../../model/patched-pods';
 import { patchesFor } from '../../model/patches';
 import { documentsOfFlag, Program } from '../../model/program';
-import { allSettings, ProgramSettings } from '../../model/settings';
+import { ProgramSettings, settingsOf } from '../../model/settings';
 import { PORT } from '../../upstream/defaults';
 import { parseSloppyIp, parseUrl } from '../../upstream/go';
 import { Rule } from '../rule';
@@ -21,7 +22,7 @@ function hasPlainProbes({ name, container }: Program, cluster: ClusterModel): bo
   const patches = cluster.controlPlanes.flatMap((node) =>
     patchesFor(name, cluster.patchFilesOf(node) ?? []),
   );
-  return !patches.some(({ text }) => text.includes('Probe'));
+  return !patches.some(({ text }) => /Probe|\bports\b/.test(text));
 }
 
 function checkApiServer(settings: ProgramSettings, scope: CheckContext): void {
@@ -64,7 +65,7 @@ function checkApiServer(settings: ProgramSettings, scope: CheckContext): void {
 function checkApiListener(settings: ProgramSettings, scope: CheckContext): void {
   const [port, address] = [settings.get('secure-port'), settings.get('bind-address')];
   const bound = parseSloppyIp(address?.text);
-  for (const node of scope.cluster.controlPlanes) {
+  for (const node of settings.program.patchedOn ?? scope.cluster.controlPlanes) {
     if (port && (settings.number('secure-port') ?? node.bindPort) !== node.bindPort) {
       scope.fail(
         port,
@@ -118,7 +119,7 @@ export const FAILING_PROBE: Rule = {
     "A control-plane program starts, but the kubelet's health probes cannot reach it or are turned away: anonymous requests are off, or it listens on another port or address than the one that kubeadm probes. The kubelet restarts it in a loop.",
   fix: 'Let the probes through, or replace them with a kubeadm patch.',
   check(cluster, report) {
-    for (const settings of allSettings(cluster)) {
+    for (const settings of patchedPrograms(cluster).map((each) => settingsOf(cluster, each))) {
       const { name, startedBy } = settings.program;
       if (
         name === 'kubelet' ||

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { Data, merge } from '../../../src/core/data';
 import { Finding, Unchecked } from '../../../src/core/finding';
 import { toYaml } from '../../../src/core/yaml';
-import { object } from '../../rules/manifests';
+import { object, staticPod } from '../../rules/manifests';
 import { args, init, join, supportedCluster as cluster, TOKEN } from '../../rules/support';
 import { cli, Project } from '../../support/project';
 import { imported, synthesized } from '../import/apps';
@@ -400,6 +400,8 @@ describe('what is not read', () => {
       [{ write_files: [{ path: '/a.sh', content: `#!/bin/sh\ncat <<EOF\n${CONFIG}EOF` }] }],
       /in a script/,
     ],
+    ['kind.yaml', [{ apiVersion: 'kind.x-k8s.io/v1alpha4', kind: 'cluster' }], /misspelt/],
+    ['cp.yaml', [{ kind: 'KubeadmControlPlane' }], /missing or misspelt/],
     ['command.yaml', [{ runcmd: [`cat <<EOF\n${CONFIG}EOF`] }], /Line 3: /],
   ])('%s', (name, content, why) => {
     test('is listed beside a cluster', async () => {
@@ -415,6 +417,25 @@ describe('what is not read', () => {
       expect([code, output]).toEqual([2, expect.stringMatching(why)]);
     });
   });
+});
+
+test("a dump on standard input is compared with a machine's manifests, backups included", async () => {
+  const project = new Project();
+  const pod = toYaml(staticPod('kube-scheduler', { command: ['kube-scheduler', '--v=2'] }));
+  ['a.yaml', 'a.yaml.bak'].forEach((name) =>
+    project.write(`etc/kubernetes/manifests/${name}`, pod),
+  );
+  const dump = object('ConfigMap', 'kubeadm-config', {
+    data: { ClusterConfiguration: toYaml(cluster()) },
+  });
+  const folder = project.path('etc/kubernetes/manifests');
+  const { output } = await cli(['check', '-', folder, '--format=json'], toYaml(dump));
+  project.remove();
+  expect(JSON.parse(output).findings.map(({ rule }: Finding) => rule)).toEqual([
+    'static-pod-differs',
+    'duplicate-static-pod',
+    'static-pod-differs',
+  ]);
 });
 
 describe('a template variable gets one finding', () => {

@@ -6,8 +6,8 @@ import { Document, Value } from '../value';
 import { controlPlaneFiles, specOf, workerFiles } from './cluster-api-documents';
 import { Extract, Form, Reading } from './form';
 
-const GROUP = /^((controlplane|bootstrap)\.)?cluster\.x-k8s\.io$/;
-const KUBEADM_KIND = /^Kubeadm(ControlPlane|Config)(Template)?$/;
+export const CLUSTER_API_GROUP = /^((controlplane|bootstrap)\.)?cluster\.x-k8s\.io$/;
+export const KUBEADM_KIND = /^Kubeadm(ControlPlane|Config)(Template)?$/;
 const MACHINE_KIND = /^Machine(Deployment|Pool|Set)?$/;
 
 interface Worker {
@@ -18,7 +18,7 @@ interface Worker {
 export const CLUSTER_API: Form = {
   hint: /cluster\.x-k8s\.io\//,
   extract(documents, reading) {
-    const objects = documents.filter(({ group }) => GROUP.test(group));
+    const objects = documents.filter(({ group }) => CLUSTER_API_GROUP.test(group));
     const isReadable = ({ version }: Document): boolean => /^v1beta[12]$/.test(version);
     objects
       .filter((object) => KUBEADM_KIND.test(object.kind) && !isReadable(object))

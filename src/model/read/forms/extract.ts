@@ -24,7 +24,9 @@ export interface Extraction {
 
 /** Tells, without parsing, whether text may hold a configuration in one of the forms. */
 export function mentionsForm(text: string): boolean {
-  return /kind\W{1,9}Kubeadm(ControlPlane|Config)(Template)?\b|kind\.x-k8s\.io\//.test(text);
+  return /kind\W{1,9}Kubeadm(ControlPlane|Config)|kind\.x-k8s\.io\/|kubeadmConfigPatches/i.test(
+    text,
+  );
 }
 
 /** Whether a form would look at the text, if only for what another file refers to. */

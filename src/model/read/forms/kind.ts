@@ -17,12 +17,14 @@ interface Patch {
   readonly content: Value;
 }
 
+export function isKindConfig({ group, kind }: Document): boolean {
+  return group === 'kind.x-k8s.io' && kind === 'Cluster';
+}
+
 export const KIND: Form = {
   hint: /kind\.x-k8s\.io\//,
   extract: (documents, reading) =>
-    documents
-      .filter(({ group, kind }) => group === 'kind.x-k8s.io' && kind === 'Cluster')
-      .map((config) => clusterOf(config, reading)),
+    documents.filter(isKindConfig).map((config) => clusterOf(config, reading)),
 };
 
 function clusterOf(config: Document, reading: Reading): Extract {

@@ -53,9 +53,13 @@ export function optionTypes(): Record<string, NamedType> {
     } else if (!(key in named)) {
       const fields: Record<string, OptionType> = {};
       named[key] = { fields, isUpstream: upstream ? true : undefined };
-      type
-        .getProperties()
-        .forEach((each) => (fields[each.name] = describe(checker.getTypeOfSymbol(each))));
+      for (const field of type.getProperties()) {
+        // The first release took numbers for these, and a released type cannot be widened.
+        const takesNumber = field.getJsDocTags().some((tag) => tag.name === 'orNumber');
+        fields[field.name] = takesNumber
+          ? { anyOf: ['string', 'number'] }
+          : describe(checker.getTypeOfSymbol(field));
+      }
     }
     return key;
   };

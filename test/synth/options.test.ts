@@ -250,6 +250,14 @@ test("a number among a map's texts works as it did in the first release, with a 
   ]);
 });
 
+test('an id or a count may still be a number', () => {
+  const [number, text] = [7, '7'].map((value: any) => {
+    const cloud = new HetznerCloud({ network: { name: value } });
+    return outputOf(clusterWith({ cloud, kubeProxy: { maxUnavailable: value } })).files;
+  });
+  expect([number, warnings]).toEqual([text, []]);
+});
+
 test.each<[string, (wrong: any) => unknown]>([
   ['scope', (wrong) => new Cluster(wrong, 'prod', LEAST.Cluster as any)],
   ['id', (wrong) => new Cluster(new App(), wrong, LEAST.Cluster as any)],

@@ -68,8 +68,9 @@ export interface KubeProxyOptions extends KubeProxySettings {
    * How many nodes a rolling update takes at once: a number such as `3`, or a share such as `10%`.
    *
    * @default "1"
+   * @orNumber
    */
-  readonly maxUnavailable?: string | number;
+  readonly maxUnavailable?: string;
   /**
    * Resource requests, such as `{ cpu: '100m' }`.
    *

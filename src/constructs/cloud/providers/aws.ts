@@ -11,6 +11,7 @@ export interface AwsCloudProps {
    * The `<id>` in the tag `kubernetes.io/cluster/<id>` that marks the cluster's resources.
    *
    * @default - read from the tags of the instance that the controller runs on
+   * @orNumber
    */
   readonly clusterId?: string;
 

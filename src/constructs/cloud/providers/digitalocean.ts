@@ -31,6 +31,7 @@ export interface DigitalOceanCloudProps {
    * An id that the controller tags the cluster's load balancers with.
    *
    * @default - no tag
+   * @orNumber
    */
   readonly clusterId?: string;
 }

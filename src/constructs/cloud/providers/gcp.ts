@@ -12,6 +12,7 @@ export interface GcpCloudProps {
    * The project of the instances.
    *
    * @default - from instance metadata
+   * @orNumber
    */
   readonly projectId?: string;
 

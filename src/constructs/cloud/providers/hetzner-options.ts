@@ -51,6 +51,7 @@ export interface HetznerNetwork {
    * The network's name or id.
    *
    * @default - the Secret's `network` key
+   * @orNumber
    */
   readonly name?: string;
 

@@ -29,7 +29,11 @@ step('with the clock 11 months ahead, the timer renews the certificates', async 
 
   // Its next turn is up to an hour away, and it does not count that by the clock.
   const since = controlPlane.console.length;
-  await controlPlane.sh(`systemctl restart ${RENEWAL.timer}`);
+  await controlPlane.sh(`cd /run/systemd/system
+    mkdir ${RENEWAL.timer}.d
+    printf '[Timer]\\nOnActiveSec=1\\nAccuracySec=1\\n' >${RENEWAL.timer}.d/now.conf
+    systemctl daemon-reload
+    systemctl restart ${RENEWAL.timer}`);
   await controlPlane.untilConsole(
     new RegExp(`(Finished|Failed to start) ${RENEWAL.service}`),
     since,

@@ -169,7 +169,7 @@ step('with self-heal on, a minor upgrade by apply and merge ends in sync', async
   await untilAllSynced();
   expect(await lastSync()).toBe(before);
   expect(await proxyImage()).toContain(OLD);
-  expect(await problems(lab)).toEqual(['unfinished null']);
+  expect(await problems(lab)).toEqual(['behind null']);
 
   await merge(lab);
   await untilAllSynced();

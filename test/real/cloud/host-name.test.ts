@@ -18,7 +18,8 @@ beforeEach(() => {
 afterEach(() => root.remove());
 
 /** What cloud-init saves at boot, and later answers from. */
-const savedFor = (region: string | null) => `mkdir -p /run/cloud-init /var/lib/cloud/instance
+const savedFor = (region: string | null) => `mkdir -p /run/cloud-init /var/lib/cloud/instances/saved
+ln -sfn instances/saved /var/lib/cloud/instance
 echo '${JSON.stringify({ v1: { region } })}' >/run/cloud-init/instance-data-sensitive.json
 touch /var/lib/cloud/instance/{user,vendor}-data.txt`;
 

@@ -81,9 +81,8 @@ describe.each(Object.entries(projects))('installed from %s', (_, project) => {
 
   test('the commands that load the bundled libraries work', async () => {
     await run(project, 'node', 'main.cjs');
-    const [cluster] = fs.readdirSync(path.join(project, 'dist'));
     for (const args of [
-      ['secrets', `dist/${cluster}`, '--out', 'secrets.yaml'],
+      ['secrets', 'dist/prod', '--out', 'secrets.yaml'],
       ['plan', 'dist', 'dist'],
     ]) {
       expect(await cli(...args)).toMatchObject({ status: 0 });

@@ -37,6 +37,7 @@ export function argoCdScripts(folder: string, kubeconfig: string): string[] {
     `KUBECONFIG=${kubeconfig}`,
     ...['HOME', 'TMPDIR', 'ARGOCD_PLUGINSOCKFILEPATH'].map((name) => `${name}=${folder}`),
     ...['TLS', 'SSH'].map((kind) => `ARGOCD_${kind}_DATA_PATH=${folder}`),
+    `ARGOCD_ASK_PASS_SOCK=${folder}/ask-pass.sock`,
     'ARGOCD_FAKE_IN_CLUSTER=true',
     'ARGOCD_GPG_ENABLED=false',
   ];

@@ -216,6 +216,8 @@ test.each<[object, RegExp]>([
     { security: { encryption: { decryptOnly: 'false' } } },
     /security.encryption.decryptOnly cannot be "false". Use true or false/,
   ],
+  [{ apiServer: { certSANs: [] } }, /apiServer.certSANs is not an option. Did you mean certSans/],
+  [{ security: { encrytion: {} } }, /security.encrytion is not an option. Did you mean encryption/],
   [{ cni: 'flannel' }, /cni cannot be "flannel".*new Flannel\(\)/],
   [{ cni: Flannel }, /cni cannot be a function or class/],
   [{ hosts: { sysctls: new Map() } }, /hosts.sysctls cannot be a Map. Use a map/],

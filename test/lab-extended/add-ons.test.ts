@@ -1,25 +1,17 @@
 // From user data to Argo CD with nobody present, and then an upgrade beside Argo CD's self-heal.
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { ClusterProps, HelmAddon } from '../../src';
+import { ClusterProps, HelmAddon, HelmOptions } from '../../src';
 import { ADD_ONS_UNIT } from '../../src/model/helm';
 import { HOST_PATH } from '../../src/model/host-paths';
 import { apply, expectInSync, problems } from '../lab/commands';
 import { installFromLab, QUICK_STOP } from '../lab/operations';
-import {
-  Applications,
-  argoCdScripts,
-  COMMIT,
-  HELM_VERSION,
-  helmProgram,
-  packCharts,
-} from '../support/argocd';
+import { Applications, argoCdScripts, COMMIT } from '../support/argocd';
 import { Deployment, Lab, labSuite, startWeb, until, untilWebAnswers } from '../support/lab';
-import { labPackages } from '../support/lab/machine';
+import { SERVER, serveCharts } from '../support/lab/charts';
 import { leaksIn } from '../support/leaks';
 
 const [OLD, NEW] = ['1.32.3', '1.33.4'];
-const SERVER = 'http://10.77.0.1:8880';
 const CONTROL_PLANE = { name: 'cp-1', address: '10.77.0.11' };
 const WORKER = { name: 'worker-1', address: '10.77.0.31' };
 /** The worker's sshd serves it, to the holder of a key that only the secrets file has. */
@@ -28,7 +20,7 @@ const APPLICATIONS = ['lab-bootstrap', 'lab-network', 'lab-argocd'];
 
 let deployment: Deployment;
 let applications: Applications;
-let checksum: string;
+let helm: HelmOptions;
 
 function describe(props: Partial<ClusterProps>, values = {}): void {
   deployment.describe(
@@ -37,11 +29,7 @@ function describe(props: Partial<ClusterProps>, values = {}): void {
       controlPlane: [CONTROL_PLANE],
       workers: [WORKER],
       apiServer: { extraArgs: QUICK_STOP },
-      helm: {
-        baseUrl: SERVER,
-        version: HELM_VERSION,
-        checksums: { amd64: checksum, arm64: checksum },
-      },
+      helm,
       argoCd: { repoUrl: REPOSITORY, chartRepository: SERVER, chartVersion: '1.0.0' },
       ...props,
     },
@@ -75,11 +63,7 @@ const installerLog = (lab: Lab) => lab.host('cp-1').sh(`journalctl -u ${ADD_ONS_
 
 const step = labSuite('add-ons', async (lab) => {
   const { operator } = lab;
-  packCharts(path.join(operator.home, 'web'), SERVER);
-  checksum = await operator.sh(`platform=linux-$(dpkg --print-architecture)
-    install -D ${helmProgram()} $platform/helm
-    tar -c $platform | gzip -1 | tee web/helm-v${HELM_VERSION}-$platform.tar.gz | sha256sum | cut -c 1-64`);
-  operator.start(`${labPackages()}/bin/busybox httpd -f -p ${new URL(SERVER).host} -h web`);
+  helm = await serveCharts(lab);
 
   const hosts = await lab.addHosts([
     { ...CONTROL_PLANE, role: 'control-plane', version: OLD, cni: false },

@@ -52,9 +52,9 @@ export function startIsolated(program: string, args: string[], options: RunOptio
 }
 
 /** The standard output of a program that must have succeeded. */
-export function succeeded({ status, stdout, output }: RunResult): string {
+export function succeeded({ status, stdout, output }: RunResult, script?: string): string {
   if (status !== 0) {
-    throw new Error(`Status ${status}:\n${output}`);
+    throw new Error(`Status ${status}${script ? ` from: ${script}` : ':'}\n${output}`);
   }
   return stdout;
 }

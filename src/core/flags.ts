@@ -7,12 +7,10 @@ export type Flags = Record<string, string>;
 export function requireFlags(place: ErrorContext, field: string, flags: Flags | undefined): Flags {
   const remedy = 'Name the flag without leading dashes, such as "request-timeout".';
   const given = Object.entries(flags ?? {}).filter(([, value]) => value !== undefined);
-  return Object.fromEntries(
-    given.map(([name, value]) => {
-      requireMatch(place, `a key of ${field}`, name, /^[A-Za-z0-9][\w.-]*$/, remedy);
-      return [name, value];
-    }),
-  );
+  for (const [name] of given) {
+    requireMatch(place, `a key of ${field}`, name, /^[A-Za-z0-9][\w.-]*$/, remedy);
+  }
+  return Object.fromEntries(given);
 }
 
 /**

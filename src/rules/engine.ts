@@ -34,17 +34,12 @@ export function runRules(
   const reporter =
     (rule: RuleDescription, cluster: ClusterModel): Report =>
     (at, message, { remedy = rule.fix, severity = rule.severity } = {}) => {
-      const texts = { message: redact(message), remedy: redact(remedy) };
-      const finding = {
-        rule: rule.id,
-        severity,
-        ...texts,
-        ...at.locate(),
-        field: redact(at.field),
-      };
+      const place = { ...at.locate(), field: redact(at.field) };
       // Nodes that share a setting would each report it.
-      const identity = [rule.id, finding.file, finding.line, finding.field, message].join('\0');
+      const identity = [rule.id, place.file, place.line, place.field, message].join('\0');
       if (addIfNew(seen, identity)) {
+        const texts = { message: redact(message), remedy: redact(remedy) };
+        const finding = { rule: rule.id, severity, ...texts, ...place };
         const waivers = [...waiversOf(cluster), ...(options.waivers ?? [])];
         const reason = waivers.find((waiver) => waives(waiver, finding))?.reason;
         if (reason) {

@@ -31,15 +31,13 @@ export function writeOutput(
     writeFiles(fresh, outdir, files);
     clusters.forEach((name) => keepUsersFiles(path.join(outdir, name), path.join(fresh, name)));
     for (const name of clusters) {
-      swap(...([fresh, outdir, old].map((folder) => path.join(folder, name)) as Folders));
+      swap(path.join(fresh, name), path.join(outdir, name), path.join(old, name));
     }
     moveInto(fresh, outdir);
   } finally {
     removeStaging(outdir);
   }
 }
-
-type Folders = [fresh: string, target: string, old: string];
 
 /** A run that was killed between two renames has left a cluster's only copy in there. */
 function removeStaging(outdir: string): void {
@@ -95,7 +93,7 @@ function keepUsersFiles(target: string, fresh: string): void {
   }
 }
 
-function swap(...[fresh, target, old]: Folders): void {
+function swap(fresh: string, target: string, old: string): void {
   const stats = fs.lstatSync(target, { throwIfNoEntry: false });
   if (stats?.isSymbolicLink()) {
     // The link stays, and may lead to another file system.

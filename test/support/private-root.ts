@@ -1,6 +1,11 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { runIsolatedAsync, RunResult, scratchFolder } from '../../projenrc/programs/isolated';
+import {
+  runIsolatedAsync,
+  RunResult,
+  scratchFolder,
+  succeeded,
+} from '../../projenrc/programs/isolated';
 
 /** A nearly empty root for programs that write to absolute paths. It has only loopback. */
 export class PrivateRoot {
@@ -38,11 +43,7 @@ export class PrivateRoot {
 
   /** Runs a script that must succeed, and returns its standard output. */
   public async sh(script: string): Promise<string> {
-    const { status, stdout, output } = await this.run(script);
-    if (status !== 0) {
-      throw new Error(`Status ${status} from: ${script}\n${output}`);
-    }
-    return stdout;
+    return succeeded(await this.run(script), script);
   }
 
   public remove(): void {

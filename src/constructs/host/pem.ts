@@ -10,7 +10,7 @@ export function requireCertificates(
   field: string,
   pem: string,
 ): X509Certificate[] {
-  const labels = typeof pem === 'string' ? [...pem.matchAll(BEGIN)].map(([, label]) => label) : [];
+  const labels = [...pem.matchAll(BEGIN)].map(([, label]) => label);
   const other = labels.find((label) => label !== 'CERTIFICATE');
   if (other !== undefined) {
     const remedy = 'Give only certificates, since this text is written to dist.';

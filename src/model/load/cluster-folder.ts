@@ -154,9 +154,10 @@ export class ClusterFolder {
    */
   private releasedText(file: string): string {
     this.converted ??= this.bytes(RECORD_FILE).toString() !== this.text(RECORD_FILE);
-    const text = this.text(file);
+    const bytes = this.bytes(file);
+    const text = decodeText(bytes);
     const isPlain = this.converted || text.startsWith('#!') || text.startsWith(MARKER);
-    return isPlain ? text : this.bytes(file).toString();
+    return isPlain ? text : bytes.toString();
   }
 
   private get recordWithEffects(): ClusterRecord {

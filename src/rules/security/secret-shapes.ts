@@ -34,6 +34,9 @@ const SHAPES: [what: string, shape: RegExp][] = [
     /\b(gh[opsu]_\w{30}|github_pat_\w{20}|glpat-[\w-]{20}|AKIA[A-Z\d]{16}|xox[bp]-\d{8}|hvs\.[\w-]{20}|do[op]_v1_\w{20})/,
   ],
 ];
+const SEARCHES = SHAPES.map(
+  ([what, { source, flags }]) => [what, new RegExp(source, `${flags.replace('g', '')}g`)] as const,
+);
 /** A variable or kubeadm's argument, and a flag whose value is the next word. */
 const NAME_AND_VALUE = [
   /\bname: "?([\w.-]{1,99})"?\n *value: (.+)/g,
@@ -46,8 +49,8 @@ export const secretsIn = memoize((whole: string): FoundSecret[] => {
   if (!HINT.test(text)) {
     return [];
   }
-  const byShape = SHAPES.flatMap(([what, { source, flags }]) =>
-    [...text.matchAll(new RegExp(source, flags.includes('g') ? flags : `${flags}g`))]
+  const byShape = SEARCHES.flatMap(([what, shape]) =>
+    [...text.matchAll(shape)]
       .filter(([found]) => !/^["']?\$[A-Za-z_({]/.test(found) || what.includes('hash'))
       .map(({ index }) => ({ what, index })),
   );

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { RunResult, scratchFolder } from '../../../projenrc/programs/isolated';
+import { RunResult, scratchFolder, succeeded } from '../../../projenrc/programs/isolated';
 import { ClusterProps, Cluster, HostFile, HostOptions } from '../../../src';
 import { HOST_PATH } from '../../../src/model/host-paths';
 import { Action } from '../../../src/operations/plan/actions/action';
@@ -105,11 +105,9 @@ export class PackageHost {
   }
 
   public async succeeds(script: string): Promise<string> {
-    const { status, output } = await this.run(script);
-    if (status !== 0) {
-      throw new Error(`Status ${status} from: ${script}\n${output}`);
-    }
-    return output;
+    const result = await this.run(script);
+    succeeded(result, script);
+    return result.output;
   }
 
   public async fails(script: string): Promise<string> {

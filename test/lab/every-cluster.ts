@@ -11,8 +11,9 @@ function stateOf(host: LabHost): Promise<string> {
   return host.sh(`
     shopt -s nullglob
     { find ${CONFIGURED} ! -type d -printf '%p %i %C@\\n' 2>/dev/null || true; } | sort
-    systemctl show --property Id,InvocationID '*.service' '*.path' | grep . | paste - - | sort |
-      grep -v approver # It also restarts when the API falters. Its stamp is among the files.
+    # Timers start their services at any moment, and the approver restarts when the API falters.
+    systemctl show --property Id,InvocationID,TriggeredBy '*.service' '*.path' '*.timer' |
+      grep . | paste - - - | grep -Ev 'TriggeredBy=[^[:space:]]*[.]timer|approver' | sort
     pgrep -x etcd || true
     nft --handle list ruleset 2>/dev/null | grep '^table inet' || true`);
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { markdownTable } from '../src/core/markdown';
 import { RULES, TOPICS } from '../src/rules/catalog';
 
-export const RULE_REFERENCE = join(__dirname, '../docs/rules.md');
+export const RULE_REFERENCE = join(__dirname, '../docs/reference/rules.md');
 
 /** Keeps Markdown from reading the text outside code spans as HTML or emphasis. */
 function cell(text: string): string {
@@ -23,7 +23,7 @@ export function ruleReference(): string {
   return [
     '<!-- Generated from src/rules by `npm run docs:rules`. -->\n',
     '# Rules\n',
-    `These ${RULES.length} rules run at every synthesis and in [\`cdk8s-kubeadm check\`](check.md), which also says how to`,
+    `These ${RULES.length} rules run at every synthesis and in [\`cdk8s-kubeadm check\`](../guides/check.md), which also says how to`,
     'waive one. The severity is the worst that a rule reports: a case that may still work is a warning.\n',
     ...sections,
   ].join('\n');

@@ -60,7 +60,7 @@ export function defineTasks(project: cdk.JsiiProject): void {
     exec: 'tsx projenrc/option-types.ts',
   });
   project.addTask('docs:rules', {
-    description: 'Regenerate docs/rules.md from the rules',
+    description: 'Regenerate docs/reference/rules.md from the rules',
     exec: 'tsx projenrc/rule-reference.ts',
   });
   const bench = project.addTask('bench', {

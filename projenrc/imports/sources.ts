@@ -34,7 +34,7 @@ export interface RecordedGates extends RecordedList {
   readonly values: Record<string, { default: boolean; locked: boolean }>;
 }
 
-/** What was read from upstream's source code. docs/versions.md says how, and how well. */
+/** What was read from upstream's source code. docs/reference/versions.md says how, and how well. */
 export interface RecordedMinor {
   /** The minor whose lists stand in for those that this one lacks. */
   readonly otherwiseAs?: number;

@@ -1,4 +1,4 @@
-// `npm run bench [-- WORD]` prints the table of docs/performance.md, or the rows that WORD names.
+// `npm run bench [-- WORD]` prints the table of docs/reference/performance.md, or the rows that WORD names.
 import { deepStrictEqual, match } from 'node:assert';
 import * as fs from 'node:fs';
 import * as os from 'node:os';

@@ -1,4 +1,4 @@
-// The script of docs/air-gap.md, from stand-ins for upstream's servers to a mirror, all on loopback.
+// The script of docs/guides/air-gap.md, from stand-ins for upstream's servers to a mirror, all on loopback.
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { installDebian, unpackedDebian } from '../../projenrc/programs/install';
@@ -14,7 +14,7 @@ import { Workspace } from '../support/workspace';
 jest.setTimeout(600_000);
 
 const [WEB, REGISTRY] = ['http://127.0.0.1:8880', '127.0.0.1:5000'];
-const [SCRIPT] = codeBlocks('docs/air-gap.md', 'sh');
+const [SCRIPT] = codeBlocks('docs/guides/air-gap.md', 'sh');
 const workspace = new Workspace(scratchFolder(), 'prod');
 const write = (file: string, text: string) =>
   fs.writeFileSync(path.join(workspace.root, file), text);

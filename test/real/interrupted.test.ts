@@ -131,7 +131,7 @@ test('secrets says when git would stage its file, and an encrypted file is not i
   expect(create('prod.secrets.yaml')).not.toContain('git does not ignore');
 
   const [, encrypted] = /sops --encrypt .*--output (\S+)/.exec(
-    codeBlocks('docs/secrets.md', 'sh').join(''),
+    codeBlocks('docs/guides/secrets.md', 'sh').join(''),
   )!;
   expect(spawnSync('git', ['check-ignore', encrypted], { cwd: project }).status).toBe(1);
 }, 60_000);

@@ -1,4 +1,4 @@
-// OpenTofu runs the commands of docs/terraform.md on the example.
+// OpenTofu runs the commands of docs/guides/terraform.md on the example.
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -7,7 +7,7 @@ import { runIsolated, scratchFolder, succeeded } from '../../projenrc/programs/i
 import { shellWords } from '../../src/core/shell';
 import { codeBlocks, ROOT } from '../support/docs';
 
-const [FIRST_DAY, EACH_CHANGE] = codeBlocks('docs/terraform.md', 'sh');
+const [FIRST_DAY, EACH_CHANGE] = codeBlocks('docs/guides/terraform.md', 'sh');
 const RENDER = EACH_CHANGE.split('\n')[0];
 const SERVERS = ['cp-1', 'cp-2', 'cp-3'].map((name) => `terraform_data.server["${name}"]`);
 const TSX = shellWords([process.execPath, '--import', pathToFileURL(require.resolve('tsx')).href]);

@@ -5,7 +5,7 @@ import { runIsolated } from '../../projenrc/programs/isolated';
 import { codeBlocks, ROOT } from '../support/docs';
 
 const own = fs.readFileSync(path.join(ROOT, '.github/workflows/test.yml'), 'utf8');
-const users = codeBlocks('docs/gitops.md', 'yaml').find((text) => text.includes('jobs:'))!;
+const users = codeBlocks('docs/guides/gitops.md', 'yaml').find((text) => text.includes('jobs:'))!;
 
 function objections(workflow: string) {
   installDebian(['shellcheck']);

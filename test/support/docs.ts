@@ -6,7 +6,10 @@ export const ROOT = path.join(__dirname, '../..');
 export const PAGES = [
   'README.md',
   'CONTRIBUTING.md',
-  ...fs.readdirSync(path.join(ROOT, 'docs')).map((name) => `docs/${name}`),
+  ...fs
+    .readdirSync(path.join(ROOT, 'docs'), { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
 ];
 
 export function codeBlocks(page: string, language: string): string[] {

@@ -207,7 +207,7 @@ function* cloudAndNetwork(transition: Transition): Iterable<string> {
   const readme = newFolder.show(README_FILE);
   const [oldCloud, cloud] = [before, after].map(({ record }) => record?.cloud?.name);
   if (oldCloud !== cloud) {
-    yield `The cloud changes from ${oldCloud ?? 'none'} to ${cloud ?? 'none'}. The steps change the kubelets' --cloud-provider flag; KubeletCloudDropIn does so for nodes that these files do not describe. A controller initializes only nodes that have its taint, and needs its Secret first: see docs/clouds.md and ${readme}.`;
+    yield `The cloud changes from ${oldCloud ?? 'none'} to ${cloud ?? 'none'}. The steps change the kubelets' --cloud-provider flag; KubeletCloudDropIn does so for nodes that these files do not describe. A controller initializes only nodes that have its taint, and needs its Secret first: see docs/guides/clouds.md and ${readme}.`;
   }
   const secrets = (side: ClusterFolder): string[] =>
     [...side.files].flatMap(([path, { text }]) =>

@@ -8,9 +8,10 @@ const project = new cdk8s.ConstructLibraryCdk8s({
     'Describe a kubeadm cluster once and get its bootstrap layer as plain, checked files.',
   keywords: ['cdk8s', 'kubeadm', 'kubernetes', 'etcd', 'kube-proxy', 'argocd'],
   author: 'The cdk8s-kubeadm maintainers',
-  authorAddress: 'https://example.com/cdk8s-kubeadm',
   authorOrganization: true,
-  repositoryUrl: 'https://example.com/cdk8s-kubeadm.git',
+  // The project has no public home, and projen and jsii insist on these two.
+  authorAddress: '',
+  repositoryUrl: 'file:.',
   license: 'Apache-2.0',
   copyrightPeriod: '2026',
   defaultReleaseBranch: 'main',
@@ -83,11 +84,12 @@ const project = new cdk8s.ConstructLibraryCdk8s({
   githubOptions: { mergify: false, pullRequestLint: false },
 });
 
+project.package.addVersion('0.2.0');
 project.gitignore.removePatterns('/dist/');
 project.gitignore.exclude('/artifacts/', '/.dist-*/');
 project.gitignore.include('/test/.api-baseline/.jsii');
 project.addPackageIgnore('/*');
-project.npmignore?.include('/lib/', '/docs/', '/API.md', '/.jsii');
+project.npmignore?.include('/lib/', '/docs/', '/examples/', '/API.md', '/CONTRIBUTING.md', '/.jsii');
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
 for (const generated of ['/dist/**', '/imports/**']) {
   project.annotateGenerated(generated);

@@ -1,46 +1,38 @@
-// Joins the compiled modules behind each entry point into that one file, because finding and
-// loading hundreds of small ones takes longer than a small cluster's synthesis.
+// Replaces each compiled entry point with one file that holds all that it imports, because finding
+// and loading hundreds of small ones takes longer than a small cluster's synthesis.
 const fs = require('node:fs');
 const path = require('node:path');
 const { build } = require('esbuild');
+const { peerDependencies } = require('../package.json');
 
-const lib = path.join(__dirname, '..', 'lib');
+const root = path.join(__dirname, '..');
 // Each command has its own, so that none pays for loading another.
-const operations = fs
-  .readdirSync(path.join(lib, 'src/operations'))
-  .filter((name) => fs.existsSync(path.join(lib, `src/operations/${name}/${name}.js`)));
-const entries = [
-  'src/index.js',
-  'src/cli/bin.js',
-  ...operations.map((name) => `src/operations/${name}/${name}.js`),
-].map((entry) => path.join(lib, entry));
+const commands = fs
+  .readdirSync(path.join(root, 'src/operations'))
+  .map((name) => `src/operations/${name}/${name}`)
+  .filter((name) => fs.existsSync(path.join(root, `${name}.ts`)));
+const ENTRIES = ['src/index', 'src/cli/bin', ...commands];
 
 // The tables are loaded only when a rule asks, and `instanceof` needs one copy of the errors.
-const APART = /[/\\](imports[/\\]tables[/\\].*|core[/\\]errors\.js)$/;
+const APART = /^imports\/tables\/|^src\/core\/errors$/;
+const RARELY_NEEDED = ['@peculiar/x509', 'lzma'];
 
 function bundle(entry) {
   const keepApart = ({ path: specifier, resolveDir }) => {
-    const file = `${path.resolve(resolveDir, specifier)}.js`;
-    const relative = path.relative(path.dirname(entry), file).replaceAll(path.sep, '/');
-    return entries.includes(file) || APART.test(file)
-      ? { path: `./${relative}`, external: true }
+    const name = path.relative(root, path.resolve(resolveDir, specifier)).replaceAll(path.sep, '/');
+    return ENTRIES.includes(name) || APART.test(name)
+      ? { path: `./${path.posix.relative(path.posix.dirname(entry), name)}.js`, external: true }
       : undefined;
   };
   return build({
-    entryPoints: [entry],
-    outfile: entry,
-    allowOverwrite: true,
+    absWorkingDir: root,
+    entryPoints: [`${entry}.ts`],
+    outfile: `lib/${entry}.js`,
     bundle: true,
     platform: 'node',
-    packages: 'external',
+    external: [...Object.keys(peerDependencies), ...RARELY_NEEDED],
     plugins: [{ name: 'keep-apart', setup: (on) => on.onResolve({ filter: /^\./ }, keepApart) }],
   });
 }
 
-// Node finds a CommonJS file's exports for `import { Name }` by reading it, and a bundle hides them.
-function nameExports(file) {
-  const names = Object.keys(require(file)).join(', ');
-  fs.appendFileSync(file, `0 && (module.exports = { ${names} });\n`);
-}
-
-void Promise.all(entries.map(bundle)).then(() => nameExports(entries[0]));
+void Promise.all(ENTRIES.map(bundle));

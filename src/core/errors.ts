@@ -1,7 +1,9 @@
 import { isSecretName, MASK, redact } from './redact';
 
-/** Input that cannot be used. Its message is complete, so the CLI prints no stack trace. */
-export class InputError extends Error {}
+/** Input that cannot be used. Its message is complete, so it has no stack trace for Node to print. */
+export class InputError extends Error {
+  public readonly stack = `Error: ${this.message}`;
+}
 
 /** Where a value came from: a construct, or a file name. */
 export type ErrorContext = string | { readonly node: { readonly path: string } };

@@ -89,7 +89,14 @@ project.gitignore.removePatterns('/dist/');
 project.gitignore.exclude('/artifacts/', '/.dist-*/');
 project.gitignore.include('/test/.api-baseline/.jsii');
 project.addPackageIgnore('/*');
-project.npmignore?.include('/lib/', '/docs/', '/examples/', '/API.md', '/CONTRIBUTING.md', '/.jsii');
+project.npmignore?.include(
+  '/lib/',
+  '/docs/',
+  '/examples/',
+  '/API.md',
+  '/CONTRIBUTING.md',
+  '/.jsii',
+);
 project.npmrc.addConfig('omit-lockfile-registry-resolved', 'true');
 for (const generated of ['/dist/**', '/imports/**']) {
   project.annotateGenerated(generated);

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import ts from 'typescript';
-import { codeBlocks, PAGES, ROOT } from './support/docs';
+import { brokenLinks, codeBlocks, PAGES, ROOT } from './support/docs';
 
 const GLOBALS = `
 declare const app: import('cdk8s').App;
@@ -20,7 +20,7 @@ test('the TypeScript of the docs, of the examples and of the first release compi
     skipLibCheck: true,
     target: ts.ScriptTarget.ES2022,
     module: ts.ModuleKind.Node16,
-    types: ['node'],
+    types: ['node', 'jest'],
     paths: { 'cdk8s-kubeadm': [path.join(ROOT, 'src/index.ts')] },
   };
   const host = ts.createCompilerHost(options);
@@ -36,21 +36,13 @@ test('the TypeScript of the docs, of the examples and of the first release compi
 }, 120_000);
 
 test.each(PAGES)('the links of %s lead somewhere', (page) => {
-  const text = fs.readFileSync(path.join(ROOT, page), 'utf8').replace(/^```[^]*?^```/gm, '');
-  const broken = [...text.matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(
-    ([, file, anchor]) => {
-      const target = path.join(ROOT, file ? path.join(path.dirname(page), file) : page);
-      return (
-        !fs.existsSync(target) || (anchor !== undefined && !anchorsOf(target).includes(anchor))
-      );
-    },
-  );
-  expect(broken.map(([link]) => link)).toEqual([]);
+  expect(brokenLinks(ROOT, page)).toEqual([]);
 });
 
-test('the README leads to every page', () => {
-  const readme = fs.readFileSync(path.join(ROOT, 'README.md'), 'utf8');
-  expect(PAGES.filter((page) => page !== 'README.md' && !readme.includes(`(${page})`))).toEqual([]);
+test('the index leads to every page', () => {
+  const index = fs.readFileSync(path.join(ROOT, 'docs/README.md'), 'utf8');
+  const others = PAGES.filter((page) => path.basename(page) !== 'README.md');
+  expect(others.filter((page) => !index.includes(`(${path.relative('docs', page)})`))).toEqual([]);
 });
 
 test("the API reference describes each of the library's own properties", () => {
@@ -59,13 +51,3 @@ test("the API reference describes each of the library's own properties", () => {
   expect(rows.length).toBeGreaterThan(100);
   expect(rows.filter((row) => row.includes('No description'))).toEqual([]);
 });
-
-function anchorsOf(file: string) {
-  const headings = fs.readFileSync(file, 'utf8').match(/(?<=^#+ ).*/gm) ?? [];
-  return headings.map((heading) =>
-    heading
-      .toLowerCase()
-      .replace(/[^\w -]/g, '')
-      .replaceAll(' ', '-'),
-  );
-}

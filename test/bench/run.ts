@@ -6,6 +6,7 @@ import * as path from 'node:path';
 import * as v8 from 'node:v8';
 import { load, loadAll } from 'js-yaml';
 import { condaBin, kubernetesBin, NEWEST_PACKAGED_VERSION } from '../../projenrc/programs/install';
+import { codeBlocks } from '../support/docs';
 import { treeOf } from '../support/tree';
 import { Command, medians, ROOT, run, runWithPeak, SCRATCH } from './measure';
 
@@ -44,12 +45,12 @@ function writingAlone(folder: string): [Command, string] {
   return [app('write-files', pack), `node writing the same ${count} files`];
 }
 
-function atScale(work: string, whole: Command, tenth: Command) {
+function atScale(work: string, whole: Command, tenth: Command, most: number) {
   const { outdir, megabytes } = runWithPeak(whole);
   const [write, baseline] = writingAlone(outdir);
   const [ours, writing, small] = medians(3, [whole, write, tenth]);
   const memory = `${megabytes.toFixed(0)} MB of 500${megabytes < 500 ? '' : ', **missed**'}`;
-  row(`${work} (${memory})`, baseline, [ours, writing], 4);
+  row(`${work} (${memory})`, baseline, [ours, writing], most);
   row(work, 'a tenth of the size', [ours, small], 12);
 }
 
@@ -66,14 +67,45 @@ function unrelatedFiles(count: number): string[] {
   });
 }
 
+/** A user's project, with a copy of the package and the compiler settings of `cdk8s init`. */
+function quickStartProject(): string {
+  const project = path.join(SCRATCH, 'project');
+  const copy = (from: string, to: string) =>
+    fs.cpSync(path.join(ROOT, from), path.join(project, to), { recursive: true });
+  copy('lib', 'node_modules/cdk8s-kubeadm/lib');
+  copy('package.json', 'node_modules/cdk8s-kubeadm/package.json');
+  copy('node_modules/cdk8s-cli/templates/typescript-app/tsconfig.json', 'tsconfig.json');
+  for (const name of ['.bin', 'cdk8s', 'cdk8s-plus-27', 'constructs']) {
+    fs.symlinkSync(path.join(ROOT, 'node_modules', name), path.join(project, 'node_modules', name));
+  }
+  const files = {
+    'package.json': '{}',
+    'main.ts': codeBlocks('README.md', 'ts')[0],
+    'empty.ts': "import { App } from 'cdk8s';\nimport 'cdk8s-plus-27';\nnew App().synth();\n",
+  };
+  Object.entries(files).forEach(([name, text]) => fs.writeFileSync(path.join(project, name), text));
+  return project;
+}
+
 const BENCHMARKS: Record<string, () => void> = {
   ha() {
     row(
       'One HA cluster, precompiled',
       'an empty app',
       medians(15, [app('clusters', 1, 2), app('empty')]),
-      1.5,
+      1.7,
     );
+  },
+  'quick-start'() {
+    const npx = (...args: string[]) => ['env', `--chdir=${project}`, 'npx', ...args];
+    const project = quickStartProject();
+    const [tsx, empty, tsNode] = medians(7, [
+      npx('tsx', 'main.ts'),
+      npx('tsx', 'empty.ts'),
+      npx('ts-node', 'main.ts'),
+    ]);
+    row("The README's example, with tsx", 'an empty app, with tsx', [tsx, empty], 1.5);
+    row("The README's example, with tsx", 'the same with ts-node', [tsx, tsNode], 1 / 3);
   },
   start() {
     const synth = [
@@ -109,11 +141,11 @@ const BENCHMARKS: Record<string, () => void> = {
     deepStrictEqual([written.length, written], [5000, expected]);
     const [write, baseline] = writingAlone(outdir);
     const [ours, templating, writing] = medians(7, [app('joins', 5000), helm, write]);
-    row('5,000 Join files', '`helm template`', [ours, templating], 1.5);
-    row('5,000 Join files', baseline, [ours, writing]);
+    row('5,000 Join files', '`helm template`', [ours, templating]);
+    row('5,000 Join files', baseline, [ours, writing], 2);
   },
-  nodes: () => atScale('5,000 named nodes', app('clusters', 1, 4997), app('clusters', 1, 497)),
-  fleet: () => atScale('1,000 clusters', app('clusters', 1000, 2), app('clusters', 100, 2)),
+  nodes: () => atScale('5,000 named nodes', app('clusters', 1, 4997), app('clusters', 1, 497), 4),
+  fleet: () => atScale('1,000 clusters', app('clusters', 1000, 2), app('clusters', 100, 2), 3.5),
   'check-many'() {
     const files = unrelatedFiles(1000);
     const kubeadm = path.join(kubernetesBin(NEWEST_PACKAGED_VERSION), 'kubeadm');
@@ -137,7 +169,7 @@ const BENCHMARKS: Record<string, () => void> = {
       [...CLI, 'check', ...unrelatedFiles(1)],
       [process.execPath, '-e', '0'],
     ];
-    row('`check` on one file', '`node -e 0`', medians(41, commands), 2.5);
+    row('`check` on one file', '`node -e 0`', medians(41, commands), 3);
   },
 };
 

@@ -1,19 +1,20 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
+import { brokenLinks, codeBlocks, PAGES } from '../support/docs';
 import { treeOf } from '../support/tree';
-import { attempt, copyCheckout, createProject, ROOT, run } from './workspace';
+import { attempt, commitAll, copyCheckout, createProject, initApp, ROOT, run } from './workspace';
 
 jest.setTimeout(1_800_000);
 
 const { version } = JSON.parse(fs.readFileSync(path.join(ROOT, 'package.json'), 'utf8'));
-const readme = fs.readFileSync(path.join(ROOT, 'README.md'), 'utf8');
-const example = /^```ts\n(.*?)^```/ms.exec(readme)![1];
+const [example, exampleTest] = codeBlocks('README.md', 'ts');
 
 const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cdk8s-kubeadm-')));
 const clone = path.join(folder, 'clone');
 const projects = { 'npm pack': path.join(folder, 'packed'), 'a git URL': path.join(folder, 'git') };
 const dist = path.join(clone, 'dist');
+const tarball = path.join(folder, `cdk8s-kubeadm-${version}.tgz`);
 let packed: string[];
 
 beforeAll(async () => {
@@ -22,7 +23,6 @@ beforeAll(async () => {
     fs.rmSync(dist, { recursive: true });
     await run(clone, 'npm', 'start');
     await run(clone, 'npm', 'pack', '--pack-destination', folder);
-    const tarball = path.join(folder, `cdk8s-kubeadm-${version}.tgz`);
     packed = (await run(folder, 'tar', '-tzf', tarball)).trim().split('\n');
     await createProject(projects['npm pack'], tarball, 'cdk8s-plus-33');
   };
@@ -107,8 +107,42 @@ test("an object from cdk8s-plus-33 joins the cluster's manifests", async () => {
 
 test('the package holds the library and its manual, and nothing else', () => {
   const entries = new Set(packed.map((file) => file.split('/')[1]));
-  const manual = ['API.md', 'LICENSE', 'README.md', 'docs'];
+  const manual = ['API.md', 'CONTRIBUTING.md', 'LICENSE', 'README.md', 'docs', 'examples'];
   expect(entries).toEqual(new Set([...manual, '.jsii', 'lib', 'node_modules', 'package.json']));
+});
+
+test("the manual's links work in the package", () => {
+  const installed = path.join(projects['npm pack'], 'node_modules/cdk8s-kubeadm');
+  expect(PAGES.flatMap((page) => brokenLinks(installed, page))).toEqual([]);
+});
+
+describe('in an app made by `cdk8s init`', () => {
+  const app = path.join(folder, 'initialized');
+  const plan = () => attempt(app, 'node_modules/.bin/cdk8s-kubeadm', 'plan', 'HEAD', 'dist');
+
+  beforeAll(async () => {
+    await initApp(app, tarball, 'cdk8s-plus-27');
+    fs.writeFileSync(path.join(app, 'main.ts'), example);
+    fs.writeFileSync(path.join(app, 'main.test.ts'), exampleTest);
+  });
+
+  test("the README's example and test pass with the app's compiler settings and jest", async () => {
+    await run(app, 'npm', 'run', 'compile');
+    expect(await run(app, 'npx', 'jest', '--update-snapshot')).toContain('2 snapshots written');
+    await run(app, 'npm', 'run', 'synth');
+    expect(treeOf(path.join(app, 'dist'))['prod/hosts/w-1/etc/kubernetes/kubeadm.yaml']).toContain(
+      'kind: JoinConfiguration',
+    );
+  });
+
+  test("plan says that git ignores dist, and works after the tutorial's remedy", async () => {
+    await commitAll(app);
+    expect(await plan()).toEqual({ status: 2, output: expect.stringContaining('git ignores') });
+
+    await run(app, 'sed', '-i', '/^dist\\/$/d', '.gitignore');
+    await commitAll(app);
+    expect(await plan()).toEqual({ status: 0, output: expect.stringContaining('No changes') });
+  });
 });
 
 describe('in a fresh clone', () => {

@@ -54,6 +54,10 @@ export async function copyCheckout(folder: string): Promise<void> {
       fs.cpSync(path.join(ROOT, file), path.join(folder, file));
     }
   }
+  await commitAll(folder);
+}
+
+export async function commitAll(folder: string): Promise<void> {
   const identity = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
   await run(folder, 'git', 'init', '--quiet');
   await run(folder, 'git', 'add', '--all');
@@ -64,5 +68,15 @@ export async function copyCheckout(folder: string): Promise<void> {
 export async function createProject(folder: string, ...packages: string[]): Promise<void> {
   fs.mkdirSync(folder);
   fs.writeFileSync(path.join(folder, 'package.json'), '{ "private": true }');
+  await run(folder, 'npm', 'install', ...packages);
+}
+
+/** The app that `cdk8s init` writes. Its own npm commands are left out, since one downloads from GitHub. */
+export async function initApp(folder: string, ...packages: string[]): Promise<void> {
+  const bin = `${folder}-bin`;
+  [folder, bin].forEach((each) => fs.mkdirSync(each));
+  fs.symlinkSync('/bin/true', path.join(bin, 'npm'));
+  const cdk8s = path.join(ROOT, 'node_modules/.bin/cdk8s');
+  await run(folder, 'env', `PATH=${bin}:${ENVIRONMENT.PATH}`, cdk8s, 'init', 'typescript-app');
   await run(folder, 'npm', 'install', ...packages);
 }

@@ -197,7 +197,9 @@ test("with several clusters in dist, the guide's settings find the objects of on
   const { status } = await applications.get(BOOTSTRAP);
   const controlPlane = [{ name: 'cp-1', address: '10.0.1.11' }];
   merge({ more: (app) => new Cluster(app, 'other', { kubernetesVersion: OLDER, controlPlane }) });
-  const settings = codeBlocks('docs/guides/gitops.md', 'yaml').find((text) => text.startsWith('source:'))!;
+  const settings = codeBlocks('docs/guides/gitops.md', 'yaml').find((text) =>
+    text.startsWith('source:'),
+  )!;
 
   expect(await objectsFoundWith((load(settings) as any).source)).toEqual(titlesIn(status));
 });

@@ -16,7 +16,7 @@ for (let index = 0; index < clusters; index++) {
       address: addressAt(first + offset + number),
     }));
   new Cluster(app, `cluster-${index}`, {
-    kubernetesVersion: '1.34.3',
+    kubernetesVersion: '1.36.7',
     controlPlaneEndpoint: `api-${index}.example.com:6443`,
     controlPlane: machines('cp', 3, 11),
     workers: machines('worker', workers, 20),

@@ -6,7 +6,7 @@ const app = new App();
 const chart = new Chart(app, 'joins');
 for (let index = 0; index < Number(process.argv[2]); index++) {
   new KubeadmJoin(chart, `node-${index}`, {
-    kubernetesVersion: '1.34.3',
+    kubernetesVersion: '1.36.7',
     controlPlaneEndpoint: 'api.example.com:6443',
     node: {
       name: `node-${index}`,

@@ -63,7 +63,9 @@ async function render(keys: string[]): Promise<void> {
       super(scope, id, { ...props, kubernetesVersion: NEWEST_TESTED_VERSION, security });
     }
   }
-  const recipe = codeBlocks('docs/guides/security.md', 'ts').find((code) => code.includes('authorizers'))!;
+  const recipe = codeBlocks('docs/guides/security.md', 'ts').find((code) =>
+    code.includes('authorizers'),
+  )!;
   const script = ts.transpile(recipe, { module: ts.ModuleKind.CommonJS });
   workspace.synth((app) =>
     new Function('app', 'require', 'exports', script)(app, () => ({ ...library, Cluster }), {}),

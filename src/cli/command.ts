@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { InvalidArgumentError } from 'commander';
 import { Io } from '../core/io';
 import { terminalProgress } from './progress';
 
@@ -10,12 +9,7 @@ import { terminalProgress } from './progress';
 export type CommandDefinition = (program: Command, finish: (code: number) => void) => void;
 
 /** The exit codes of every command. */
-export const EXIT = { fine: 0, refused: 1, badInput: 2 } as const;
-
-/** Collects the values of an option that may be repeated. */
-export function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
+export const EXIT = { fine: 0, refused: 1, badInput: 2, interrupted: 130 } as const;
 
 export function printLines(stream: NodeJS.WriteStream, lines: readonly string[]): void {
   if (lines.length > 0) {
@@ -26,11 +20,4 @@ export function printLines(stream: NodeJS.WriteStream, lines: readonly string[])
 /** The process's standard input, and progress on its terminal. */
 export function terminalIo(): Io {
   return { standardInput: () => process.stdin, progress: terminalProgress() };
-}
-
-export function wholeSeconds(text: string): number {
-  if (!/^\d{1,5}$/.test(text)) {
-    throw new InvalidArgumentError('Use a whole number of seconds, such as 30.');
-  }
-  return Number(text);
 }

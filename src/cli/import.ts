@@ -1,4 +1,4 @@
-import { ImportOptions } from '../operations/import/app-model';
+import type { ImportOptions } from '../operations/import/app-model';
 import { CommandDefinition, printLines, terminalIo } from './command';
 
 export const defineImport: CommandDefinition = (program) => {
@@ -6,17 +6,20 @@ export const defineImport: CommandDefinition = (program) => {
     .command('import')
     .summary('print an app that describes an existing cluster')
     .description(
-      'Print a TypeScript app that keeps a cluster as it is. What was assumed or left behind is listed on standard error.',
+      'Print a TypeScript app that describes an existing cluster as it is, offline. Notes on standard error list what was assumed or left out. The exit code is 2 if the input cannot be read or expressed.',
     )
     .argument(
       '<file...>',
-      'kubeadm files; dumps of the kubeadm-config, kubelet-config and kube-proxy ConfigMaps, the kube-proxy DaemonSet and the nodes; folders of those; or "-" for standard input',
+      'kubeadm, Cluster API, kind or cloud-init files; dumps of the kubeadm-config, kubelet-config and kube-proxy ConfigMaps, the kube-proxy DaemonSet and the nodes; folders of those; or "-" for standard input',
     )
     .option(
       '--name <id>',
       "the cluster's id, which names its folder in dist (default: its clusterName)",
     )
-    .option('--kubernetes-version <version>', 'the full version, in place of the one in the files')
+    .option(
+      '--kubernetes-version <version>',
+      'the full version, instead of the one in the files (default: a missing one is taken from the nodes or kube-proxy)',
+    )
     .action(async (files: string[], options: ImportOptions) => {
       const { importFiles } =
         // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used

@@ -1,21 +1,30 @@
 import type { KubeconfigOptions } from '../operations/kubeconfig/kubeconfig';
-import { CommandDefinition, printLines, repeated, terminalIo } from './command';
+import { CommandDefinition, printLines, terminalIo } from './command';
+import { clusterArgument, repeated, secretsOption } from './options';
 
 export const defineKubeconfig: CommandDefinition = (program) => {
   program
     .command('kubeconfig')
     .summary('print a kubeconfig for a person')
     .description(
-      'Print a kubeconfig with a new client certificate, signed by the cluster CA. It needs no host. The certificate cannot be revoked.',
+      "Print a kubeconfig with a new client certificate, offline. The secrets file must have the cluster CA's key, which signs it. A certificate cannot be revoked, so keep its lifetime short.",
     )
-    .argument('<cluster>', "the cluster's folder, such as dist/prod")
+    .addArgument(clusterArgument())
+    .addOption(secretsOption())
     .requiredOption(
-      '--secrets <path>',
-      'the secrets file, plain or encrypted with SOPS, or "-" for standard input',
+      '--user <name>',
+      'the user name that RBAC and the audit log see; it may not begin with system:node:',
     )
-    .requiredOption('--user <name>', 'the user name that RBAC and the audit log see')
-    .option('--group <name>', 'a group of the user; may be repeated', repeated)
-    .option('--ttl <duration>', 'how long the certificate lasts, such as 30m or 720h', '8h')
+    .option(
+      '--group <name>',
+      'a group of the user, such as kubeadm:cluster-admins from Kubernetes 1.29; may be repeated',
+      repeated,
+    )
+    .option(
+      '--ttl <duration>',
+      'how long the certificate lasts, as a Go duration such as 30m or 720h; it never outlasts the CA',
+      '8h',
+    )
     .action(async (cluster: string, options: KubeconfigOptions) => {
       const { kubeconfig } =
         // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used

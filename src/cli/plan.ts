@@ -1,38 +1,41 @@
-import { Option } from 'commander';
 import type { PlanOptions } from '../operations/plan/plan';
-import { CommandDefinition, EXIT, repeated, wholeSeconds } from './command';
+import { CommandDefinition, EXIT } from './command';
+import { formatOption, repeated, settleOption } from './options';
 import { terminalProgress } from './progress';
 
 export const definePlan: CommandDefinition = (program, finish) => {
   program
     .command('plan')
-    .summary('say what a change does, and which steps it leaves for people')
+    .summary('show what a change does, and the steps that carry it out')
     .description(
-      'Compare two outputs of synthesis, offline. Print what changed, what Argo CD applies, and the commands for the rest. It runs none of them. The exit code is 1 when the change is refused.',
+      'Compare two outputs of synthesis, offline. Print what changes, what Argo CD applies, and the commands for the rest. It runs none of them. The exit code is 1 if the change is refused.',
     )
-    .argument('<old>', 'what runs now: a folder like <new>, a git revision, or revision:path')
-    .argument('<new>', "what is wanted: dist, or a cluster's folder such as dist/prod")
+    .argument(
+      '<old>',
+      'what runs now: a folder, revision:path, or a git revision, which means the path of <new> at that revision',
+    )
+    .argument(
+      '<new>',
+      "what should run: a cluster's folder such as dist/prod, or dist for a whole fleet",
+    )
     .addOption(
-      new Option('--format <format>', 'how to print the plan')
-        .choices(['text', 'markdown', 'json'])
-        .default('text'),
+      formatOption('how to print the plan; markdown fits a pull-request comment', [
+        'text',
+        'markdown',
+        'json',
+      ]),
     )
     .option(
       '--secrets <path>',
-      'the secrets file that the commands name or, for several clusters, a folder with <cluster>.yaml (default: <cluster>.secrets.yaml)',
+      'the secrets file that the printed commands use or, for several clusters, a folder with one for each (default: <cluster>.secrets.yaml)',
     )
     .option(
       '--replace <host>',
-      'a host whose machine is built anew under the same name and address; may be repeated',
+      'plan to rebuild this host under the same name and address; may be repeated',
       repeated,
     )
-    .option('--apply-first', 'judge the change as one whose steps run before it is merged')
-    .option(
-      '--settle <seconds>',
-      'how long the load balancer needs to notice that an API server is back',
-      wholeSeconds,
-      30,
-    )
+    .option('--apply-first', 'plan for steps that run before the merge, so that Argo CD acts last')
+    .addOption(settleOption())
     .action((before: string, after: string, options: PlanOptions) => {
       const { plan } =
         // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used

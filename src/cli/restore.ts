@@ -1,19 +1,20 @@
 import type { RestoreOptions } from '../operations/restore/restore';
 import { CommandDefinition } from './command';
-import { withDialogue, withSessionOptions } from './session';
+import { withDialogue } from './dialogue';
+import { adoptOption, withSessionOptions } from './options';
 
 export const defineRestore: CommandDefinition = (program) => {
   const command = program
     .command('restore')
     .summary('rebuild a cluster from a snapshot and its secrets file')
     .description(
-      'Rebuild the control planes and etcd over ssh, on machines that survived or on blank ones. It shows the plan and asks first.',
+      'Rebuild the control planes and etcd over SSH, on surviving or blank machines, and then continue as apply does. It shows the plan and asks first.',
     )
     .option(
       '--snapshot <file>',
-      'a snapshot of etcd; leave it out to keep the data of an external etcd',
+      'the etcd snapshot to restore; leave it out to keep the data of a running external etcd',
     )
-    .option('--adopt', "take over hosts that have this cluster's CA and no record");
+    .addOption(adoptOption());
   withSessionOptions(command).action(async (cluster: string, options: RestoreOptions) => {
     const { restore } =
       // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used

@@ -1,21 +1,20 @@
-import { Option } from 'commander';
 import type { StatusOptions } from '../operations/status/status';
 import { CommandDefinition, EXIT, terminalIo } from './command';
+import { clusterArgument, formatOption } from './options';
 
 export const defineStatus: CommandDefinition = (program, finish) => {
   program
     .command('status')
-    .summary('compare the hosts with their folder, and check their health')
+    .summary('report drift and health problems')
     .description(
-      'Look at a cluster over ssh, and change nothing. The exit code is 0 when it is in sync and healthy, and 1 otherwise.',
+      "Compare the hosts with a cluster's folder and check their health, over SSH. It changes nothing, and gives each problem's remedy. The exit code is 0 if the cluster is in sync and healthy, and 1 otherwise.",
     )
-    .argument('<cluster>', "the cluster's folder, such as dist/prod")
-    .option('--secrets <path>', 'also check that this secrets file would do for a restore')
-    .addOption(
-      new Option('--format <format>', 'how to print the status')
-        .choices(['text', 'json'])
-        .default('text'),
+    .addArgument(clusterArgument())
+    .option(
+      '--secrets <path>',
+      'also check that the hosts match this secrets file, plain or encrypted with SOPS, and that it is enough for a restore',
     )
+    .addOption(formatOption('how to print the status', ['text', 'json']))
     .action(async (cluster: string, options: StatusOptions) => {
       const { status } =
         // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used

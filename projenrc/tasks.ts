@@ -7,7 +7,7 @@ export function defineTasks(project: cdk.JsiiProject): void {
   project.compileTask.exec('node projenrc/bundle.js');
 
   const lint = project.addTask('lint', {
-    description: 'Check style, the floors of src and import cycles',
+    description: 'Check style, the layers of src and import cycles',
   });
   lint.exec(`eslint --max-warnings 0 ${CODE}`);
   lint.exec('depcruise --output-type err src test projenrc');
@@ -59,9 +59,9 @@ export function defineTasks(project: cdk.JsiiProject): void {
     description: 'Regenerate the data by which options are checked at run time',
     exec: 'tsx projenrc/option-types.ts',
   });
-  project.addTask('docs:rules', {
-    description: 'Regenerate docs/reference/rules.md from the rules',
-    exec: 'tsx projenrc/rule-reference.ts',
+  project.addTask('docs', {
+    description: 'Regenerate the reference pages of the CLI, the rules and the versions',
+    exec: 'tsx projenrc/docs/pages.ts',
   });
   const bench = project.addTask('bench', {
     description: 'Measure whole processes against their baselines',

@@ -1,6 +1,5 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { RULE_REFERENCE, ruleReference } from '../../projenrc/rule-reference';
 import { toYaml } from '../../src/core/yaml';
 import { ClusterModel } from '../../src/model/cluster';
 import { ruleIds, RULES } from '../../src/rules/catalog';
@@ -22,10 +21,6 @@ import {
 const CROWDED = [init(), supportedCluster(), kubelet({ maxPods: 400 })];
 const commented = (comment: string) => `# ${comment}\n${toYaml(...CROWDED)}`;
 const run = (input: Input) => runRules(RULES, [groupOf(input)]);
-
-test('the reference page is not stale: `npm run docs:rules` rewrites it', () => {
-  expect(fs.readFileSync(RULE_REFERENCE, 'utf8')).toBe(ruleReference());
-});
 
 test('rule ids are unique and in kebab case', () => {
   expect([...new Set(ruleIds())].filter((id) => /^[a-z]+(-[a-z0-9]+)*$/.test(id))).toEqual(

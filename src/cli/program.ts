@@ -1,5 +1,3 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { Command } from 'commander';
 import { defineApply } from './apply';
 import { defineCheck } from './check';
@@ -11,6 +9,9 @@ import { defineRender } from './render';
 import { defineRestore } from './restore';
 import { defineSecrets } from './secrets';
 import { defineStatus } from './status';
+
+// eslint-disable-next-line @typescript-eslint/no-require-imports -- the bundle inlines it
+const { version } = require('../../package.json') as { version: string };
 
 const COMMANDS: CommandDefinition[] = [
   defineCheck,
@@ -28,7 +29,7 @@ const COMMANDS: CommandDefinition[] = [
 export function createProgram(finish: (code: number) => void): Command {
   const program = new Command('cdk8s-kubeadm')
     .description('Check, create, change, restore and import kubeadm clusters.')
-    .version(packageVersion())
+    .version(version)
     .showHelpAfterError('Add --help for the usage.')
     .exitOverride();
   COMMANDS.forEach((define) => define(program, finish));
@@ -40,10 +41,4 @@ export function createProgram(finish: (code: number) => void): Command {
 function showRequiredOptions(command: Command): void {
   const required = command.options.filter(({ mandatory }) => mandatory).map(({ flags }) => flags);
   command.usage([command.usage(), ...required].join(' '));
-}
-
-function packageVersion(): string {
-  // The compiled file lies one folder deeper than the source.
-  const manifest = ['../..', '../../..'].map((up) => join(__dirname, up, 'package.json'));
-  return JSON.parse(readFileSync(manifest.find(existsSync) ?? manifest[0], 'utf8')).version;
 }

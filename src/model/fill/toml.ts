@@ -1,12 +1,9 @@
 import { placeholdersIn, replacePlaceholders } from '../placeholder';
+import { TOML_TEXT } from '../toml';
 import { escaped, Filler, refuseBackslash, Unfillable } from './filler';
 
-/** A comment, one of the four kinds of string, or a placeholder outside of any. */
-const TOKEN =
-  /#.*|"""(?:\\[^]|[^\\])*?"{3,5}|'''[^]*?'{3,5}|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|<secret:[^>\s]*>/g;
-
 export const fillToml: Filler = (template, valueOf) =>
-  template.replace(TOKEN, (token) => {
+  template.replace(TOML_TEXT, (token) => {
     const [first] = placeholdersIn(token);
     if (!first || token.startsWith('#')) {
       return token;

@@ -1,7 +1,6 @@
 import { posix } from 'node:path';
-import { derived } from './cluster';
-import type { ClusterModel } from './cluster';
-import { mountOf, Program } from './program';
+import { ClusterModel, derived } from './cluster';
+import { configMapAt, Program } from './program';
 import { readEmbedded } from './read/file';
 import { Document, Value } from './read/value';
 import { Container, Workload } from './workload';
@@ -82,8 +81,7 @@ export function proxyServerOf(cluster: ClusterModel, proxy: Program): Value | un
     proxy.config?.get('clientConnection', 'kubeconfig').string ??
     proxy.flags.value('kubeconfig') ??
     '';
-  const volume = mountOf(proxy.mounts ?? [], path)?.at?.get('name').string;
-  const name = proxy.container?.workload.volume(volume)?.get('configMap', 'name').string;
+  const name = proxy.container && configMapAt(proxy.container, path);
   const configMap = objectsOf(cluster, 'ConfigMap').find((object) => object.name === name);
   const [kubeconfig] = configMap
     ? readEmbedded(configMap.get('data', posix.basename(path)), configMap).documents

@@ -28,7 +28,7 @@ export class HostFolder {
 }
 
 /** `plain` is any file outside the library's layout. */
-export type FileRole = 'plain' | 'manifest' | 'host' | 'helm' | 'patch';
+type FileRole = 'plain' | 'manifest' | 'host' | 'helm' | 'patch';
 
 export interface ClusterFile extends ReadFile {
   readonly role: FileRole;
@@ -37,7 +37,7 @@ export interface ClusterFile extends ReadFile {
   readonly hostPath?: string;
 }
 
-export interface Layout {
+interface Layout {
   readonly record?: Document;
   readonly hosts: HostFolder[];
   readonly files: ClusterFile[];
@@ -64,7 +64,8 @@ export function layOut({ folder, files: sources, isLiteral }: SourceGroup): Layo
   const sharedTexts = new Set<string>();
   for (const given of sources) {
     // What a user gave to the library is text, whatever it looks like.
-    const source = record || (isLiteral && !given.origin?.isTemplate) ? given : marked(given);
+    const source =
+      record || (isLiteral && !given.origin?.isTemplate) ? given : withMarkedVariables(given);
     const inside = record && source.path.startsWith(prefix) ? source.path.slice(prefix.length) : '';
     const onHost = record
       ? parseHostFilePath(inside)
@@ -101,8 +102,8 @@ export function isTemplate({ origin, text }: SourceFile): boolean {
   return origin?.isTemplate ?? isTemplateByDesign(text);
 }
 
-/** In other API objects, `${NAME}` is as likely to be meant for a shell. */
-function marked(source: SourceFile): SourceFile {
+/** Only in configurations, patches and Secrets: elsewhere `${NAME}` may be meant for a shell. */
+function withMarkedVariables(source: SourceFile): SourceFile {
   const { origin, path, text } = source;
   const isWanted = (document: Document): boolean =>
     isConfig(document) ||

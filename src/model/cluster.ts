@@ -1,7 +1,8 @@
 import { getOrAdd, groupBy, unique } from '../core/collections';
+import { findPrograms } from './find-programs';
 import { findHosts, Host } from './host';
 import { ParsedCluster } from './parsed-cluster';
-import { findPrograms, Program, ProgramName } from './program';
+import { Program, ProgramName } from './program';
 import { Value } from './read/value';
 import { HostRole } from './record';
 

@@ -39,16 +39,8 @@ export function findHosts(cluster: ParsedCluster, programs: readonly Program[]):
     const folder = folders.get(name) ?? new HostFolder(name, record);
     const kubelet = kubelets.get(name) ?? standaloneKubelet(folder);
     const etcd = role === 'etcd' ? members.get(name) : undefined;
-    return {
-      name,
-      role,
-      addresses,
-      files: folder.files,
-      record,
-      node: kubelet?.node,
-      kubelet,
-      etcd,
-    };
+    const node = kubelet?.node;
+    return { name, role, addresses, files: folder.files, record, node, kubelet, etcd };
   });
 }
 

@@ -19,7 +19,7 @@ export function addOnApplicationFile(release: string): string {
 }
 
 /** The folder of each format of user data, and the suffix of a host's file in it. */
-export const USER_DATA_SUFFIXES = { 'cloud-init': '.yaml' };
+const USER_DATA_SUFFIXES = { 'cloud-init': '.yaml' };
 export type UserDataFolder = keyof typeof USER_DATA_SUFFIXES;
 export const USER_DATA_FOLDERS = Object.keys(USER_DATA_SUFFIXES) as UserDataFolder[];
 

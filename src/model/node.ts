@@ -5,7 +5,7 @@ import { HostFolder } from './cluster-files';
 import { commaList, extraArgs, FlagSet } from './flags';
 import { Document, Value } from './read/value';
 
-export interface NodeAddress {
+interface NodeAddress {
   readonly ip: Ip;
   readonly at: Value;
 }

@@ -1,6 +1,6 @@
 // What kubeadm's patches do to its static pods. They are applied to an outline of each pod, in
 // which `UNKNOWN` stands for whatever the rules do not need or cannot know.
-import { getOrAdd, unique } from '../core/collections';
+import { groupBy, unique } from '../core/collections';
 import { POD_MERGE_KEYS } from '../upstream/static-pods';
 import { ClusterModel, derived } from './cluster';
 import { commandFlags, FlagSet } from './flags';
@@ -42,14 +42,8 @@ function outlineOf(program: Program): Value {
   const container = {
     name,
     command: [name, UNKNOWN],
-    ...unknown(
-      'image',
-      'imagePullPolicy',
-      'ports',
-      'livenessProbe',
-      'readinessProbe',
-      'startupProbe',
-    ),
+    ...unknown('image', 'imagePullPolicy', 'ports'),
+    ...unknown('livenessProbe', 'readinessProbe', 'startupProbe'),
     env: at.get('extraEnvs').exists ? [UNKNOWN] : undefined,
     resources: unknown('requests'),
     volumeMounts: [
@@ -113,13 +107,12 @@ function isKubeadmPod({ name, startedBy }: Program): boolean {
 const variantsOf = derived((cluster): Map<Program, PatchedPod[]> => {
   const variants = new Map<Program, PatchedPod[]>();
   for (const program of cluster.programs.filter(isKubeadmPod)) {
-    const byPatches = new Map<string, Node[]>();
-    for (const node of cluster.controlPlanes) {
-      const texts = patchesOn(cluster, node, program).map(({ text }) => text);
-      if (texts.length > 0) {
-        getOrAdd(byPatches, texts.join('\0'), () => []).push(node);
-      }
-    }
+    const byPatches = groupBy(cluster.controlPlanes, (node) =>
+      patchesOn(cluster, node, program)
+        .map(({ text }) => `${text}\0`)
+        .join(''),
+    );
+    byPatches.delete('');
     const pods = [...byPatches.values()].map((nodes) => {
       const hosts = unique(nodes.flatMap(({ host }) => host ?? []));
       return patchPod(

@@ -8,7 +8,7 @@ import { Value } from './read/value';
 import { UNKNOWN } from './read/variables';
 
 /** The lists whose items a strategic patch matches by a field, where others are replaced whole. */
-export type MergeKeys = Readonly<Record<string, string>>;
+type MergeKeys = Readonly<Record<string, string>>;
 
 /** Hears of a part of a patch at which kubeadm would stop. The rest is applied all the same. */
 export type OnFailure = (at: Value, problem: string, remedy: string) => void;
@@ -129,6 +129,7 @@ interface Change {
   onMissing(key: string): void;
 }
 
+/** The keys of a JSON pointer. It is cut at a depth that no real one has, to bound the recursion. */
 function keysOf(pointer: Value): string[] {
   return (pointer.string ?? '')
     .split('/')

@@ -7,7 +7,7 @@ const WHOLE = /^<secret:([A-Za-z0-9][\w.-]*)>\n?$/;
 export type Authority = 'cluster' | 'etcd';
 export type KeyPairPart = 'crt' | 'key';
 /** A whole bootstrap token, or what stands before or after its dot. */
-export type TokenPart = 'token' | 'id' | 'secret';
+type TokenPart = 'token' | 'id' | 'secret';
 
 export function placeholder(name: string): string {
   return `<secret:${name}>`;
@@ -37,7 +37,7 @@ export function placeholdersIn(text: string): Placeholder[] {
 }
 
 export function hasPlaceholder(text: string): boolean {
-  return placeholdersIn(text).length > 0;
+  return text.includes('<secret:') && text.search(ANYWHERE) >= 0;
 }
 
 /** Text that begins as a user's placeholder does, and is none. */

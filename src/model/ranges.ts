@@ -1,8 +1,7 @@
 import { Cidr, Family } from '../core/address';
 import { SERVICE_SUBNET } from '../upstream/defaults';
 import { parseSloppyCidr } from '../upstream/go';
-import { derived } from './cluster';
-import type { ClusterModel } from './cluster';
+import { ClusterModel, derived } from './cluster';
 import { commaList, Flag, goBoolean } from './flags';
 import { Value } from './read/value';
 
@@ -18,6 +17,7 @@ export interface Ranges {
   readonly pods: Range[];
   readonly services: Range[];
 }
+
 export const DEFAULT_NODE_MASK: Record<Family, number> = { IPv4: 24, IPv6: 64 };
 
 export function rangesIn(name: string, text: string | undefined, at: Value): Range[] {

@@ -22,6 +22,13 @@ function textThat(wanted: string, test: (text: string) => boolean): Shape {
   return shape(wanted, (value) => typeof value === 'string' && test(value));
 }
 
+function positiveInteger(wanted: string, max: number = Infinity): Shape {
+  return shape(
+    wanted,
+    (value) => Number.isInteger(value) && Number(value) >= 1 && Number(value) <= max,
+  );
+}
+
 function oneOf(...allowed: unknown[]): Shape {
   return shape(`one of ${allowed.join(', ')}`, (value) => allowed.includes(value));
 }
@@ -64,10 +71,8 @@ function fields(shapes: Record<string, Shape>): Shape {
   };
 }
 
-const BYTES = shape(
-  'a number of bytes',
-  (value) => Number.isInteger(value) && (value as number) > 0,
-);
+const BYTES = positiveInteger('a number of bytes');
+const PORT = positiveInteger('a port from 1 to 65535', 65535);
 const UNIT = textThat('the name of a systemd unit', isUnitName);
 
 const EFFECTS = fields({
@@ -106,21 +111,13 @@ const FILE = fields({
   effects: optional(EFFECTS),
 });
 
-const PORT = shape(
-  'a port from 1 to 65535',
-  (value) => Number.isInteger(value) && (value as number) >= 1 && (value as number) <= 65535,
-);
+const isAddress = (text: string): boolean => parseIp(text) !== undefined || isHostName(text);
 
 const LOGIN = fields({
   user: optional(textThat('a user name', isUserName)),
   port: optional(PORT),
   sudo: optional(FLAG),
-  address: optional(
-    textThat(
-      'a host name or an IP address',
-      (text) => parseIp(text) !== undefined || isHostName(text),
-    ),
-  ),
+  address: optional(textThat('a host name or an IP address', isAddress)),
 });
 
 const HOST = fields({

@@ -62,7 +62,7 @@ export interface CloudRecord {
   readonly subnetCidrs?: string[];
 }
 
-export interface CniRecord {
+interface CniRecord {
   readonly name: string;
   readonly replacesKubeProxy?: boolean;
 }

@@ -38,7 +38,7 @@ export function otherRuntimeOf(cluster: ClusterModel, { node, kubelet }: Host): 
 export const ANY_CONTAINERD = 'containerd';
 
 /** The recorded package of the runtime, which comes first. */
-export interface RuntimePackage {
+interface RuntimePackage {
   readonly entry: string;
   /** The user chose it. */
   readonly isNamed: boolean;

@@ -50,7 +50,8 @@ export function violationsIn(root: Value, schema: StructType): SchemaViolation[]
   return violations;
 }
 
-function fits(raw: unknown, type: FieldType): boolean {
+/** Only at its own level: what a list or a mapping holds is not looked at. */
+export function fits(raw: unknown, type: FieldType): boolean {
   if (typeof type !== 'string') {
     return 'list' in type ? Array.isArray(raw) : isData(raw);
   }

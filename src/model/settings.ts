@@ -26,7 +26,6 @@ export class ProgramSettings {
 
   constructor(
     public readonly program: Program,
-
     public readonly cluster: ClusterModel,
   ) {
     const { config, flags, name } = program;
@@ -46,9 +45,9 @@ export class ProgramSettings {
     }
   }
 
-  /** What the flags set, and with `config` what the config file sets too. */
-  public given(config: boolean): [string, Value][] {
-    return config ? [...new Map([...this.fromConfig, ...this.fromFlags])] : [...this.fromFlags];
+  /** What the flags set, and `withConfig` what the config file sets too. */
+  public given(withConfig: boolean): [string, Value][] {
+    return [...(withConfig ? new Map([...this.fromConfig, ...this.fromFlags]) : this.fromFlags)];
   }
 
   /** Only what the files themselves say. */
@@ -155,10 +154,11 @@ function isEmptyMap({ raw }: Value): boolean {
   return isData(raw) && Object.keys(raw).length === 0;
 }
 
-function flatten(config: Value | undefined, { keepsZero = [] }: SettingFacts): Map<string, Value> {
+/** The fields that are set, by their dotted paths. Most count as absent when they are zero. */
+function flatten(config: Value, { keepsZero = [] }: SettingFacts): Map<string, Value> {
   const byPath = new Map<string, Value>();
-  const add = (owner: Value | undefined, prefix: string): void => {
-    for (const entry of owner?.entries ?? []) {
+  const add = (owner: Value, prefix: string): void => {
+    for (const entry of owner.entries) {
       const path = `${prefix}${entry.key}`;
       const isZero = entry.raw === 0 || entry.raw === '' || entry.raw === '0s';
       if (entry.exists && (!isZero || keepsZero.includes(path))) {

@@ -8,7 +8,7 @@ const SYSCTL_FILE = /^\/(etc|usr\/lib|usr\/local\/lib)\/sysctl\.d\/[^/]+\.conf$/
 /** The kernel keeps one value under both names. */
 const ALIASES: Record<string, string> = { 'net.ipv4.conf.all.forwarding': 'net.ipv4.ip_forward' };
 
-export interface Sysctl {
+interface Sysctl {
   /** As the file spells it. */
   readonly name: string;
   readonly value: string;

@@ -74,9 +74,8 @@ export function volumeOf(pod: Value, name: string | undefined): Value | undefine
 /** A Pod, or an object with a pod template. */
 export class Workload {
   public static in(file: ClusterFile): Workload[] {
-    return file.documents
+    return (file.role === 'patch' ? [] : file.documents)
       .filter(({ kind, group }) => (group === 'apps' ? TEMPLATED.includes(kind) : kind === 'Pod'))
-      .filter(() => file.role !== 'patch')
       .map((document) => new Workload(document, file));
   }
 

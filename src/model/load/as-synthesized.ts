@@ -1,5 +1,5 @@
-// Git, editors and formatters change files on their way from synthesis to us. `cluster.json` has the
-// checksum of every text that was written, so a way back is taken only where it is known to be right.
+// Git, editors and formatters change files after synthesis. `cluster.json` has the checksum of every
+// text that was written, so such a change is undone only where the result has one of those.
 import { loadAll } from 'js-yaml';
 import { memoize } from '../../core/memoize';
 import { normalizeLines } from '../../core/text';
@@ -10,7 +10,7 @@ const BYTE_ORDER_MARK = '\ufeff';
 
 export const checksumOf = memoize(stepChecksum, String);
 
-/** Whether a checkout could not be told from the text: it has a carriage return or a byte order mark. */
+/** Whether it has a carriage return or a byte order mark of its own, which git may change. */
 export function isFragile(text: string): boolean {
   return normalizeLines(text) !== text;
 }

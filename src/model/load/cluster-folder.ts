@@ -30,7 +30,7 @@ export class ClusterFolder {
   private converted?: boolean;
   private written?: Set<string>;
   private loaded?: Map<string, SourceFile>;
-  private modelled?: ClusterModel;
+  private builtModel?: ClusterModel;
 
   constructor(
     private readonly tree: FileSet,
@@ -50,17 +50,17 @@ export class ClusterFolder {
 
   /** What its files come to. It refuses files that were damaged since synthesis. */
   public get model(): ClusterModel {
-    if (!this.modelled) {
+    if (!this.builtModel) {
       const listed = new Set(this.listedFiles.map(({ path }) => path));
       const files = [...this.files.values()]
         .filter(({ path }) => listed.has(path) || !isInFolder(path, FOLDER.hosts))
         .map((file) =>
           file.path === RECORD_FILE ? { ...file, documents: [this.recordWithEffects] } : file,
         );
-      this.modelled = new ClusterModel({ folder: '', files });
-      requireIntact(this.modelled, (file) => this.show(file));
+      this.builtModel = new ClusterModel({ folder: '', files });
+      requireIntact(this.builtModel, (file) => this.show(file));
     }
-    return this.modelled;
+    return this.builtModel;
   }
 
   /** The files that the rules read, under the paths that findings show. */
@@ -120,27 +120,20 @@ export class ClusterFolder {
   public exactText(file: string): string {
     const { checksums, hosts } = this.record;
     if (!checksums) {
-      return this.releasedText(file);
+      return this.firstReleaseText(file);
     }
     const { host = '', path = '' } = parseHostFilePath(file) ?? {};
     const exact = ownValue(hosts, host)?.files[path]?.exact;
     if (exact === undefined) {
       const written = (this.written ??= new Set(checksums));
       const text = normalizeLines(this.text(file));
+      const wasWritten = (form: string): boolean =>
+        !isFragile(form) && written.has(checksumOf(form));
       // A file that was edited by hand stays as it is.
-      return (
-        asSynthesized(
-          text,
-          host !== '',
-          (form) => !isFragile(form) && written.has(checksumOf(form)),
-        ) ?? text
-      );
+      return asSynthesized(text, host !== '', wasWritten) ?? text;
     }
-    const text = asSynthesized(
-      this.bytes(file).toString(),
-      true,
-      (form) => checksumOf(form) === exact,
-    );
+    const isExact = (form: string): boolean => checksumOf(form) === exact;
+    const text = asSynthesized(this.bytes(file).toString(), true, isExact);
     if (text === undefined) {
       const remedy = 'Synthesize again, and add "dist/** -text" to .gitattributes.';
       throw errorAt(this.show(file), `its own line ends or its text have been changed. ${remedy}`);
@@ -149,10 +142,10 @@ export class ClusterFolder {
   }
 
   /**
-   * The first release recorded no checksums. Whether its folder was converted shows in `cluster.json`,
-   * and no script or generated file of its own has a carriage return.
+   * The first release recorded no checksums. `cluster.json` shows whether git converted the
+   * folder's line ends, and none of that release's scripts or generated files has a carriage return.
    */
-  private releasedText(file: string): string {
+  private firstReleaseText(file: string): string {
     this.converted ??= this.bytes(RECORD_FILE).toString() !== this.text(RECORD_FILE);
     const bytes = this.bytes(file);
     const text = decodeText(bytes);

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { getOrAdd } from '../../core/collections';
 import { errorAt } from '../../core/errors';
 import { decodeText, normalizeLines } from '../../core/text';
 import { SourceFile } from '../read/source';
@@ -77,7 +78,7 @@ export function filesInMemory(label: string, files: ReadonlyMap<string, Buffer>)
   for (const file of files.keys()) {
     let folder = '';
     for (const name of file.split('/')) {
-      children.set(folder, (children.get(folder) ?? new Set<string>()).add(name));
+      getOrAdd(children, folder, () => new Set()).add(name);
       folder = folder === '' ? name : `${folder}/${name}`;
     }
   }

@@ -1,3 +1,4 @@
+// What `check` and `import` are given: files, folders of them, folders of clusters, standard input.
 import * as fs from 'node:fs';
 import { posix, resolve, sep } from 'node:path';
 import { addIfNew } from '../../core/collections';
@@ -13,11 +14,9 @@ import { mentionsForm } from '../read/forms/extract';
 import { mentionsConfig } from '../read/kinds';
 import { LIMITS, TOO_LARGE } from '../read/limits';
 import { SourceFile, SourceGroup } from '../read/source';
-import { ClusterFolder } from './cluster-folder';
 import { filesOnDisk, unlessAbsent } from './file-set';
 
-export const STANDARD_INPUT = '<stdin>';
-
+const STANDARD_INPUT = '<stdin>';
 export const UNRENDERED = 'A template must be rendered to be checked.';
 
 export interface PlainFile {
@@ -26,7 +25,7 @@ export interface PlainFile {
   readonly isNamed: boolean;
 }
 
-export interface Inputs {
+interface Inputs {
   /** The folders that synthesis wrote. */
   readonly clusters: SourceGroup[];
   readonly plainFiles: PlainFile[];
@@ -57,12 +56,11 @@ export async function readInputs(
     // A component that is used alone leaves its API objects in its chart's file.
     const chart = chartFile(folder);
     const hasChart = files.delete(chart) || fs.existsSync(chart);
-    const { sources } = new ClusterFolder(filesOnDisk(folder, readBytes), '');
     const charts = (hasChart ? [readSource(chart)] : []).map((file) => ({
       ...file,
       text: normalizeLines(file.text),
     }));
-    return { folder, files: [...sources, ...charts] };
+    return { folder, files: [...readClusterFolder(folder), ...charts] };
   });
   const plainFiles = Array.from(progress('Reading files', [...files]), ([path, isNamed]) => {
     try {
@@ -76,10 +74,8 @@ export async function readInputs(
     }
   }).flat();
   if (paths.length === 0 || paths.includes('-')) {
-    plainFiles.push({
-      source: await readStandardInput(standardInput(), paths.length === 0),
-      isNamed: true,
-    });
+    const source = await readStandardInput(standardInput(), paths.length === 0);
+    plainFiles.push({ source, isNamed: true });
   }
   const unrendered = new Set(plainFiles.filter(isUnrendered));
   for (const { source } of [...unrendered].filter(mayRenderConfig)) {
@@ -88,12 +84,18 @@ export async function readInputs(
   return { clusters, plainFiles: plainFiles.filter((file) => !unrendered.has(file)), unchecked };
 }
 
+function readClusterFolder(folder: string): SourceFile[] {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- loose files need none of it
+  const { ClusterFolder } = require('./cluster-folder') as typeof import('./cluster-folder');
+  return new ClusterFolder(filesOnDisk(folder, readBytes), '').sources;
+}
+
 /** A template that is given by name is read if it parses as it is. */
 function isUnrendered({ source, isNamed }: PlainFile): boolean {
-  const parses = (file: SourceFile): boolean =>
-    readFile(file).problems.every(({ kind }) => kind !== 'syntax');
-  const isProgram = TEMPLATE.test(source.path) || (WRAPPED.test(source.text) && !parses(source));
-  return isProgram && !(isNamed && parses(source));
+  const parses = (): boolean => readFile(source).problems.every(({ kind }) => kind !== 'syntax');
+  return TEMPLATE.test(source.path)
+    ? !(isNamed && parses())
+    : WRAPPED.test(source.text) && !parses();
 }
 
 function mayRenderConfig({ source: { path, text }, isNamed }: PlainFile): boolean {
@@ -116,17 +118,18 @@ class Finder {
       this.addFolder(path);
     } else if (posix.basename(path) === RECORD_FILE && isRecord(path)) {
       this.addFolder(posix.dirname(path));
-    } else if (this.isNew(resolve(path))) {
+    } else if (addIfNew(this.seen, resolve(path))) {
       this.files.set(path, true);
     }
   }
 
   private addFolder(folder: string): void {
     const real = fs.realpathSync.native(folder);
-    if (!this.isNew(real)) {
+    if (!addIfNew(this.seen, real)) {
       return;
     }
-    const entries = entriesOf(folder);
+    const entries = fs.readdirSync(folder, { withFileTypes: true });
+    entries.sort((a, b) => (a.name < b.name ? -1 : 1));
     if (entries.some(({ name }) => name === RECORD_FILE) && isRecord(`${folder}/${RECORD_FILE}`)) {
       this.clusterFolders.push(folder);
       return;
@@ -138,7 +141,8 @@ class Finder {
         if (target.isDirectory()) {
           this.addFolder(path);
         } else if (target.isFile() && (CANDIDATE.test(path) || TEMPLATE.test(path))) {
-          if (this.isNew(target === entry ? resolve(real, entry.name) : fs.realpathSync(path))) {
+          const realPath = target === entry ? resolve(real, entry.name) : fs.realpathSync(path);
+          if (addIfNew(this.seen, realPath)) {
             this.files.set(path, false);
           }
         }
@@ -147,14 +151,6 @@ class Finder {
       }
     }
   }
-
-  private isNew(realPath: string): boolean {
-    return addIfNew(this.seen, realPath);
-  }
-}
-
-function entriesOf(folder: string): fs.Dirent[] {
-  return fs.readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1));
 }
 
 /** Other tools write files of that name too. */
@@ -166,17 +162,17 @@ function readSource(path: string): InspectedFile {
   return inspectEncoding(path, readBytes(path));
 }
 
+const CHUNK = Buffer.allocUnsafe(64 * 1024);
+
+/** In chunks, since a pipe, as the shell's `<(...)` gives, has no size and may have no end. */
 function readBytes(path: string): Buffer {
   const descriptor = fs.openSync(path, 'r');
   try {
-    const { size } = fs.fstatSync(descriptor);
-    requireWithinLimit(path, size);
-    // A pipe, as the shell's <(...) gives, has no size and may have no end.
     const chunks: Buffer[] = [];
-    for (let total = 0, count = 1; count > 0; requireWithinLimit(path, (total += count))) {
-      const chunk = Buffer.allocUnsafe(size > 0 ? Math.max(size - total, 1) : 1 << 16);
-      count = fs.readSync(descriptor, chunk);
-      chunks.push(chunk.subarray(0, count));
+    let total = 0;
+    for (let count; (count = fs.readSync(descriptor, CHUNK)) > 0;) {
+      requireWithinLimit(path, (total += count));
+      chunks.push(Buffer.from(CHUNK.subarray(0, count)));
     }
     return Buffer.concat(chunks);
   } finally {

@@ -23,9 +23,8 @@ export function inspectEncoding(path: string, bytes: Buffer): InspectedFile {
     const text = (bigEndian ? whole.swap16() : whole).toString('utf16le');
     return { path, text, encoding: 'UTF-16' };
   }
-  const text = bytes.toString('utf8');
   if (isUtf8(bytes)) {
-    return { path, text };
+    return { path, text: bytes.toString() };
   }
   // Windows code pages have quotes and dashes where Latin-1 has controls, which YAML forbids.
   const latin1 = bytes.toString('latin1').replace(/^\xef\xbb\xbf/, '');

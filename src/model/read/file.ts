@@ -1,10 +1,11 @@
+import { getOrAdd } from '../../core/collections';
 import { memoize } from '../../core/memoize';
 import { encodingProblems, InspectedFile } from './file-form';
 import { mentionsConfig } from './kinds';
 import { INTO_TEXT } from './lines';
 import { ParsedText, parseText, ProblemKind } from './parse';
 import { lineIn, SourceFile } from './source';
-import { Document, Key, Value } from './value';
+import { Document, Key, Location, Value } from './value';
 import { markVariables } from './variables';
 
 /** Something wrong with a file's text, whatever its documents say. */
@@ -24,19 +25,14 @@ export interface ReadFile {
 
 const alreadyRead = new WeakMap<SourceFile, ReadFile>();
 
-/** The one reader. It never throws, and parses a file at most once.  */
+/** The one reader. It never throws, and parses a file at most once. */
 export function readFile(source: InspectedFile): ReadFile {
-  let file = alreadyRead.get(source);
-  if (!file) {
-    const { documents, origin } = source;
-    file = origin?.generated
-      ? fromValues(source, origin.generated)
-      : documents
-        ? fromWriter(source, documents)
-        : fromText(source);
-    alreadyRead.set(source, file);
-  }
-  return file;
+  return getOrAdd(alreadyRead, source, () => {
+    if (source.origin?.generated) {
+      return fromValues(source, source.origin.generated);
+    }
+    return source.documents ? fromWriter(source, source.documents) : fromText(source);
+  });
 }
 
 /** The same file, with the template variables marked in some of its documents. */
@@ -62,7 +58,7 @@ const parseEmbedded = memoize(parseText, String);
 /** The documents in a text value, such as a key of a ConfigMap, located in the outer file. */
 export function readEmbedded(text: Value, container: Document): ReadFile {
   const source = { path: container.file, text: text.string ?? '' };
-  const locate = (line: number): ReturnType<Value['locate']> => text.locate([INTO_TEXT, line]);
+  const locate = (line: number): Location => text.locate([INTO_TEXT, line]);
   const { documents, problems } = parseEmbedded(source.text);
   return {
     source,

@@ -5,8 +5,12 @@ import { AliasBudget, LIMITS, TOO_DEEP, TOO_LARGE, TOO_MANY_ALIASES } from './li
 import { LineIndex } from './lines';
 import { Key } from './value';
 
-/** `syntax` and `limit` lose documents. `form` is readable, but not by kubeadm. */
+/** `form` is readable, but not by kubeadm. */
 export type ProblemKind = 'syntax' | 'limit' | 'duplicate-key' | 'form';
+
+export function losesDocuments({ kind }: { readonly kind: ProblemKind }): boolean {
+  return kind === 'syntax' || kind === 'limit';
+}
 
 export interface TextProblem {
   readonly kind: ProblemKind;
@@ -16,7 +20,7 @@ export interface TextProblem {
   readonly remedy: string;
 }
 
-export interface ParsedDocument {
+interface ParsedDocument {
   readonly raw: unknown;
   lineOf(path: readonly Key[]): number;
 }
@@ -33,6 +37,8 @@ interface Section {
   readonly line: number;
 }
 
+/** A line that is not blank, a comment, a directive or a bare document marker. */
+const CONTENT_LINE = /^(?!---[ \t]*(#|$)|\.\.\.[ \t]*$|%)[ \t]*[^\s#]/m;
 const SPLIT_IT = 'Split the file, or write the repeated parts out.';
 
 /** Reads YAML or JSON. It never throws, and a broken document does not hide the others. */
@@ -44,7 +50,7 @@ export function parseText(text: string): ParsedText {
   }
   const budget = new AliasBudget();
   for (const section of sectionsOf(normalizeLines(text))) {
-    if (/^(?!---[ \t]*(#|$)|\.\.\.[ \t]*$|%)[ \t]*[^\s#]/m.test(section.text)) {
+    if (CONTENT_LINE.test(section.text)) {
       parseSection(section, budget, parsed);
     } else if (!/^(---.*\n?)?$/.test(section.text)) {
       parsed.problems.push(emptySection(section));
@@ -101,6 +107,7 @@ function parseSection(section: Section, budget: AliasBudget, into: ParsedText): 
     try {
       values = constructFromEvents(events, options);
     } catch (error) {
+      // With `json` a repeated key passes, so any other error is thrown again.
       values = constructFromEvents(events, { ...options, json: true });
       const message = 'This key is given twice in one mapping, so one of its values is lost.';
       add('duplicate-key', message, 'Merge the two.', (error as YAMLException).mark?.line);

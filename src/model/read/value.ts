@@ -11,7 +11,7 @@ export interface Location {
 }
 
 /** Finds where a path is written or, if it is not, its nearest parent. This may parse the file. */
-export type Locator = (path: readonly Key[]) => Location;
+type Locator = (path: readonly Key[]) => Location;
 
 /**
  * A place in a document, which may be empty. Nothing here throws on a wrong type: the accessors

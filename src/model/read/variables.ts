@@ -7,6 +7,7 @@ import { isData } from '../../core/data';
  */
 export const UNKNOWN = '\0unknown';
 
+/** `${name}`, `{{ name }}`, `$NAME`, `{NAME}`, `<name>`, `__NAME__`, `@@name@@` or `CHANGEME`. */
 const VARIABLE = new RegExp(
   [
     /\$\{\w[^{}]*\}/,

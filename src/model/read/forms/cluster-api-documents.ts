@@ -1,18 +1,17 @@
 // The files that Cluster API gives a machine, as far as its objects say.
 import { hostPort } from '../../../core/address';
-import { unique } from '../../../core/collections';
 import { listed } from '../../../core/wording';
 import { composed, fieldsOf } from '../compose';
 import { KUBEADM_GROUP } from '../kinds';
 import { SourceFile } from '../source';
 import { Document, Value } from '../value';
 import { UNKNOWN } from '../variables';
-import { innerFile, Reading } from './form';
+import { innerFile, Reading, UNKNOWN_TOKEN } from './form';
 import { Machine, skipCommands, writtenFiles } from './written-files';
 
-const [INIT_FILE, JOIN_FILE] = ['kubeadm', 'kubeadm-join-config'].map(
-  (name) => `/run/kubeadm/${name}.yaml`,
-);
+const INIT_FILE = '/run/kubeadm/kubeadm.yaml';
+const JOIN_FILE = '/run/kubeadm/kubeadm-join-config.yaml';
+const COMMAND_FIELDS = ['bootCommands', 'preKubeadmCommands', 'postKubeadmCommands', 'ignition'];
 
 /**
  * Each version has the shape of one of kubeadm's, but for these fields. The controller converts
@@ -31,10 +30,8 @@ const SHAPES: Record<string, { kubeadmApi: string; ownField: RegExp }> = {
 
 /** The KubeadmConfigSpec of any of the four kinds. */
 export function specOf(config: Document): Value {
-  const spec = config.get(
-    'spec',
-    ...(config.kind.endsWith('Template') ? ['template', 'spec'] : []),
-  );
+  const isTemplate = config.kind.endsWith('Template');
+  const spec = isTemplate ? config.get('spec', 'template', 'spec') : config.get('spec');
   return config.kind.startsWith('KubeadmControlPlane') ? spec.get('kubeadmConfigSpec') : spec;
 }
 
@@ -47,6 +44,7 @@ export function controlPlaneFiles(
   const machine = new Bootstrap(config, reading);
   const given = machine.section('clusterConfiguration');
   const network = (cluster ?? composed({}, config)).get('spec', 'clusterNetwork');
+  // Without the Cluster, a range that is absent here may be stated there.
   const absent = cluster ? undefined : UNKNOWN;
   const networking = given.get('networking');
   const orElse = (own: Value, other: unknown): unknown => (own.raw ? own : other);
@@ -72,11 +70,9 @@ export function controlPlaneFiles(
 export function workerFiles(config: Document, reading: Reading): SourceFile[] {
   const machine = new Bootstrap(config, reading);
   for (const key of ['clusterConfiguration', 'initConfiguration']) {
-    if (specOf(config).get(key).exists) {
-      reading.skip(
-        specOf(config).get(key),
-        `${key} was not read: a machine that joins ignores it.`,
-      );
+    const at = specOf(config).get(key);
+    if (at.exists) {
+      reading.skip(at, `${key} was not read: a machine that joins ignores it.`);
     }
   }
   return [machine.joinFile(false), ...machine.otherFiles()];
@@ -95,7 +91,7 @@ function rangeOf(range: Value): Value | undefined {
   return text ? composed(text, blocks) : undefined;
 }
 
-/** One object's machines. */
+/** Builds the files of the machines that one of the four kinds describes. */
 class Bootstrap implements Machine {
   public readonly host: string;
   public readonly isTemplate = true;
@@ -107,39 +103,29 @@ class Bootstrap implements Machine {
   ) {
     this.host = `${holder.kind} ${holder.name ?? '(unnamed)'}`;
     this.spec = specOf(holder);
-    const keys = ['bootCommands', 'preKubeadmCommands', 'postKubeadmCommands', 'ignition'];
-    skipCommands(
-      keys.map((key) => this.spec.get(key)),
-      reading,
-    );
+    const commands = COMMAND_FIELDS.map((key) => this.spec.get(key));
+    skipCommands(commands, reading);
   }
 
   /** One of the three configurations, without the fields that kubeadm does not have. */
   public section(key: string): Value {
     const given = this.spec.get(key);
-    const dropped: string[] = [];
-    const kept = (value: Value): unknown => {
-      const own = value.entries.filter(({ field }) =>
-        SHAPES[this.holder.version].ownField.test(field),
-      );
-      own.forEach((entry) => dropped.push(String(entry.key)));
-      const rest = Object.entries(
-        fieldsOf(
-          value,
-          own.map((entry) => entry.key),
-        ),
-      );
-      const outline = value.data
-        ? Object.fromEntries(rest.map(([name, entry]) => [name, kept(entry)]))
-        : value.items.map(kept);
-      return typeof value.raw === 'object' && value.exists ? composed(outline, value) : value;
+    const { ownField } = SHAPES[this.holder.version];
+    const dropped = new Set<string>();
+    const withoutOwn = (value: Value): Value => {
+      if (!value.data) {
+        return Array.isArray(value.raw) ? composed(value.items.map(withoutOwn), value) : value;
+      }
+      const isOwn = ({ field }: Value): boolean => ownField.test(field);
+      value.entries.filter(isOwn).forEach((entry) => dropped.add(String(entry.key)));
+      const kept = value.entries.filter((entry) => !isOwn(entry));
+      return composed(Object.fromEntries(kept.map((each) => [each.key, withoutOwn(each)])), value);
     };
-    const section = composed(kept(composed(given, given)), given);
-    if (dropped.length > 0) {
-      this.reading.skip(
-        given,
-        `Cluster API's own ${listed(unique(dropped))} of ${key} were not read.`,
-      );
+    // As a root of its own, so that the paths of its fields start below `key`.
+    const section = withoutOwn(composed(given, given));
+    if (dropped.size > 0) {
+      const fields = listed([...dropped]);
+      this.reading.skip(given, `Cluster API's own ${fields} of ${key} were not read.`);
     }
     if (given.exists && !given.data) {
       this.reading.skip(given, `${key} was not read: it is not a mapping.`);
@@ -160,17 +146,9 @@ class Bootstrap implements Machine {
   public joinFile(isControlPlane: boolean): SourceFile {
     const given = this.section('joinConfiguration');
     const discovery = given.get('discovery');
-    const bootstrapToken = {
-      token: UNKNOWN,
-      apiServerEndpoint: UNKNOWN,
-      caCertHashes: UNKNOWN,
-      ...Object.fromEntries(
-        discovery
-          .get('bootstrapToken')
-          .entries.filter(({ raw }) => raw)
-          .map((entry) => [entry.key, entry]),
-      ),
-    };
+    const stated = discovery.get('bootstrapToken');
+    const empty = stated.entries.filter(({ raw }) => !raw).map(({ key }) => key);
+    const bootstrapToken = { ...UNKNOWN_TOKEN, ...fieldsOf(stated, empty) };
     const join = this.document('JoinConfiguration', given, {
       ...(isControlPlane && !given.get('controlPlane').exists && { controlPlane: {} }),
       ...(!discovery.get('file').exists && {

@@ -1,6 +1,6 @@
 // Follows the references between Cluster API's objects, to find those that make up each cluster.
 import { posix } from 'node:path';
-import { getOrAdd, groupBy } from '../../../core/collections';
+import { getOrAdd, groupBy, unique } from '../../../core/collections';
 import { releaseAt } from '../../release';
 import { Document, Value } from '../value';
 import { controlPlaneFiles, specOf, workerFiles } from './cluster-api-documents';
@@ -25,12 +25,13 @@ export const CLUSTER_API: Form = {
       .forEach((old) =>
         reading.skip(old, `This ${old.kind} was not read: it is neither v1beta1 nor v1beta2.`),
       );
-    return new Objects(objects.filter(isReadable), reading).extracts();
+    return new ObjectGraph(objects.filter(isReadable), reading).extracts();
   },
 };
 
-class Objects {
+class ObjectGraph {
   private readonly byName: Map<string, Document[]>;
+  /** What is already part of an extract. */
   private readonly claimed = new Set<Document>();
   /** By their Cluster, which is absent when the input lacks it. */
   private readonly workers = new Map<Document | undefined, Worker[]>();
@@ -41,10 +42,8 @@ class Objects {
   ) {
     this.byName = groupBy(all, ({ kind, name }) => `${kind} ${name}`);
     for (const machines of all.filter(({ kind }) => MACHINE_KIND.test(kind))) {
-      const spec = machines.get(
-        'spec',
-        ...(machines.kind === 'Machine' ? [] : ['template', 'spec']),
-      );
+      const machine = machines.kind === 'Machine' ? machines : machines.get('spec', 'template');
+      const spec = machine.get('spec');
       const cluster = this.find('Cluster', machines.get('spec', 'clusterName').string, machines);
       const config = this.follow(spec.get('bootstrap', 'configRef'), machines);
       if (config) {
@@ -57,17 +56,17 @@ class Objects {
     const clusters = this.all.filter(({ kind }) => kind === 'Cluster');
     const claimed = [
       ...clusters.flatMap((cluster) => this.ofCluster(cluster)),
-      ...this.together(undefined, undefined, this.workers.get(undefined) ?? []),
+      ...this.extractsOf(undefined, undefined, this.workers.get(undefined) ?? []),
     ];
     const ofUnusedClasses = this.all
       .filter((object) => object.kind === 'ClusterClass' && !this.claimed.has(object))
-      .flatMap((blueprint) => this.ofClass(blueprint, undefined));
+      .flatMap((clusterClass) => this.ofClass(clusterClass, undefined));
     const others = this.all
       .filter((object) => KUBEADM_KIND.test(object.kind) && !this.claimed.has(object))
       .flatMap((config) =>
-        founds(config)
-          ? this.together(undefined, config, [])
-          : this.together(undefined, undefined, [{ config }]),
+        runsInit(config)
+          ? this.extractsOf(undefined, config, [])
+          : this.extractsOf(undefined, undefined, [{ config }]),
       );
     return [...claimed, ...ofUnusedClasses, ...others];
   }
@@ -76,40 +75,43 @@ class Objects {
     const topology = cluster.get('spec', 'topology');
     if (!topology.exists) {
       const workers = this.workers.get(cluster) ?? [];
-      // Without a control plane object, one Machine's own config founds the cluster.
+      // Without a control plane object, one Machine's own config is the init node's.
       const controlPlane =
         this.follow(cluster.get('spec', 'controlPlaneRef'), cluster) ??
-        workers.find(({ config }) => founds(config))?.config;
+        workers.find(({ config }) => runsInit(config))?.config;
       const others = workers.filter(({ config }) => config !== controlPlane);
-      return this.together(cluster, controlPlane, others);
+      return this.extractsOf(cluster, controlPlane, others);
     }
     const name = topology.get('class').string ?? topology.get('classRef', 'name').string;
-    const blueprint = this.find('ClusterClass', name, cluster);
-    if (!blueprint) {
+    const clusterClass = this.find('ClusterClass', name, cluster);
+    if (!clusterClass) {
       this.reading.skip(topology, "This Cluster's ClusterClass is not in the input.");
-      return this.together(cluster, undefined, this.workers.get(cluster) ?? []);
+      return this.extractsOf(cluster, undefined, this.workers.get(cluster) ?? []);
     }
-    return this.ofClass(blueprint, cluster);
+    return this.ofClass(clusterClass, cluster);
   }
 
-  private ofClass(blueprint: Document, cluster: Document | undefined): Extract[] {
-    this.claimed.add(blueprint);
-    const spec = blueprint.get('spec');
+  private ofClass(clusterClass: Document, cluster: Document | undefined): Extract[] {
+    this.claimed.add(clusterClass);
+    const spec = clusterClass.get('spec');
     if (spec.get('patches').exists) {
       this.reading.skip(spec.get('patches'), "The ClusterClass's patches were not applied.");
     }
     const templateOf = (owner: Value): Document | undefined =>
-      this.follow(owner.get(blueprint.version === 'v1beta1' ? 'ref' : 'templateRef'), blueprint);
+      this.follow(
+        owner.get(clusterClass.version === 'v1beta1' ? 'ref' : 'templateRef'),
+        clusterClass,
+      );
     const workers = ['machineDeployments', 'machinePools']
       .flatMap((key) => spec.get('workers', key).items)
-      .map((each) => (blueprint.version === 'v1beta1' ? each.get('template') : each))
+      .map((each) => (clusterClass.version === 'v1beta1' ? each.get('template') : each))
       .flatMap((each) => templateOf(each.get('bootstrap')) ?? [])
       .map((config) => ({ config, version: cluster?.get('spec', 'topology', 'version') }));
-    return this.together(cluster, templateOf(spec.get('controlPlane')), workers);
+    return this.extractsOf(cluster, templateOf(spec.get('controlPlane')), workers);
   }
 
   /** Workers of another minor than the control plane's are judged apart, by their own. */
-  private together(
+  private extractsOf(
     cluster: Document | undefined,
     controlPlane: Document | undefined,
     workers: readonly Worker[],
@@ -122,16 +124,15 @@ class Objects {
     const minor = releaseAt(version)?.minor;
     const isApart = (worker: Worker): boolean =>
       !controlPlane || (releaseAt(worker.version)?.minor ?? minor) !== minor;
-    const extracts = workers.filter(isApart).map((worker): Extract => ({
-      holders: [worker.config],
-      files: workerFiles(worker.config, this.reading),
-      version: worker.version,
-    }));
     workers.forEach(({ config }) => this.claimed.add(config));
-    for (const { config } of workers.filter(isApart)) {
-      const why = controlPlane
-        ? 'Its machines run another minor'
-        : 'No control plane is known for it';
+    const why = controlPlane
+      ? 'Its machines run another minor'
+      : 'No control plane is known for it';
+    const apart = workers.filter(isApart);
+    const extracts = apart.map(({ config, version: own }): Extract => {
+      return { holders: [config], files: workerFiles(config, this.reading), version: own };
+    });
+    for (const { config } of apart) {
       this.reading.skip(config, `${why}, so this ${config.kind} was checked alone.`);
     }
     if (!controlPlane) {
@@ -142,17 +143,13 @@ class Objects {
       const message = 'No Cluster in the input refers to this object, so its ranges are not known.';
       this.reading.skip(controlPlane, message);
     }
-    const configs = [
-      ...new Set(workers.filter((each) => !isApart(each)).map(({ config }) => config)),
-    ];
+    const configs = unique(workers.filter((each) => !isApart(each)).map(({ config }) => config));
     const files = [
       ...controlPlaneFiles(controlPlane, cluster, version, this.reading),
       ...configs.flatMap((config) => workerFiles(config, this.reading)),
     ];
-    return [
-      { holders: [controlPlane, ...configs, ...(cluster ? [cluster] : [])], files },
-      ...extracts,
-    ];
+    const holders = [controlPlane, ...configs, ...(cluster ? [cluster] : [])];
+    return [{ holders, files }, ...extracts];
   }
 
   /** The kubeadm object that a reference names. */
@@ -183,7 +180,7 @@ class Objects {
   }
 }
 
-function founds(config: Document): boolean {
+function runsInit(config: Document): boolean {
   const isOwnInit =
     config.kind === 'KubeadmConfig' &&
     specOf(config).get('initConfiguration').exists &&

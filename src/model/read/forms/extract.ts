@@ -10,6 +10,7 @@ import { Form, Reading } from './form';
 import { KIND } from './kind';
 
 const FORMS: readonly Form[] = [CLUSTER_API, KIND, CLOUD_INIT];
+const MENTION = /kind\W{1,9}Kubeadm(ControlPlane|Config)|kind\.x-k8s\.io\/|kubeadmConfigPatches/i;
 
 /** The files that hold a cluster's or a machine's configuration, and then those inside them. */
 export interface Embedded extends SourceGroup {
@@ -17,16 +18,14 @@ export interface Embedded extends SourceGroup {
   readonly isMachine: boolean;
 }
 
-export interface Extraction {
+interface Extraction {
   readonly embedded: Embedded[];
   readonly unread: Unchecked[];
 }
 
-/** Tells, without parsing, whether text may hold a configuration in one of the forms. */
+/** Tells, without parsing, whether text may hold a configuration for Cluster API or kind. */
 export function mentionsForm(text: string): boolean {
-  return /kind\W{1,9}Kubeadm(ControlPlane|Config)|kind\.x-k8s\.io\/|kubeadmConfigPatches/i.test(
-    text,
-  );
+  return MENTION.test(text);
 }
 
 /** Whether a form would look at the text, if only for what another file refers to. */
@@ -41,10 +40,8 @@ export function extract(files: readonly SourceFile[]): Extraction {
   const reading = new Reading((holder) => fileOf(holder).text);
   const embedded = FORMS.flatMap((form) => {
     const hinted = files.filter(({ text }) => form.hint.test(text));
-    return form.extract(
-      hinted.flatMap((file) => readFile(file).documents),
-      reading,
-    );
+    const documents = hinted.flatMap((file) => readFile(file).documents);
+    return form.extract(documents, reading);
   }).map(({ holders, files: inner, isMachine = false, version }) => ({
     folder: posix.dirname(holders[0].file),
     files: [...unique(holders.map(fileOf)), ...inner],

@@ -2,6 +2,7 @@ import { Unchecked } from '../../../core/finding';
 import { LIMITS } from '../limits';
 import { Origin, SourceFile } from '../source';
 import { Document, Value } from '../value';
+import { UNKNOWN } from '../variables';
 
 /** A way of keeping kubeadm's configuration inside another tool's files. */
 export interface Form {
@@ -21,11 +22,13 @@ export interface Extract {
   readonly version?: Value;
 }
 
+/** The `discovery.bootstrapToken` of a join, where the tool fills it in. */
+export const UNKNOWN_TOKEN = { token: UNKNOWN, apiServerEndpoint: UNKNOWN, caCertHashes: UNKNOWN };
+
 /** What the forms share while they read. */
 export class Reading {
   public readonly unread: Unchecked[] = [];
-  /** How many more bytes may be decompressed. */
-  public room = LIMITS.bytes;
+  private bytesLeft = LIMITS.bytes;
 
   constructor(public readonly textOf: (holder: Document) => string) {}
 
@@ -33,6 +36,19 @@ export class Reading {
   public skip(at: Value, message: string): void {
     const { file, line } = at.locate();
     this.unread.push({ file, message: `Line ${line}: ${message}` });
+  }
+
+  /** `undefined` for what is not gzip, or would take all files together past the size limit. */
+  public gunzip(packed: Buffer): Buffer | undefined {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- few inputs are compressed
+    const { gunzipSync } = require('node:zlib') as typeof import('node:zlib');
+    try {
+      const bytes = gunzipSync(packed, { maxOutputLength: this.bytesLeft });
+      this.bytesLeft -= bytes.length;
+      return bytes;
+    } catch {
+      return undefined;
+    }
   }
 }
 

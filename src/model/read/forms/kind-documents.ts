@@ -5,12 +5,15 @@ import { composed } from '../compose';
 import { CONFIG_GROUPS } from '../kinds';
 import { Value } from '../value';
 import { UNKNOWN } from '../variables';
+import { UNKNOWN_TOKEN } from './form';
 
 const IPV4 = { pods: '10.244.0.0/16', services: '10.96.0.0/16' };
 const IPV6 = { pods: 'fd00:10:244::/56', services: 'fd00:10:96::/112' };
 const RANGES = { ipv4: [IPV4], ipv6: [IPV6], dual: [IPV4, IPV6] };
 /** The first minors for which kind writes these versions of kubeadm's API. */
 const [V1BETA3_FROM, V1BETA4_FROM] = [23, 36];
+/** In a patch as JSON: arguments that are given as a list, or added to one, as only v1beta4 has them. */
+const LISTED_ARGUMENTS = /[eE]xtraArgs(":\[|\/-)/;
 const NO_EVICTION = Object.fromEntries(
   ['memory.available', 'nodefs.available', 'nodefs.inodesFree', 'imagefs.available'].map(
     (signal) => [signal, '0%'],
@@ -32,7 +35,7 @@ export function kubeadmApiOf(
   }
   const isV1beta4 = patches.some(
     ({ apiVersion, content }) =>
-      apiVersion.endsWith('/v1beta4') || /xtraArgs(":\[|\/-)/.test(JSON.stringify(content.raw)),
+      apiVersion.endsWith('/v1beta4') || LISTED_ARGUMENTS.test(JSON.stringify(content.raw)),
   );
   return isV1beta4 ? 'v1beta4' : 'v1beta3';
 }
@@ -44,8 +47,7 @@ export function kindDocuments(config: Value, node: Value, isFirst: boolean, api:
   const nodeRegistration = { kubeletExtraArgs: labelArgument(node.get('labels'), api) };
   if (!isFirst) {
     const controlPlane = node.get('role').string === 'worker' ? undefined : {};
-    const bootstrapToken = { token: UNKNOWN, apiServerEndpoint: UNKNOWN, caCertHashes: UNKNOWN };
-    const join = { controlPlane, nodeRegistration, discovery: { bootstrapToken } };
+    const join = { controlPlane, nodeRegistration, discovery: { bootstrapToken: UNKNOWN_TOKEN } };
     return [document('JoinConfiguration', api, join, node)];
   }
 

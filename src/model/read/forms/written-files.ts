@@ -1,6 +1,5 @@
 // cloud-init's `write_files` and Cluster API's `files`, which have the same entries.
 import { posix } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { normalizeLines } from '../../../core/text';
 import { holdsConfig } from '../file';
 import { mentionsConfig } from '../kinds';
@@ -16,7 +15,7 @@ export interface Machine {
 }
 
 /** The files that the rules may ask for. That any other is missing is not worth a line. */
-const MATTERS = /kube(rnetes|adm|let)|containerd|patch/;
+const READ_BY_RULES = /kube(rnetes|adm|let)|containerd|patch/;
 
 export function writtenFiles(entries: Value, machine: Machine, reading: Reading): SourceFile[] {
   const files = new Map<string, SourceFile>();
@@ -25,7 +24,7 @@ export function writtenFiles(entries: Value, machine: Machine, reading: Reading)
     const content = contentOf(entry, reading);
     if ('why' in content) {
       files.delete(path);
-      if (MATTERS.test(path) || mentionsConfig(entry.get('content').string ?? '')) {
+      if (READ_BY_RULES.test(path) || mentionsConfig(entry.get('content').string ?? '')) {
         reading.skip(entry, `${path} was not read: ${content.why}.`);
       }
       continue;
@@ -75,13 +74,10 @@ function contentOf(entry: Value, reading: Reading): { text: string; at: Value } 
   if (isBase64 && !/^[\w\s+/=]*$/.test(text)) {
     return { why: hasTemplateSyntax(text) ? 'its content is a variable' : 'it is not base64' };
   }
-  try {
-    const packed = Buffer.from(text, isBase64 ? 'base64' : 'latin1');
-    const bytes = isGzip ? gunzipSync(packed, { maxOutputLength: reading.room }) : packed;
-    reading.room -= isGzip ? bytes.length : 0;
-    // A finding shows its line, and the encoded one may hold a secret that no mask would know.
-    return { text: normalizeLines(bytes.toString()), at: entry.get('path') };
-  } catch {
-    return { why: 'it is not gzip, or unpacks to more than the size limit' };
-  }
+  const decoded = Buffer.from(text, isBase64 ? 'base64' : 'latin1');
+  const bytes = isGzip ? reading.gunzip(decoded) : decoded;
+  // A finding shows its line, and the encoded one may hold a secret that no mask would know.
+  return bytes
+    ? { text: normalizeLines(bytes.toString()), at: entry.get('path') }
+    : { why: 'it is not gzip, or unpacks to more than the size limit' };
 }

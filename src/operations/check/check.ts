@@ -38,11 +38,8 @@ export async function check(
     throw nothingToCheck(paths, skipped);
   }
 
-  const result = runRules(RULES, io.progress('Checking clusters', groups), {
-    kubernetesVersion,
-    waivers,
-  });
-
+  const options = { kubernetesVersion, waivers };
+  const result = runRules(RULES, io.progress('Checking clusters', groups), options);
   const hasFailed = result.findings.some(({ severity }) => flags.strict || severity === 'error');
   // A Secret beside an unread template must not pass for a checked cluster.
   if (!hasFailed && unread.length > 0 && !groups.some(describesCluster)) {
@@ -66,7 +63,7 @@ function describesCluster(group: SourceGroup): boolean {
   return record !== undefined || configs.length > 0 || programs.length > 0;
 }
 
-/** The input's own files. Each has the documents of those inside it too, whose secrets it shows. */
+/** The input's own files. Each gets the documents of the files inside it, so their secrets are hidden. */
 function filesOf(groups: readonly SourceGroup[]): SourceFile[] {
   const all = unique(groups.flatMap((group) => group.files));
   const inner = groupBy(
@@ -76,9 +73,8 @@ function filesOf(groups: readonly SourceGroup[]): SourceFile[] {
   return all
     .filter(({ origin }) => !origin)
     .map((file) => {
-      const documents =
-        inner.has(file.path) &&
-        [file, ...(inner.get(file.path) ?? [])].flatMap((each) => readFile(each).documents);
+      const own = inner.get(file.path);
+      const documents = own && [file, ...own].flatMap((each) => readFile(each).documents);
       return documents ? { ...file, documents: documents.map(({ raw }) => raw) } : file;
     });
 }

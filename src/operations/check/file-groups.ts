@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { getOrAdd } from '../../core/collections';
 import { Unchecked } from '../../core/finding';
 import { Progress } from '../../core/progress';
 import {
@@ -14,6 +15,7 @@ import { PlainFile } from '../../model/load/inputs';
 import { readFile } from '../../model/read/file';
 import { Embedded, mentionsForm } from '../../model/read/forms/extract';
 import { isConfig, mentionsConfig } from '../../model/read/kinds';
+import { losesDocuments } from '../../model/read/parse';
 import { SourceFile } from '../../model/read/source';
 import { Document } from '../../model/read/value';
 import { hasTemplateSyntax, isTemplateByDesign } from '../../model/read/variables';
@@ -78,6 +80,7 @@ export class FileGroup {
 export interface Remarks {
   /** Configuration that is in the input, and was not read. */
   readonly unread: Unchecked[];
+  /** Files that were left out, or checked alone. */
   readonly others: Unchecked[];
 }
 
@@ -88,26 +91,23 @@ export function fileGroupsOf(
   progress: Progress,
 ): FileGroup[] {
   const fileGroups = new Map<string, FileGroup>();
-  const parsed = Array.from(progress('Parsing files', files), (file) => ({
-    ...file,
-    matters: matters(file),
-  }));
-  const machines = new Set(
-    parsed.filter((file) => file.matters).map(({ source }) => machineOf(source)),
-  );
-  for (const { source, isNamed, matters: counts } of parsed) {
+  const relevant = new Set<PlainFile>();
+  for (const file of progress('Parsing files', files)) {
+    if (concernsBootstrap(file)) {
+      relevant.add(file);
+    }
+  }
+  const machines = new Set([...relevant].map(({ source }) => machineOf(source)));
+  for (const file of files) {
+    const { source, isNamed } = file;
     const machine = machineOf(source);
-    const unread = isPatchFile(source.path) ? [] : unreadIn(source, counts);
+    const unread = isPatchFile(source.path) ? [] : unreadIn(source, relevant.has(file));
     unread.forEach((each) => remarks.unread.push(each));
-    if (counts || (machine !== undefined && machines.has(machine))) {
-      const fileGroup =
-        fileGroups.get(machine ?? source.path) ?? new FileGroup(machine ?? source.path, isNamed);
-      fileGroups.set(fileGroup.path, fileGroup);
-      fileGroup.add(source);
-    } else if (isNamed && !remarks.unread.some(({ file }) => file === source.path)) {
-      const problem = readFile(source).problems.find(
-        ({ kind }) => kind === 'syntax' || kind === 'limit',
-      );
+    if (relevant.has(file) || (machine !== undefined && machines.has(machine))) {
+      const path = machine ?? source.path;
+      getOrAdd(fileGroups, path, () => new FileGroup(path, isNamed)).add(source);
+    } else if (isNamed && !remarks.unread.some((each) => each.file === source.path)) {
+      const problem = readFile(source).problems.find(losesDocuments);
       const why = problem
         ? `Line ${problem.at.locate().line}: ${problem.message}`
         : 'It holds nothing that the rules know.';
@@ -142,17 +142,16 @@ function machineOf({ path }: SourceFile): string | undefined {
   return hostOfPlainFile(path)?.host;
 }
 
-function matters({ source, isNamed }: PlainFile): boolean {
+function concernsBootstrap({ source, isNamed }: PlainFile): boolean {
   const { path, text } = source;
   if (mentionsConfig(text) || mentionsForm(text)) {
     const { documents, problems } = readFile(source);
-    const isBroken = problems.some(({ kind }) => kind === 'syntax' || kind === 'limit');
     // The templates of a Helm chart are not YAML until they are rendered.
     const isChartTemplate = !isNamed && /(^|\/)templates\//.test(path) && text.includes('{{');
     const isToBeRendered =
       isChartTemplate ||
       ((isTemplateByDesign(text) || !mentionsConfig(text)) && hasTemplateSyntax(text));
-    if (documents.some(isConfig) || (isBroken && !isToBeRendered)) {
+    if (documents.some(isConfig) || (problems.some(losesDocuments) && !isToBeRendered)) {
       return true;
     }
   }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { getOrAdd, groupBy } from '../../core/collections';
 import { Progress } from '../../core/progress';
 import { PlainFile } from '../../model/load/inputs';
 import { extract } from '../../model/read/forms/extract';
@@ -27,17 +28,10 @@ export function groupPlainFiles(
     unreadIn(source, true).forEach((each) => unread.push(each));
   }
   const named = new Set(files.filter(({ isNamed }) => isNamed).map(({ source }) => source));
-  const plain = fileGroupsOf(
-    files.filter(({ source }) => !holders.has(source)),
-    remarks,
-    progress,
-  );
-  const machines = machineGroupsOf(
-    embedded.filter(({ isMachine }) => isMachine),
-    plain,
-    (file) => named.has(file),
-    remarks,
-  );
+  const loose = files.filter(({ source }) => !holders.has(source));
+  const plain = fileGroupsOf(loose, remarks, progress);
+  const userData = embedded.filter(({ isMachine }) => isMachine);
+  const machines = machineGroupsOf(userData, plain, (file) => named.has(file), remarks);
   // The objects of Cluster API and kind say by themselves what belongs to them.
   const whole = embedded.filter(({ isMachine }) => !isMachine);
   const groups = intoClusters([...plain, ...machines], whole.length > 0, remarks);
@@ -51,8 +45,7 @@ function intoClusters(
 ): SourceGroup[] {
   const index = new ClusterIndex();
   const clusters: ClusterFiles[] = [];
-  const start = (group: FileGroup): ClusterFiles => {
-    const cluster = [group];
+  const start = (...cluster: ClusterFiles): ClusterFiles => {
     clusters.push(cluster);
     return cluster;
   };
@@ -73,31 +66,20 @@ function intoClusters(
   }
 
   const loose = groups.filter((group) => !group.has('ClusterConfiguration'));
-  const duplicateKinds = countKinds(loose);
+  const claims = groupBy(loose.flatMap(claimsOf), String);
   const ungrouped = new Map<string, ClusterFiles>();
   // An Init comes first, since its address and token tell whose a Join is.
-  for (const group of loose.sort(
-    (a, b) => +b.has('InitConfiguration') - +a.has('InitConfiguration'),
-  )) {
-    const hasDuplicateKind = SINGLE_KINDS.some(
-      (kind) =>
-        group.has(kind) &&
-        !group.has('JoinConfiguration') &&
-        Number(duplicateKinds.get(`${kind} ${group.folder}`)) > 1,
-    );
-    const cluster = hasDuplicateKind ? undefined : clusterOf(group, index);
+  loose.sort((a, b) => Number(b.has('InitConfiguration')) - Number(a.has('InitConfiguration')));
+  for (const group of loose) {
+    const hasRival = claimsOf(group).some((claim) => claims.get(claim)?.length !== 1);
+    const cluster = hasRival ? undefined : clusterOf(group, index);
     if (cluster) {
       cluster.push(group);
       index.addNames(cluster, group);
-    } else if (withCluster.length === 0 && !hasDuplicateKind) {
+    } else if (withCluster.length === 0 && !hasRival) {
       // With no cluster in sight, the files of a folder still go together: nodes by their endpoint.
       const key = `${group.folder} ${group.has('JoinConfiguration') ? group.apiHosts[0] : ''}`;
-      const neighbours = ungrouped.get(key);
-      if (neighbours) {
-        neighbours.push(group);
-      } else {
-        ungrouped.set(key, start(group));
-      }
+      getOrAdd(ungrouped, key, () => start()).push(group);
     } else {
       start(group);
     }
@@ -116,16 +98,10 @@ function intoClusters(
   }));
 }
 
-function countKinds(groups: readonly FileGroup[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const group of groups.filter((each) => !each.has('JoinConfiguration'))) {
-    for (const key of SINGLE_KINDS.filter((kind) => group.has(kind)).map(
-      (kind) => `${kind} ${group.folder}`,
-    )) {
-      counts.set(key, (counts.get(key) ?? 0) + 1);
-    }
-  }
-  return counts;
+/** The single kinds that it has, each with its folder. Groups that share one are of different clusters. */
+function claimsOf(group: FileGroup): string[] {
+  const kinds = group.has('JoinConfiguration') ? [] : SINGLE_KINDS;
+  return kinds.filter((kind) => group.has(kind)).map((kind) => `${kind} ${group.folder}`);
 }
 
 function clusterOf(group: FileGroup, index: ClusterIndex): ClusterFiles | undefined {
@@ -176,8 +152,7 @@ class ClusterIndex {
 
   private put(cluster: ClusterFiles, name: string): void {
     for (const folder of foldersAbove(cluster[0])) {
-      const clusters = this.clusters.get(`${folder}\0${name}`) ?? [];
-      this.clusters.set(`${folder}\0${name}`, clusters);
+      const clusters = getOrAdd(this.clusters, `${folder}\0${name}`, () => []);
       if (clusters.at(-1) !== cluster) {
         clusters.push(cluster);
       }

@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../core/collections';
 import { Finding } from '../../core/finding';
 import { isSecretName, redactorOf, redactSource } from '../../core/redact';
 import { normalizeLines } from '../../core/text';
@@ -17,9 +18,11 @@ interface Prepared {
 /** Hides secrets in what `check` prints. It looks at a file only once that has a finding. */
 export class Redactor {
   private readonly prepared = new Map<string, Prepared>();
-  private byPath?: Map<string, SourceFile>;
+  private readonly files: Map<string, SourceFile>;
 
-  constructor(private readonly files: readonly SourceFile[]) {}
+  constructor(files: readonly SourceFile[]) {
+    this.files = new Map(files.map((file) => [file.path, file]));
+  }
 
   public finding<T extends Finding>(finding: T): T {
     const hide = this.prepare(finding.file).inMessage;
@@ -39,23 +42,19 @@ export class Redactor {
   }
 
   private prepare(path: string): Prepared {
-    let prepared = this.prepared.get(path);
-    if (!prepared) {
-      this.byPath ??= new Map(this.files.map((file) => [file.path, file]));
-      const source = this.byPath.get(path) ?? { path, text: '' };
+    return getOrAdd(this.prepared, path, () => {
+      const source = this.files.get(path) ?? { path, text: '' };
       const secrets = readFile(source)
         .documents.flatMap((document) =>
           document.leaves.filter((leaf) => isSecret(leaf, document.kind === 'Secret')),
         )
         .flatMap(({ text }) => text?.split('\n').map((part) => part.trim()) ?? []);
-      prepared = {
+      return {
         lines: normalizeLines(source.text).split('\n'),
         inMessage: redactorOf(secrets.filter(({ length }) => length >= 8)),
         inLine: redactorOf(secrets.filter(({ length }) => length >= 4)),
       };
-      this.prepared.set(path, prepared);
-    }
-    return prepared;
+    });
   }
 }
 

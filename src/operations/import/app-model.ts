@@ -20,8 +20,8 @@ import { ConstructDraft, finish, Part } from './parts';
 import { Secrets } from './secrets';
 import { releaseOf } from './version';
 
-/** `app` is a Cluster where the files say enough for one, and otherwise single constructs. */
-export type Form = 'app' | 'Cluster' | 'KubeadmInit' | 'KubeadmJoin';
+/** What to import as. `app` is a Cluster where the files say enough, and else single constructs. */
+export type Target = 'app' | 'Cluster' | 'KubeadmInit' | 'KubeadmJoin';
 
 export interface ImportOptions {
   readonly kubernetesVersion?: string;
@@ -39,28 +39,28 @@ export interface ImportedApp {
 
 export function importApp(
   files: readonly SourceFile[],
-  form: Form,
+  target: Target,
   options: ImportOptions,
 ): ImportedApp {
   try {
-    return appOf(files, form, options);
+    return appOf(files, target, options);
   } catch (error) {
     throw error instanceof InputError ? new InputError(printable(error.message)) : error;
   }
 }
 
-function appOf(files: readonly SourceFile[], form: Form, options: ImportOptions): ImportedApp {
+function appOf(files: readonly SourceFile[], target: Target, options: ImportOptions): ImportedApp {
   const { context, configs } = read(files, options);
   const stated = configs.cluster?.data.clusterName ?? '';
   const name = options.name ?? (isFolderName(stated) ? stated : 'kubernetes');
   const place = someOf(files.map(({ path }) => path));
 
-  const drafts = draftsOf(form, name, configs, context);
+  const drafts = draftsOf(target, name, configs, context);
   if (typeof drafts !== 'string') {
     return trialSynth(name, place, drafts, context);
   }
-  if (form !== 'app') {
-    throw errorAt(place, `this cannot be a ${form}, because ${drafts}.`);
+  if (target !== 'app') {
+    throw errorAt(place, `this cannot be a ${target}, because ${drafts}.`);
   }
   // The notes so far are about a Cluster.
   const again = read(files, options);
@@ -82,17 +82,17 @@ function read(
   return { context, configs: readConfigs(context) };
 }
 
-/** The constructs of a form, or the reason why the files do not make one. */
+/** The constructs of a target, or the reason why the files do not make one. */
 function draftsOf(
-  form: Form,
+  target: Target,
   name: string,
   configs: Configs,
   context: Context,
 ): ConstructDraft[] | string {
-  if (form === 'KubeadmInit') {
+  if (target === 'KubeadmInit') {
     return hasInitFile(configs) ? [asInit(configs, context)] : 'there are only JoinConfigurations';
   }
-  if (form === 'KubeadmJoin') {
+  if (target === 'KubeadmJoin') {
     const joins = asJoins(configs, context);
     return joins.length === 1
       ? joins

@@ -7,7 +7,7 @@ import { Part, Patch } from './parts';
 /** Properties that a construct has only with some options. */
 const OPTIONAL = ['kubeProxy', 'configMap', 'daemonSet'];
 
-/** The source of a cdk8s app that builds the plan's constructs. */
+/** The source of a cdk8s app that builds the imported constructs. */
 export function appSource({ name, parts }: ImportedApp): string {
   const isCluster = parts[0].type === 'Cluster';
   const hasPatches = parts.some(({ patches }) => patches?.length);

@@ -2,25 +2,28 @@ import { ClusterProps } from '../../constructs/cluster/props';
 import { NodeOptions, SharedClusterOptions } from '../../constructs/kubeadm/options';
 import { hostPort, parseIp } from '../../core/address';
 import { merge, nonEmpty } from '../../core/data';
+import { isLoopback } from '../../model/urls';
 import { parseApiEndpoint } from '../../upstream/api-endpoint';
 import { PORT } from '../../upstream/defaults';
 import { factsOf } from '../../upstream/minors';
-import { initOnlyOptions, namesFor, sharedCorrections, skipsKubeProxy } from './as-components';
 import { Configs, Context } from './documents';
 import { hoist } from './hoist';
 import { DUMP_COMMAND } from './input';
 import { withListedNodes } from './node-list';
-import { asOriginal, importedNode, ImportedNode, joinOptions } from './node-options';
+import {
+  asOriginal,
+  clusterTimeouts,
+  importedNode,
+  ImportedNode,
+  initOptions,
+  joinOptions,
+  namesFor,
+  UNDESCRIBED_NODE,
+} from './node-options';
 import { section } from './options';
 import { ConstructDraft, Correction } from './parts';
 import { proxyEndpoint, proxyOptions } from './proxy';
-import { etcdOptions, sharedOptions } from './shared-options';
-
-const STAND_IN: ImportedNode = {
-  isControlPlane: true,
-  options: { kubeadm: { criSocket: '' } },
-  rest: {},
-};
+import { etcdOptions, sharedCorrections, sharedOptions } from './shared-options';
 
 /** The input as a `Cluster`, or the reason why it cannot be one. */
 export function asCluster(id: string, configs: Configs, context: Context): ConstructDraft | string {
@@ -45,10 +48,10 @@ export function asCluster(id: string, configs: Configs, context: Context): Const
       : 'there are several control planes and no controlPlaneEndpoint';
   }
 
-  const founds = !input.isRunning;
+  const runsInit = !input.isRunning;
   const nodes = hoist(
     machines.map((machine, index): NodeOptions => {
-      const joining = index === 0 && founds ? {} : joinOptions(machine, endpoint, false);
+      const joining = index === 0 && runsInit ? {} : joinOptions(machine, endpoint, false);
       const kubeadm = section({ ...machine.options.kubeadm, ...joining });
       return { ...machine.options, name: names[index], kubeadm };
     }),
@@ -58,17 +61,16 @@ export function asCluster(id: string, configs: Configs, context: Context): Const
   const etcd = etcdOptions(shared.clusterConfig?.etcd);
   const proxy = kubeProxyOf(configs, shared, advertiseAddress, context);
   const { clusterConfig, kubelet, ...settings } = shared;
-  const founding = initOnlyOptions(configs, machines[0], founds);
-  const skipped = founding.skipInitPhases?.filter((phase) => phase !== 'addon/kube-proxy');
-  // v1beta4 gives each node the timeout that v1beta3 keeps in the ClusterConfiguration.
-  const timeout = configs.cluster?.data.apiServer?.timeoutForControlPlane;
+  const init = initOptions(configs, machines[0], runsInit);
+  const skipped = init.skipInitPhases?.filter((phase) => phase !== 'addon/kube-proxy');
   const joinConfig = merge<object>(
-    timeout && factsOf(context.release.version).kubeadmApi === 'v1beta4'
-      ? { timeouts: { controlPlaneComponentHealthCheck: timeout } }
+    factsOf(context.release.version).kubeadmApi === 'v1beta4'
+      ? clusterTimeouts(configs)
       : undefined,
     nodes.shared.kubeadm?.joinConfig,
   );
   const props: ClusterProps = {
+    // The app is printed in this order.
     ...{ kubernetesVersion: settings.kubernetesVersion, initialized: input.isRunning || undefined },
     ...settings,
     controlPlane: nodes.own.filter((_, index) => machines[index].isControlPlane),
@@ -79,7 +81,7 @@ export function asCluster(id: string, configs: Configs, context: Context): Const
     kubelet: section({ ...kubelet, ...nodes.shared.kubelet }),
     kubeadm: section({
       ...nodes.shared.kubeadm,
-      ...founding,
+      ...init,
       skipInitPhases: nonEmpty(skipped),
       joinConfig: nonEmpty(joinConfig),
     }),
@@ -117,31 +119,34 @@ function machinesOf(configs: Configs, context: Context): ImportedNode[] {
   const described = configs.nodes.map((config) => importedNode(config, context));
   const all = withListedNodes(described, input.nodes, notes);
   const controlPlanes = all.filter(({ isControlPlane }) => isControlPlane);
-  const hasFounder = controlPlanes[0]?.config?.at.kind === 'InitConfiguration';
-  if (input.isRunning ? controlPlanes.length === 0 : !hasFounder) {
-    controlPlanes.unshift(STAND_IN);
+  const hasInitNode = controlPlanes[0]?.config?.at.kind === 'InitConfiguration';
+  if (input.isRunning ? controlPlanes.length === 0 : !hasInitNode) {
+    controlPlanes.unshift(UNDESCRIBED_NODE);
   }
-  for (const { at } of configs.nodes
-    .slice(1)
-    .filter((each) => each.at.kind === 'InitConfiguration')) {
-    notes.add('changed', 'Only one node can found a cluster, so this one joins it.', at);
+  const laterInits = configs.nodes.slice(1).filter(({ at }) => at.kind === 'InitConfiguration');
+  for (const { at } of laterInits) {
+    notes.add('changed', 'A cluster has only one init node, so this one joins it.', at);
   }
 
   // With no controlPlaneEndpoint, kubeadm points kube-proxy at the one API server.
   const api = parseApiEndpoint(proxyEndpoint(configs));
-  const isAddress = api && parseIp(api.host) && !/^(127\.|::1$)/.test(api.host);
-  if (
-    isAddress &&
-    !configs.cluster?.data.controlPlaneEndpoint &&
-    controlPlanes.length === 1 &&
-    !hasFounder
-  ) {
+  const isAddress = api && parseIp(api.host) && !isLoopback(api.host);
+  const hasEndpoint = configs.cluster?.data.controlPlaneEndpoint;
+  if (isAddress && !hasEndpoint && controlPlanes.length === 1 && !hasInitNode) {
     const [{ options, ...only }] = controlPlanes;
     const advertiseAddress = api.host === options.address ? undefined : api.host;
     const apiServerPort = api.port === PORT.apiServer ? undefined : api.port;
     controlPlanes[0] = { ...only, options: { ...options, advertiseAddress, apiServerPort } };
   }
   return [...controlPlanes, ...all.filter(({ isControlPlane }) => !isControlPlane)];
+}
+
+function skipsKubeProxy({ cluster, nodes }: Configs): boolean {
+  const phases = nodes.flatMap(({ data }) => data.skipPhases ?? []);
+  return (
+    cluster?.data.proxy?.disabled ||
+    ['addon', 'addon/kube-proxy'].some((each) => phases.includes(each))
+  );
 }
 
 function kubeProxyOf(
@@ -213,7 +218,7 @@ function noteNextSteps(machines: readonly ImportedNode[], { input, notes }: Cont
   } else {
     notes.add(
       'assumed',
-      `The cluster does not run yet, so the first control plane founds it. If it runs, set initialized: true, and ${withCa}.`,
+      `The cluster does not run yet, so the first control plane is its init node. If it runs, set initialized: true, and ${withCa}.`,
     );
   }
   if (machines.some(({ rest }) => rest.discovery?.bootstrapToken?.caCertHashes)) {

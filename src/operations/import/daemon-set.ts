@@ -41,8 +41,10 @@ export function readDaemonSet(
   const pod = spec.get('template', 'spec');
   const container = pod.get('containers', 0);
   const selector = textMap(spec.get('selector', 'matchLabels'));
-  const labels = spec.get('template', 'metadata', 'labels').entries;
+  const labels = Object.entries(textMap(spec.get('template', 'metadata', 'labels')) ?? {});
+  const ownLabels = labels.filter(([key]) => selector?.[key] === undefined);
   const maxUnavailable = spec.get('updateStrategy', 'rollingUpdate', 'maxUnavailable').text;
+  const isOnDelete = spec.get('updateStrategy', 'type').string === 'OnDelete';
   const pullPolicy = container.get('imagePullPolicy').string;
   const unless = <T>(value: T, usual: unknown): T | undefined =>
     isSame(value, usual) ? undefined : value;
@@ -53,23 +55,13 @@ export function readDaemonSet(
       imagePullPolicy: pullPolicy === 'Always' || pullPolicy === 'Never' ? pullPolicy : undefined,
       extraArgs: nonEmpty(flagsOf(container.get('command').items.slice(FIXED_WORDS))),
       selector: unless(selector, { 'k8s-app': 'kube-proxy' }),
-      podLabels: nonEmpty(
-        Object.fromEntries(
-          labels
-            .filter(({ key }) => selector?.[key] === undefined)
-            .map(({ key, text }) => [key, text ?? '']),
-        ),
-      ),
+      podLabels: nonEmpty(Object.fromEntries(ownLabels)),
       podAnnotations: textMap(spec.get('template', 'metadata', 'annotations')),
       tolerations: unless(pod.get('tolerations').raw as k8s.Toleration[], [{ operator: 'Exists' }]),
       nodeSelector: unless(textMap(pod.get('nodeSelector')), { 'kubernetes.io/os': 'linux' }),
-      updateStrategy:
-        spec.get('updateStrategy', 'type').string === 'OnDelete' ? 'OnDelete' : undefined,
+      updateStrategy: isOnDelete ? 'OnDelete' : undefined,
       maxUnavailable:
-        /^[1-9]/.test(maxUnavailable ?? '') &&
-        spec.get('updateStrategy', 'type').string !== 'OnDelete'
-          ? maxUnavailable
-          : undefined,
+        !isOnDelete && /^[1-9]/.test(maxUnavailable ?? '') ? maxUnavailable : undefined,
       requests: textMap(container.get('resources', 'requests')),
       limits: textMap(container.get('resources', 'limits')),
       extraVolumes: nonEmpty(mountsOf(pod, container)),

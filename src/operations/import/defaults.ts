@@ -1,4 +1,5 @@
 // What kubeadm and the API server fill in. test/real checks these against the real programs.
+import { ownValue } from '../../core/collections';
 import { Data, isData, nonEmpty } from '../../core/data';
 import { DEFAULT_PATH, DNS_DOMAIN, PORT } from '../../upstream/defaults';
 import { KUBERNETES_REGISTRY } from '../../upstream/images';
@@ -130,7 +131,7 @@ export const DAEMON_SET_DEFAULTS = {
 /** A copy without the values that equal their defaults, and without the mappings that this empties. */
 export function withoutDefaults<T extends object>(data: T, defaults: object): T {
   const entries = Object.entries(data).map(([key, value]) => {
-    const usual: unknown = Object.hasOwn(defaults, key) ? (defaults as Data)[key] : undefined;
+    const usual = ownValue(defaults as Data, key);
     if (isData(value) && isData(usual)) {
       return [key, nonEmpty(withoutDefaults(value, usual))];
     }

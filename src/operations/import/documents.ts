@@ -54,27 +54,23 @@ export function readConfigs(context: Context): Configs {
         return { at, data: secrets.hide(tidy(known as T)), newer: secrets.hide(newer) };
       });
   const node = (data: NodeConfiguration): NodeConfiguration =>
-    withoutDefaults(withTokensHidden(asRegistered(inV1beta4(data)), secrets), NODE_DEFAULTS);
-  const joins = all('JoinConfiguration', node).filter((join) => hasPlace(join, context));
+    withoutDefaults(withTokensHidden(withLowerCaseName(inV1beta4(data)), secrets), NODE_DEFAULTS);
+  const joins = all('JoinConfiguration', node).filter((join) => isImportable(join, context));
   const nodes = [...all('InitConfiguration', node), ...joins];
 
+  const one = <T extends object>(kind: string, tidy: (data: T) => T): Config<T> | undefined =>
+    currentOne(all(kind, tidy), notes);
   return {
-    cluster: theOne(
-      all('ClusterConfiguration', (data) => withoutDefaults(asCertified(data), CLUSTER_DEFAULTS)),
-      notes,
+    cluster: one('ClusterConfiguration', (data) =>
+      withoutDefaults(withLowerCaseSans(data), CLUSTER_DEFAULTS),
     ),
-    kubelet: theOne(
-      all('KubeletConfiguration', (data) => data),
-      notes,
-    ),
-    proxy: theOne(
-      all('KubeProxyConfiguration', (data) => withoutDefaults(data, PROXY_DEFAULTS)),
-      notes,
-    ),
+    kubelet: one('KubeletConfiguration', (data) => data),
+    proxy: one('KubeProxyConfiguration', (data) => withoutDefaults(data, PROXY_DEFAULTS)),
     nodes: [...new Map(nodes.map((each) => [JSON.stringify(each.at.raw), each])).values()],
   };
 }
 
+/** The release's own schema, or else the newest. Unless it is `complete`, unknown fields are kept. */
 function schemaFor({ group, version, kind }: Document, release: Release): Schema {
   // v1beta3 is v1beta2 without two fields that nothing has needed since 1.21.
   const apiVersion = `${group}/${version === 'v1beta2' ? 'v1beta3' : version}`;
@@ -107,7 +103,7 @@ function isIgnoredBesideJoin(config: Document, { input, notes }: Context): boole
  * Cluster API and kind make up their machines and their endpoint. Workers can be a pool where the
  * endpoint is stated, but a control plane needs a name.
  */
-function hasPlace({ at, data }: Config<NodeConfiguration>, { input, notes }: Context): boolean {
+function isImportable({ at, data }: Config<NodeConfiguration>, { input, notes }: Context): boolean {
   const { model } = input;
   if (!model.fileOf(at).source.origin?.generated || !model.clusterConfig) {
     return true;
@@ -128,8 +124,8 @@ function hasPlace({ at, data }: Config<NodeConfiguration>, { input, notes }: Con
   return !lacking;
 }
 
-/** What the cluster holds now wins over the file that it was founded with. */
-function theOne<T>(configs: Config<T>[], notes: Notes): Config<T> | undefined {
+/** What the cluster holds now wins over the file that it was initialized with. */
+function currentOne<T>(configs: Config<T>[], notes: Notes): Config<T> | undefined {
   const chosen = configs.find(({ at }) => isDump(at)) ?? configs[0];
   for (const { at } of configs.filter(({ data }) => !isSame(data, chosen.data))) {
     const other = placeOf(chosen.at);
@@ -150,13 +146,13 @@ function inV1beta4(data: NodeConfiguration): NodeConfiguration {
 }
 
 /** kubeadm puts a node's name in lower case, and the constructs take no other. */
-function asRegistered(data: NodeConfiguration): NodeConfiguration {
+function withLowerCaseName(data: NodeConfiguration): NodeConfiguration {
   const name = data.nodeRegistration?.name?.trim().toLowerCase();
   return name ? merge(data, { nodeRegistration: { name } }) : data;
 }
 
-/** It does the same with the API server's names. */
-function asCertified(data: ClusterConfiguration): ClusterConfiguration {
+/** kubeadm does the same with the names in the API server's certificate. */
+function withLowerCaseSans(data: ClusterConfiguration): ClusterConfiguration {
   const certSANs = data.apiServer?.certSANs?.map((name) => name.toLowerCase());
   return certSANs ? merge(data, { apiServer: { certSANs } }) : data;
 }

@@ -1,4 +1,4 @@
-import { unique } from '../../core/collections';
+import { groupBy, unique } from '../../core/collections';
 import { errorAt, invalid } from '../../core/errors';
 import { someOf } from '../../core/wording';
 import { ClusterModel } from '../../model/cluster';
@@ -6,6 +6,7 @@ import { isPatchFile } from '../../model/cluster-files';
 import { holdsConfig } from '../../model/read/file';
 import { extract } from '../../model/read/forms/extract';
 import { CONFIG_GROUPS, isConfig, KUBEADM_GROUP } from '../../model/read/kinds';
+import { losesDocuments } from '../../model/read/parse';
 import { SourceFile, SourceGroup } from '../../model/read/source';
 import { Document, Value } from '../../model/read/value';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
@@ -36,12 +37,10 @@ export interface Input {
 
 export function readInput(files: readonly SourceFile[], notes: Notes): Input {
   const { embedded, unread } = extract(files);
-  if (embedded.filter((each) => !each.isMachine && each.files.some(foundsCluster)).length > 1) {
-    const remedy = 'Import one cluster at a time.';
-    throw errorAt(
-      someOf(files.map(({ path }) => path)),
-      `there are several clusters here. ${remedy}`,
-    );
+  const place = someOf(files.map(({ path }) => path)) || 'import';
+  const clusters = embedded.filter((each) => each.files.some(hasClusterConfiguration));
+  if (clusters.length > 1) {
+    throw errorAt(place, 'there are several clusters here. Import one cluster at a time.');
   }
   unread.forEach(({ file, message }) => notes.add('not carried over', `${file}: ${message}`));
   const inner = new Map(embedded.flatMap((each) => each.files).map((file) => [file.path, file]));
@@ -51,7 +50,7 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
   noteInnerFiles(all, notes);
   const model = new ClusterModel(group);
   for (const { kind, at, message, remedy } of model.files.flatMap((file) => file.problems)) {
-    if (kind === 'syntax' || kind === 'limit') {
+    if (losesDocuments({ kind })) {
       throw errorAt(placeOf(at), `${message} ${remedy}`);
     }
     const outcome = kind === 'form' ? 'All of the file was read.' : 'The last one was taken.';
@@ -73,7 +72,7 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
   );
   if (configs.length === 0) {
     throw errorAt(
-      someOf(files.map(({ path }) => path)) || 'import',
+      place,
       `there is no kubeadm, kubelet or kube-proxy configuration here. Give the file that "kubeadm init" was run with, or the output of "${DUMP_COMMAND}".`,
     );
   }
@@ -81,10 +80,8 @@ export function readInput(files: readonly SourceFile[], notes: Notes): Input {
   const holders = new Set(embedded.flatMap((each) => each.holders));
   const containers = configs.map(({ container }) => container);
   const used = new Set([...known, ...containers, ...nodeDocuments, daemonSet]);
-  noteUnused(
-    documents.filter((each) => !used.has(each) && !holders.has(each)),
-    notes,
-  );
+  const unused = documents.filter((each) => !used.has(each) && !holders.has(each));
+  noteUnused(unused, notes);
   return {
     group,
     model,
@@ -125,7 +122,8 @@ function requireKnownApi(config: Document): void {
   }
 }
 
-function foundsCluster({ origin }: SourceFile): boolean {
+/** Whether Cluster API or kind writes one into it. */
+function hasClusterConfiguration({ origin }: SourceFile): boolean {
   return (
     origin?.generated?.some((each) => each.get('kind').raw === 'ClusterConfiguration') ?? false
   );
@@ -146,8 +144,7 @@ function noteInnerFiles(files: readonly SourceFile[], notes: Notes): void {
 }
 
 function noteUnused(documents: readonly Document[], notes: Notes): void {
-  for (const file of unique(documents.map((each) => each.file))) {
-    const own = documents.filter((each) => each.file === file);
+  for (const own of groupBy(documents, ({ file }) => file).values()) {
     const titles = own.map(({ kind, name }) =>
       kind === '' ? 'a document without a kind' : `${kind}${name ? ` ${name}` : ''}`,
     );

@@ -4,13 +4,13 @@ import type { Cluster } from '../../constructs/cluster/cluster';
 import type { ClusterProps } from '../../constructs/cluster/props';
 import type { KubeadmInit, KubeadmInitProps } from '../../constructs/kubeadm/init';
 import type { KubeadmJoin, KubeadmJoinProps } from '../../constructs/kubeadm/join';
-import { unique } from '../../core/collections';
+import { getOrAdd, unique } from '../../core/collections';
 import { copy } from '../../core/data';
 import { invalid, requireList } from '../../core/errors';
 import { inspectEncoding } from '../../model/read/file-form';
 import { SourceFile } from '../../model/read/source';
 import { requireArgument, requireProps } from '../../synth/options/check';
-import type { Form, ImportedApp } from './app-model';
+import type { ImportedApp, Target } from './app-model';
 import { build } from './parts';
 
 /** How existing files are read. */
@@ -42,7 +42,7 @@ export class KubeadmImport {
   }
 
   private readonly options: KubeadmImportOptions;
-  private readonly plans = new Map<Form, ImportedApp>();
+  private readonly apps = new Map<Target, ImportedApp>();
 
   private constructor(
     private readonly files: SourceFile[],
@@ -53,8 +53,8 @@ export class KubeadmImport {
 
   /** What was assumed or left behind for the props and constructs that were asked for so far. */
   public get notes(): string[] {
-    const plans = this.plans.size > 0 ? [...this.plans.values()] : [this.read('app')];
-    return unique(plans.flatMap(({ notes }) => notes));
+    const apps = this.apps.size > 0 ? [...this.apps.values()] : [this.read('app')];
+    return unique(apps.flatMap(({ notes }) => notes));
   }
 
   /** The props that `toCluster` uses. */
@@ -87,25 +87,23 @@ export class KubeadmImport {
     return this.add('KubeadmJoin', scope, id, props) as KubeadmJoin;
   }
 
-  private propsOf(form: Form): object {
-    return copy(this.appOf(form).parts[0].props);
+  private propsOf(target: Target): object {
+    return copy(this.appOf(target).parts[0].props);
   }
 
-  private add(form: Form, scope: Construct, id: string, props?: object): Construct {
-    const [part] = this.appOf(form).parts;
+  private add(target: Target, scope: Construct, id: string, props?: object): Construct {
+    const [part] = this.appOf(target).parts;
     return build(scope, { ...part, id, props: props ?? copy(part.props) });
   }
 
-  private appOf(form: Form): ImportedApp {
-    const plan = this.plans.get(form) ?? this.read(form);
-    this.plans.set(form, plan);
-    return plan;
+  private appOf(target: Target): ImportedApp {
+    return getOrAdd(this.apps, target, () => this.read(target));
   }
 
-  private read(form: Form): ImportedApp {
+  private read(target: Target): ImportedApp {
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- most apps never import
     const { importApp } = require('./app-model') as typeof import('./app-model');
-    return importApp(this.files, form, this.options);
+    return importApp(this.files, target, this.options);
   }
 }
 

@@ -20,11 +20,8 @@ export class Call {
  */
 export function literal(value: unknown, indent: string = '', used: number = 0): string {
   const line = inline(value);
-  if (
-    typeof value !== 'object' ||
-    value === null ||
-    (used + line.length < WIDTH && !isTable(value))
-  ) {
+  const fits = used + line.length < WIDTH && !isTable(value);
+  if (fits || typeof value !== 'object' || value === null) {
     return line;
   }
   const inner = `${indent}  `;
@@ -34,28 +31,17 @@ export function literal(value: unknown, indent: string = '', used: number = 0): 
     );
     return items.length === 0 ? open + close : `${open}\n${lines.join('')}${indent}${close}`;
   };
+  const unnamed = (items: unknown[]): [string, unknown][] => items.map((item) => ['', item]);
   if (value instanceof Call) {
-    const last = value.args.at(-1);
+    const { callee, args } = value;
+    const last = args.at(-1);
     if (typeof last !== 'object' || last instanceof Call) {
-      return block(
-        `${value.callee}(`,
-        value.args.map((arg) => ['', arg]),
-        ')',
-      );
+      return block(`${callee}(`, unnamed(args), ')');
     }
-    const head = `${value.callee}(${value.args
-      .slice(0, -1)
-      .map((arg) => `${inline(arg)}, `)
-      .join('')}`;
-    return `${head}${literal(last, indent, WIDTH)})`;
+    const before = args.slice(0, -1).map((arg) => `${inline(arg)}, `);
+    return `${callee}(${before.join('')}${literal(last, indent, WIDTH)})`;
   }
-  return Array.isArray(value)
-    ? block(
-        '[',
-        value.map((item) => ['', item]),
-        ']',
-      )
-    : block('{', fieldsOf(value), '}');
+  return Array.isArray(value) ? block('[', unnamed(value), ']') : block('{', fieldsOf(value), '}');
 }
 
 function inline(value: unknown): string {

@@ -16,8 +16,9 @@ import { CONTAINERD_SOCKET, TAINT_KEY } from '../../upstream/defaults';
 import { PATCH_TARGETS } from '../../upstream/minors';
 import { NODE_DEFAULTS, TOKEN_DEFAULTS, withoutDefaults } from './defaults';
 import { isSame } from './diff';
-import { Config, Context, NodeConfiguration } from './documents';
-import { flagMap, isAccepted, section, without } from './options';
+import { Config, Configs, Context, NodeConfiguration } from './documents';
+import { Notes } from './notes';
+import { flagMap, freeName, isAccepted, section, without } from './options';
 
 /** A node, or without a name a pool, as the options that write its document again. */
 export interface ImportedNode {
@@ -28,6 +29,13 @@ export interface ImportedNode {
   /** Absent for one that only the node list has. */
   readonly config?: Config<NodeConfiguration>;
 }
+
+/** The first control plane, where no file describes one. */
+export const UNDESCRIBED_NODE: ImportedNode = {
+  isControlPlane: true,
+  options: { kubeadm: { criSocket: '' } },
+  rest: {},
+};
 
 const CONTROL_PLANE_TAINT = { key: TAINT_KEY.controlPlane, effect: 'NoSchedule' };
 const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
@@ -85,6 +93,25 @@ export function importedNode(config: Config<NodeConfiguration>, context: Context
   };
 }
 
+/** Each machine's own name or, where it goes by its host name, one for its folder. */
+export function namesFor(machines: readonly ImportedNode[], notes: Notes): string[] {
+  const taken = new Set(machines.map(({ options }) => options.name));
+  return machines.map(({ options, isControlPlane, config }) => {
+    if (options.name !== undefined) {
+      return options.name;
+    }
+    const name = freeName(isControlPlane ? 'control-plane' : 'workers', taken);
+    taken.add(name);
+    const what = config ? 'This node has no name' : 'No file describes a first control plane';
+    notes.add(
+      'assumed',
+      `${what}, so "${name}" names only its folder. The machine keeps its host name.`,
+      config?.at,
+    );
+    return name;
+  });
+}
+
 /** An empty one leaves it to kubeadm, which also reads a bare path as a Unix socket. */
 export function socketOption(socket: string = ''): string | undefined {
   const url = socket.startsWith('/') ? `unix://${socket}` : socket;
@@ -119,10 +146,8 @@ function kubeletOptions(
     isAccepted(() => nodeRegistration('', '', registration));
   const providerId = (isOneMachine && flags['provider-id']) || undefined;
 
-  const taken = { 'node-ip': hasAddress, 'node-labels': hasLabels, 'provider-id': providerId };
-  const others = Object.entries(flags).filter(
-    ([name]) => !Object.hasOwn(taken, name) || !taken[name as keyof typeof taken],
-  );
+  const moved = [hasAddress && 'node-ip', hasLabels && 'node-labels', providerId && 'provider-id'];
+  const others = Object.entries(flags).filter(([name]) => !moved.includes(name));
   return {
     address,
     secondaryAddress,
@@ -165,16 +190,28 @@ function patchesOf(
   return nonEmpty(patches);
 }
 
-/** The options that only the init node reads. `rest` is what is left of its document. */
-export function initOptions(rest: NodeConfiguration): KubeadmOptions {
+/** v1beta4 gives each node the timeout that v1beta3 keeps in the ClusterConfiguration. */
+export function clusterTimeouts({ cluster }: Configs): object | undefined {
+  const timeout = cluster?.data.apiServer?.timeoutForControlPlane;
+  return timeout ? { timeouts: { controlPlaneComponentHealthCheck: timeout } } : undefined;
+}
+
+/** The options of `kubeadm init`. In a cluster that runs, only what kubeadm has stored of them. */
+export function initOptions(
+  configs: Configs,
+  first: ImportedNode,
+  runsInit: boolean,
+): KubeadmOptions {
+  const rest = first.config?.at.kind === 'InitConfiguration' ? first.rest : {};
   const { skipPhases, bootstrapTokens = [], ...others } = without(rest, ['certificateKey']);
   const tokens = bootstrapTokens.map((token) => withoutDefaults(token, TOKEN_DEFAULTS));
-  const [{ ttl, ...first } = {} as kubeadm.BootstrapToken, ...more] = tokens;
-  const isPlain = more.length === 0 && Object.keys(first).length <= 1;
+  const [{ ttl, ...firstToken } = {} as kubeadm.BootstrapToken, ...more] = tokens;
+  const isPlain = more.length === 0 && Object.keys(firstToken).length <= 1;
+  const own = { ...others, bootstrapTokens: isPlain ? undefined : tokens };
   return {
     skipInitPhases: skipPhases,
     tokenTtl: isPlain ? ttl : undefined,
-    initConfig: section({ ...others, bootstrapTokens: isPlain ? undefined : tokens }),
+    initConfig: section(merge<object>(clusterTimeouts(configs), runsInit ? own : undefined)),
   };
 }
 

@@ -1,7 +1,7 @@
 import { Data, isData, nonEmpty } from '../../core/data';
 import { extraArgs } from '../../model/flags';
 import { Document, Value } from '../../model/read/value';
-import { describeType, violationsIn } from '../../model/schema-violations';
+import { describeType, fits } from '../../model/schema-violations';
 import { FieldType, Schema, StructType } from '../../upstream/schema';
 import { isDump } from './input';
 import { Notes } from './notes';
@@ -9,7 +9,7 @@ import { Notes } from './notes';
 /** Fields that mean something else when they are empty than when they are absent. */
 const MEANT_WHEN_EMPTY = ['taints', 'controlPlane', 'value', 'resolvConf'];
 
-export interface Normalized {
+interface Normalized {
   /** The fields that the types have, with flags as lists, and without the empty ones. */
   readonly known: Data;
   /** Fields that a release newer than the tables may have. */
@@ -20,7 +20,7 @@ export interface Normalized {
 export function normalizeToSchema(document: Document, schema: Schema, notes: Notes): Normalized {
   const newer: Data = {};
 
-  const unknown = (at: Value): undefined => {
+  const unknownField = (at: Value): undefined => {
     // A dump has a zero for every field of its own release, which nobody asked for.
     const isEmpty = at.leaves.every(({ raw }) => !raw || raw === '0' || raw === '0s');
     // v1beta2 names the only DNS add-on that is left.
@@ -42,7 +42,7 @@ export function normalizeToSchema(document: Document, schema: Schema, notes: Not
     return undefined;
   };
 
-  const isFilledIn = (at: Value): boolean => {
+  const skipsUnknownValue = (at: Value): boolean => {
     if (at.isVariable) {
       notes.add('not carried over', 'This is a template variable. Give its value in the app.', at);
     }
@@ -52,7 +52,7 @@ export function normalizeToSchema(document: Document, schema: Schema, notes: Not
   const struct = (at: Value, { fields }: StructType): Data => {
     const entries = at.entries.flatMap((entry) => {
       const key = String(entry.key);
-      const value = fields[key] ? read(entry, fields[key]) : unknown(entry);
+      const value = fields[key] ? read(entry, fields[key]) : unknownField(entry);
       const isEmpty = value === '' || (typeof value === 'object' && !nonEmpty(value as object));
       return value === undefined || (isEmpty && !MEANT_WHEN_EMPTY.includes(key))
         ? []
@@ -63,16 +63,14 @@ export function normalizeToSchema(document: Document, schema: Schema, notes: Not
 
   const read = (at: Value, type: FieldType): unknown => {
     const { raw, key } = at;
-    if (!at.exists || isFilledIn(at)) {
+    if (!at.exists || skipsUnknownValue(at)) {
       return undefined;
     }
     if (typeof type === 'string') {
       if ((type === 'string' || type === 'quantity') && at.text !== undefined) {
         return at.text;
       }
-      if (
-        violationsIn(new Value({ raw }, at), { struct: '', fields: { raw: type } }).length === 0
-      ) {
+      if (fits(raw, type)) {
         return raw;
       }
     } else if ((key === 'extraArgs' || key === 'kubeletExtraArgs') && typeof raw === 'object') {
@@ -95,7 +93,7 @@ export function normalizeToSchema(document: Document, schema: Schema, notes: Not
     }
     return extraArgs(at).all.flatMap(({ name, value, at: flag }) => {
       const given = typeof flag.key === 'number' ? flag.get('value') : flag;
-      if (isFilledIn(given)) {
+      if (skipsUnknownValue(given)) {
         return [];
       }
       if (value === undefined && !given.isPlaceholder) {

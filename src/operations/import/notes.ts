@@ -1,7 +1,7 @@
 import { redact } from '../../core/redact';
 import { Value } from '../../model/read/value';
 
-export type NoteKind = 'assumed' | 'not carried over' | 'changed' | 'to do' | 'error' | 'warning';
+type NoteKind = 'assumed' | 'not carried over' | 'changed' | 'to do' | 'error' | 'warning';
 
 const ORDER: NoteKind[] = ['error', 'not carried over', 'assumed', 'changed', 'warning', 'to do'];
 

@@ -40,3 +40,12 @@ export function without<T>(data: T, [key, ...below]: string[]): T {
   }
   return { ...data, [key]: below.length === 0 ? undefined : without(data[key], below) };
 }
+
+/** `stem`, or else the first of `stem-2`, `stem-3` and so on that is not taken. */
+export function freeName(stem: string, taken: ReadonlySet<string | undefined>): string {
+  let name = stem;
+  for (let count = 2; taken.has(name); count++) {
+    name = `${stem}-${count}`;
+  }
+  return name;
+}

@@ -12,7 +12,7 @@ import { diff, Operation } from './diff';
 const CONSTRUCTS = { Cluster, KubeadmInit, KubeadmJoin, KubeProxy };
 
 /** A document of a construct: the properties that lead to it, or the name of a Cluster's node. */
-export type PatchTarget = readonly string[] | { readonly node: string };
+type PatchTarget = readonly string[] | { readonly node: string };
 
 /** A change to a document that no option can make. */
 export interface Correction {

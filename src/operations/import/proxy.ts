@@ -16,7 +16,7 @@ const KUBECONFIG = 'kubeconfig.conf';
 const CONFIG = 'config.conf';
 
 /** What kubeadm derives kube-proxy's settings from. */
-export interface ProxyFacts {
+interface ProxyFacts {
   readonly podCidrs: string[];
   readonly advertiseAddress?: string;
   readonly imageMirror?: string;

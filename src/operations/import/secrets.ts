@@ -1,7 +1,9 @@
+import { getOrAdd, unique } from '../../core/collections';
 import { isData } from '../../core/data';
 import { BOOTSTRAP_TOKEN, CREDENTIAL, isSecretName } from '../../core/redact';
 import { placeholderName, SECRET } from '../../model/placeholder';
 import { Document } from '../../model/read/value';
+import { freeName } from './options';
 
 const SECRET_FIELDS = ['token', 'tlsBootstrapToken', 'certificateKey'];
 /** Anything shorter is a stand-in such as `TODO`, and would match innocent text. */
@@ -16,7 +18,7 @@ export class Secrets {
     const found = configs
       .flatMap((config) => config.leaves)
       .flatMap(({ key, string }) => (SECRET_FIELDS.includes(`${key}`) && string ? [string] : []));
-    this.known = [...new Set(found)].filter((text) => text.length >= SHORTEST_SECRET);
+    this.known = unique(found).filter((text) => text.length >= SHORTEST_SECRET);
   }
 
   /** The names that `values` in the secrets file must have. */
@@ -42,19 +44,11 @@ export class Secrets {
     if (placeholderName(text) !== undefined) {
       return text;
     }
-    if (!this.names.has(text)) {
-      const stem = /^[A-Za-z][\w-]{0,59}$/.test(name) ? name : 'secret';
-      const taken = new Set(this.names.values());
-      let free = stem;
-      for (let count = 2; taken.has(free); count++) {
-        free = `${stem}-${count}`;
-      }
-      this.names.set(text, free);
-    }
-    return SECRET.value(this.names.get(text) as string);
+    const stem = /^[A-Za-z][\w-]{0,59}$/.test(name) ? name : 'secret';
+    return SECRET.value(getOrAdd(this.names, text, () => freeName(stem, new Set(this.valueNames))));
   }
 
-  /** A deep copy in which each secret is a placeholder. */
+  /** A deep copy in which each secret, or with `all` each text, is a placeholder. */
   public hide<T>(value: T, name: string = '', all: boolean = false): T {
     if (typeof value === 'string') {
       return (all || this.isSecret(value, name) ? this.placeholderFor(value, name) : value) as T;

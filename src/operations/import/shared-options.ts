@@ -8,7 +8,7 @@ import {
   SharedClusterOptions,
 } from '../../constructs/kubeadm/options';
 import { hostPort, parseEndpoint } from '../../core/address';
-import { nonEmpty } from '../../core/data';
+import { merge, nonEmpty } from '../../core/data';
 import { isHostPath } from '../../core/paths';
 import { someOf } from '../../core/wording';
 import { commaList } from '../../model/flags';
@@ -19,7 +19,8 @@ import { HostMount } from '../../upstream/mount';
 import { kubeletDefaults, withoutDefaults } from './defaults';
 import { isSame } from './diff';
 import { ClusterConfiguration, Configs, Context } from './documents';
-import { containerFlagMap, isAccepted, section } from './options';
+import { containerFlagMap, isAccepted, section, without } from './options';
+import { Correction } from './parts';
 
 /** The ClusterConfiguration and the KubeletConfiguration as options. etcd stays in `clusterConfig`. */
 export function sharedOptions(
@@ -29,7 +30,7 @@ export function sharedOptions(
 ): SharedClusterOptions {
   const data: ClusterConfiguration = cluster?.data ?? {};
   const { certSANs, ...apiServerFields } = data.apiServer ?? {};
-  const apiServer = component({ ...apiServerFields, ...{ timeoutForControlPlane: undefined } });
+  const apiServer = component(without(apiServerFields, ['timeoutForControlPlane']));
   const controllerManager = component(data.controllerManager);
   const scheduler = component(data.scheduler);
   const { imageMirror, ...images } = imagesOf(data);
@@ -82,6 +83,14 @@ export function sharedOptions(
   };
 }
 
+/** Puts back the fields of those two documents that the types do not have. */
+export function sharedCorrections({ cluster, kubelet }: Configs): Correction[] {
+  return [
+    { target: ['clusterConfiguration'], wanted: (written) => merge(written, cluster?.newer) },
+    { target: ['kubeletConfiguration'], wanted: (written) => merge(written, kubelet?.newer) },
+  ];
+}
+
 /** Without a port, kubeadm takes the API server's own, and the library 6443. */
 function endpointOf(text: string | undefined, node: NodeOptions | undefined): string | undefined {
   const endpoint = parseEndpoint(text, node?.apiServerPort ?? PORT.apiServer);
@@ -109,14 +118,12 @@ function component({ extraArgs, extraVolumes, ...rest }: kubeadm.ControlPlaneCom
   };
 }
 
+type ImageSettings = Pick<ClusterConfiguration, 'imageRepository' | 'dns'> & {
+  imageMirror?: string;
+};
+
 /** `imageMirror` looks for CoreDNS under coredns/, and kubeadm's `imageRepository` does not. */
-function imagesOf({
-  imageRepository,
-  dns,
-}: ClusterConfiguration): Pick<
-  SharedClusterOptions & ClusterConfiguration,
-  'imageMirror' | 'imageRepository' | 'dns'
-> {
+function imagesOf({ imageRepository, dns }: ClusterConfiguration): ImageSettings {
   if (!imageRepository || !isAccepted(() => requireImageMirror('', imageRepository))) {
     return {};
   }

@@ -79,7 +79,7 @@ function versionsInUse({ nodes, daemonSet }: Input): Version[] {
   return [
     ...nodes
       .filter(isControlPlane)
-      .map((n) => n.get('status', 'nodeInfo', 'kubeletVersion').string),
+      .map((node) => node.get('status', 'nodeInfo', 'kubeletVersion').string),
     /:(v[\d.]+)/.exec(image ?? '')?.[1],
   ].flatMap((text) => parseRelease(text) ?? []);
 }

@@ -115,6 +115,7 @@ export function namesOf(hosts: readonly { readonly name: string }[]): string {
 }
 
 export const REVERSE_PLAN = 'Revert the change, synthesize, and run the plan of that revert.';
+export const SEPARATE_CHANGES = 'Make these two changes one after the other.';
 export const EVICTED_PODS = 'the pods that the drain evicts';
 
 /** A step as every format prints it. These are the keys of the JSON. */

@@ -13,7 +13,7 @@ import { EncryptionChange } from './encryption';
 import { hostChangesOf, unknownSettings } from './host-changes';
 import { notesOf } from './notes';
 import { refusalsOf } from './refusals';
-import { stepsByHand } from './steps/by-hand';
+import { manualSteps } from './steps/manual';
 import { Transition } from './transition';
 
 export function planCluster(
@@ -39,7 +39,7 @@ export function planCluster(
     changes,
     argoCd: objects.syncs,
     applyFirst: settings.applyFirst,
-    steps: isRefused ? [] : stepsByHand(transition, hostChanges, objects),
+    steps: isRefused ? [] : manualSteps(transition, hostChanges, objects),
     workspace: {
       cluster: name,
       dist: after.show(),

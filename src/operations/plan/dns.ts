@@ -5,7 +5,7 @@ import { Document } from '../../model/read/value';
 import { COREDNS } from '../../upstream/coredns';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { upgradeSparesKubeProxy } from '../../upstream/minors';
-import { PlanStep, Refused } from './cluster-plan';
+import { PlanStep, Refused, SEPARATE_CHANGES } from './cluster-plan';
 import { copyAndRunPhases } from './steps/phases';
 import { Transition } from './transition';
 
@@ -27,7 +27,7 @@ export function* dnsRefusals(transition: Transition): Iterable<Refused> {
       id: 'upgrade-with-dns-hand-back',
       reason:
         'The version changes while CoreDNS goes back to kubeadm, which may not know its Corefile.',
-      safeRoute: 'Make these two changes one after the other.',
+      safeRoute: SEPARATE_CHANGES,
     };
   }
   // One release taught kubeadm to honour `disabled` for both add-ons.

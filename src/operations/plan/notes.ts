@@ -19,7 +19,7 @@ import { namesOf } from './cluster-plan';
 import { dnsNotes } from './dns';
 import { HostChanges } from './host-changes';
 import { kmsNotes } from './kms';
-import { etcdVersion } from './refusals';
+import { etcdVersion } from './refusals/etcd';
 import { changedReleases, isLeftToArgoCd, releasesOf } from './steps/add-ons';
 import { poolTokenChange, tokenTtlOf, Transition } from './transition';
 

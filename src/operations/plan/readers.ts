@@ -20,7 +20,7 @@ export function podsReading({ etcd }: Host, path: string, programs: Program[]): 
     .filter(
       (program) =>
         (program.name === 'kube-apiserver' && ETCD_CLIENT_FILE.test(path)) ||
-        names(program, path) ||
+        hasFlagFor(program, path) ||
         program.mounts?.some(({ at, hostPath }) => at && `${path}/`.startsWith(`${hostPath}/`)),
     )
     .map(({ name }) => name as Pod);
@@ -37,18 +37,17 @@ export function isReadByKubelet(host: Host, path: string): boolean {
 
 /** Whether a file that the description no longer provides is the user's now, and must stay. */
 export function isStillNeeded(cluster: ClusterModel, host: Host, path: string): boolean {
-  const isControlPlane = host.role === 'control-plane';
-  const programs = isControlPlane ? kubeadmPods(cluster) : [];
+  const programs = [...kubeadmPodsOn(cluster, host), ...(host.etcd ? [host.etcd] : [])];
   return (
     HOST_SETTINGS.includes(path) ||
-    (isControlPlane &&
+    (host.role === 'control-plane' &&
       cluster.config('etcd', 'external').entries.some(({ string }) => string === path)) ||
     kubeletValues(host).includes(path) ||
-    [...programs, ...(host.etcd ? [host.etcd] : [])].some((program) => names(program, path))
+    programs.some((program) => hasFlagFor(program, path))
   );
 }
 
-function names(program: Program, path: string): boolean {
+function hasFlagFor(program: Program, path: string): boolean {
   return program.flags.all.some(({ value }) => value && hostPathOf(program, value) === path);
 }
 
@@ -59,8 +58,9 @@ function kubeletValues({ kubelet }: Host): (string | undefined)[] {
   ];
 }
 
-export function kubeadmPods(cluster: ClusterModel): Program[] {
-  return PODS.flatMap((name) =>
-    cluster.programsNamed(name).filter(({ startedBy }) => startedBy === 'kubeadm'),
-  );
+/** The static pods that kubeadm makes on a host. */
+export function kubeadmPodsOn(cluster: ClusterModel, { role }: Host): Program[] {
+  const programs =
+    role === 'control-plane' ? PODS.flatMap((name) => cluster.programsNamed(name)) : [];
+  return programs.filter(({ startedBy }) => startedBy === 'kubeadm');
 }

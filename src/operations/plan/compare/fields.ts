@@ -11,7 +11,7 @@ const MOST_EDITS = 1000;
 
 /** The differences between two parsed documents. Flags and named list items go by their names. */
 export function fieldChanges(before: unknown, after: unknown, field: string = ''): FieldChange[] {
-  if (JSON.stringify(before) === JSON.stringify(after)) {
+  if (before === after || JSON.stringify(before) === JSON.stringify(after)) {
     return [];
   }
   const [oldItems, newItems] = [before, after].map((value) => itemsByName(value, field));

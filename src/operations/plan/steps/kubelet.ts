@@ -9,7 +9,8 @@ import { PORT } from '../../../upstream/defaults';
 import { SingleAction, when } from '../actions/action';
 import { KubeletChange } from '../actions/kubeadm';
 import { machineOf } from '../actions/ssh';
-import { holdsSecret, HostChanges } from '../host-changes';
+import { HostChanges } from '../host-changes';
+import { holdsSecret } from '../host-changes/kubelet';
 
 /** Gives the kubelet its new config and flags. During an upgrade, kubeadm has written the config. */
 export function reconfigureKubelet(

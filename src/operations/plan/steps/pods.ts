@@ -12,7 +12,7 @@ import { SingleAction, when } from '../actions/action';
 import { filesToCopy } from '../actions/files';
 import { certificateFiles, manifestOf, Pod, PodChange } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
-import { Certificate, HostChanges } from '../host-changes';
+import { Certificate, HostChanges } from '../host-changes/changes';
 import { Transition } from '../transition';
 import { copyFiles } from './files';
 

@@ -1,16 +1,15 @@
 import { filesSentBy } from '../actions/action';
 import { PlanStep } from '../cluster-plan';
 import { ObjectChanges } from '../compare/objects';
-import { EncryptionChange } from '../encryption';
 import { HostChanges } from '../host-changes';
 import { admitsNodes, poolTokenChange, Transition } from '../transition';
 import { stepsOf } from '.';
 import { deleteKeptObjects, helmStep, kubeProxyStep } from './add-ons';
-import { renderStep } from './first';
 import { requireFloors } from './floors';
+import { renderStep } from './render';
 
-/** The steps that `plan` prints. They take the hosts to be at the old folder, and the keys from disk. */
-export function stepsByHand(
+/** The steps that `plan` prints. They assume that every host is at the old folder. */
+export function manualSteps(
   transition: Transition,
   hostChanges: readonly HostChanges[],
   objects: ObjectChanges,
@@ -26,6 +25,6 @@ export function stepsByHand(
   const touched = new Set(steps.map(({ host }) => host));
   const sendsFiles = steps.some(({ actions }) => actions.some(filesSentBy));
   return sendsFiles || admitsNodes(transition) || requireFloors(hostChanges).length > 0
-    ? [renderStep(transition, hostChanges, new EncryptionChange(transition), touched), ...steps]
+    ? [renderStep(transition, hostChanges, touched), ...steps]
     : steps;
 }

@@ -9,7 +9,7 @@ import { machineOf } from '../actions/ssh';
 import { PlanStep } from '../cluster-plan';
 import { EncryptionChange, encryptionConfigPath } from '../encryption';
 import { HostChanges } from '../host-changes';
-import { kubeadmPods, podsReading } from '../readers';
+import { kubeadmPodsOn, podsReading } from '../readers';
 import { admitsNodes, poolTokenChange, Transition } from '../transition';
 import { requireFloors } from './floors';
 import { identityOf } from './membership';
@@ -17,9 +17,9 @@ import { identityOf } from './membership';
 export function renderStep(
   transition: Transition,
   hostChanges: readonly HostChanges[],
-  encryption: EncryptionChange,
   touched: ReadonlySet<string | null>,
 ): PlanStep {
+  const encryption = new EncryptionChange(transition);
   const ids = poolTokenChange(transition).missing;
   const edits: Action[] = [
     // With the old token, user data that has leaked since would work again.
@@ -37,7 +37,7 @@ export function renderStep(
       ...requireIdentities(transition, touched),
       ...floors,
       ...compareAuthorities(transition, hostChanges),
-      ...hostChanges.flatMap((each) => requireFilesOfPods(transition, each)),
+      ...hostChanges.flatMap(requireFilesOfPods),
       ...compareKeys(transition, hostChanges, encryption),
     ],
     restarts: [],
@@ -71,12 +71,16 @@ function compareAuthorities(
   const sendsSecrets =
     joining.length > 0 ||
     hostChanges.some(({ copy, after }) => copy.some((path) => after.record.files[path].fill));
-  const witnesses = new Map<string, Action>();
-  for (const { before, after } of sendsSecrets ? hostChanges : []) {
-    for (const [path, { text }] of after.role === 'pool' ? [] : after.files) {
+  if (!sendsSecrets) {
+    return [];
+  }
+  // One host for each CA is enough.
+  const checks = new Map<string, Action>();
+  for (const { before, after } of hostChanges.filter((each) => each.after.role !== 'pool')) {
+    for (const [path, { text }] of after.files) {
       const ref = secretRefAt(text);
       if (ref?.kind === 'ca' && ref.part === 'crt' && before.files.get(path)?.text === text) {
-        getOrAdd(witnesses, ref.authority, (): Action => ({
+        getOrAdd(checks, ref.authority, (): Action => ({
           type: 'compare-authority',
           on: machineOf(after),
           path,
@@ -84,7 +88,7 @@ function compareAuthorities(
       }
     }
   }
-  return [...witnesses.values()];
+  return [...checks.values()];
 }
 
 /** A key that replaced another of its name would leave what that one encrypted unreadable. */
@@ -105,14 +109,17 @@ function compareKeys(
 }
 
 /** A new manifest names all that its pod reads, also what a skipped change would have brought. */
-function requireFilesOfPods(
-  { after: cluster, upgrade }: Transition,
-  { before, after: host, copy, pods }: HostChanges,
-): Action[] {
-  const restarting =
-    host.role === 'control-plane'
-      ? kubeadmPods(cluster).filter(({ name }) => upgrade || pods.has(name as Pod))
-      : [];
+function requireFilesOfPods({
+  transition,
+  before,
+  after: host,
+  copy,
+  pods,
+}: HostChanges): Action[] {
+  const { after: cluster, upgrade } = transition;
+  const restarting = kubeadmPodsOn(cluster, host).filter(
+    ({ name }) => upgrade || pods.has(name as Pod),
+  );
   // A wide mount also covers files that no pod reads, and that a running host may never have got.
   const isExpected = (path: string): boolean =>
     before.files.has(path) &&

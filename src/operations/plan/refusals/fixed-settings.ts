@@ -1,15 +1,17 @@
 // Settings that a running cluster's data, identities or addresses were built on.
 import { posix } from 'node:path';
-import { cleanPath } from '../../core/paths';
-import { ClusterModel } from '../../model/cluster';
-import { commaList, FlagSet } from '../../model/flags';
-import { Host } from '../../model/host';
-import { ProgramName } from '../../model/program';
-import { settingsOf } from '../../model/settings';
-import { DEFAULT_PATH, DNS_DOMAIN } from '../../upstream/defaults';
-import { parseSloppyCidr } from '../../upstream/go';
-import { namesOf, Refused } from './cluster-plan';
-import { Transition } from './transition';
+import { cleanPath } from '../../../core/paths';
+import { calicoInstallationsOf } from '../../../model/addons';
+import { ClusterModel } from '../../../model/cluster';
+import { commaList, FlagSet } from '../../../model/flags';
+import { Host } from '../../../model/host';
+import { ProgramName } from '../../../model/program';
+import { settingsOf } from '../../../model/settings';
+import { DEFAULT_PATH, DNS_DOMAIN } from '../../../upstream/defaults';
+import { parseSloppyCidr } from '../../../upstream/go';
+import { namesOf, Refused } from '../cluster-plan';
+import { kubeletFolderOf } from '../host-changes/kubelet';
+import { Transition } from '../transition';
 
 const NEW_CLUSTER = 'Keep the old value. For another, build a new cluster and move the workloads.';
 const NEW_NODES = 'Set it for new nodes or a new pool, and remove the old ones.';
@@ -21,7 +23,7 @@ interface FixedSetting<Args extends unknown[]> {
   readonly safeRoute: string;
 }
 
-const OF_THE_CLUSTER: FixedSetting<[ClusterModel]>[] = [
+const CLUSTER_SETTINGS: FixedSetting<[ClusterModel]>[] = [
   {
     id: 'cidr',
     what: 'The pod range',
@@ -43,7 +45,6 @@ const OF_THE_CLUSTER: FixedSetting<[ClusterModel]>[] = [
       cluster.config('networking', 'dnsDomain').text,
     safeRoute: `${NEW_CLUSTER} With a rewrite rule in dns.extraPlugins, CoreDNS serves a second domain.`,
   },
-
   {
     id: 'certificates-dir',
     what: 'The folder of the certificates',
@@ -59,7 +60,7 @@ const OF_THE_CLUSTER: FixedSetting<[ClusterModel]>[] = [
   },
 ];
 
-const OF_A_HOST: FixedSetting<[ClusterModel, Host]>[] = [
+const HOST_SETTINGS: FixedSetting<[ClusterModel, Host]>[] = [
   {
     id: 'cgroup-driver',
     what: 'The cgroup driver',
@@ -109,7 +110,7 @@ export function* fixedClusterSettings({ before, after }: Transition): Iterable<R
   if (!before.clusterConfig || !after.clusterConfig) {
     return;
   }
-  for (const { id, what, read, safeRoute } of OF_THE_CLUSTER) {
+  for (const { id, what, read, safeRoute } of CLUSTER_SETTINGS) {
     const [old, wanted] = [before, after].map((cluster) => read(cluster) || 'none');
     if (old !== wanted) {
       yield { id, reason: `${what} would change from ${old} to ${wanted}.`, safeRoute };
@@ -119,7 +120,7 @@ export function* fixedClusterSettings({ before, after }: Transition): Iterable<R
 
 /** A setting that one of the trees leaves to the user is not judged. */
 export function* fixedHostSettings({ before, after, retained }: Transition): Iterable<Refused> {
-  for (const { id, what, read, safeRoute } of OF_A_HOST) {
+  for (const { id, what, read, safeRoute } of HOST_SETTINGS) {
     const hosts = retained.filter((host) => {
       const [old, wanted] = [read(before, host.before), read(after, host.after)];
       return old && wanted && old !== wanted;
@@ -150,8 +151,27 @@ export function* tokenIssuer({ before, after }: Transition): Iterable<Refused> {
   }
 }
 
-export function kubeletFolderOf({ kubelet }: Host): string {
-  return cleanPath(kubelet?.flags.value('root-dir') ?? DEFAULT_PATH.kubelet);
+export function* podNetwork({ before, after }: Transition): Iterable<Refused> {
+  const [old, wanted] = [before, after].map(({ record }) => record?.cni?.name);
+  if (old && wanted && old !== wanted) {
+    yield {
+      id: 'pod-network',
+      reason: `The pod network would change from ${old} to ${wanted}, and pods on the two cannot reach each other.`,
+      safeRoute: `Keep ${old}. For another, build a new cluster and move the workloads.`,
+    };
+  }
+  const [oldIpam, ipam] = [before, after].map((model) =>
+    calicoInstallationsOf(model)
+      .map((installation) => installation.get('cni', 'ipam', 'type').string ?? 'Calico')
+      .at(0),
+  );
+  if (oldIpam && ipam && oldIpam !== ipam) {
+    yield {
+      id: 'pod-network',
+      reason: `Calico's IPAM would change from ${oldIpam} to ${ipam}, which would hand out addresses that pods have.`,
+      safeRoute: `Keep it: in Calico's values, set installation.cni to { type: "Calico", ipam: { type: "${oldIpam}" } }${oldIpam === 'Calico' ? ' and installation.calicoNetwork.bgp to "Enabled"' : ''}. For the other, build a new cluster and move the workloads.`,
+    };
+  }
 }
 
 function flagsOf(cluster: ClusterModel, program: ProgramName): FlagSet | undefined {

@@ -37,6 +37,8 @@ export class Transition {
   public readonly changesKubeletConfig: boolean;
   /** Present when the Kubernetes version changes, whichever way. */
   public readonly upgrade?: { readonly from: Version; readonly to: Version };
+  /** Present when the nodes must reach the API elsewhere. Both are URLs. */
+  public readonly endpointMove?: { readonly from: string; readonly to: string };
   /** The role of the hosts that run etcd. */
   public readonly memberRole: HostRole;
   /** The control plane on which kubectl and the cluster-wide kubeadm commands run. */
@@ -65,16 +67,14 @@ export class Transition {
     if (before.version && after.version && before.version.text !== after.version.text) {
       this.upgrade = { from: before.version, to: after.version };
     }
+    const [from, to] = [before, after].map(apiUrlOf);
+    if (from && to && from !== to) {
+      this.endpointMove = { from, to };
+    }
   }
 
   public get isDowngrade(): boolean {
     return this.upgrade !== undefined && compareVersions(this.upgrade.to, this.upgrade.from) < 0;
-  }
-
-  /** Present when the nodes must reach the API elsewhere. Both are URLs. */
-  public get endpointMove(): { from: string; to: string } | undefined {
-    const [from, to] = [this.before, this.after].map(apiUrlOf);
-    return from && to && from !== to ? { from, to } : undefined;
   }
 
   public get changesEtcdQuota(): boolean {

@@ -2,10 +2,10 @@ import { InputError } from '../../core/errors';
 import { hostFilePath, USER_DATA_FOLDERS, userDataPath } from '../../model/layout';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { SecretRef } from '../../model/placeholder';
-import { neededToBoot } from '../../synth/host/user-data-size';
 import { RENEWAL } from '../../model/renewal';
 import { UserDataFile, UserDataFormat } from '../../synth/host/user-data';
 import { USER_DATA_FORMATS } from '../../synth/host/user-data-formats';
+import { neededToBoot } from '../../synth/host/user-data-size';
 import { readTemplate, Template } from '../secrets/template';
 import { RenderedFile } from './output';
 import { Diagnostics, SecretResolver } from './secret-resolver';
@@ -31,7 +31,7 @@ export class HostRenderer {
       const template = readTemplate(this.cluster, host, path, record);
       const values = new Map<string, string | undefined>();
       for (const [name, ref] of template.refs) {
-        this.guard(host, path, name, ref);
+        this.checkCaKeyAccess(host, path, name, ref);
         values.set(name, await this.resolver.get(name, ref));
       }
       const text = this.filled(template, values);
@@ -68,7 +68,7 @@ export class HostRenderer {
   }
 
   /** The certificate key counts as a CA key: it opens the copies that kubeadm uploads. */
-  private guard(host: string, path: string, name: string, ref: SecretRef): void {
+  private checkCaKeyAccess(host: string, path: string, name: string, ref: SecretRef): void {
     const opensCa = ref.kind === 'certificateKey' || (ref.kind === 'ca' && ref.part === 'key');
     if (opensCa && this.cluster.record.hosts[host].role !== 'control-plane') {
       this.diagnostics.problems.add(
@@ -86,9 +86,10 @@ export class HostRenderer {
     const { hosts, userDataLimit } = this.cluster.record;
     const limit = hosts[host].userDataLimit ?? userDataLimit;
     const fits = (text: string): boolean => Buffer.byteLength(text) <= (limit ?? Infinity);
-    const whole = format.fitted(files, limit);
-    const text = fits(whole) ? whole : format.fitted(neededToBoot(files), limit);
-    if (fits(text) && text !== whole) {
+    let text = format.fitted(files, limit);
+    const needed = neededToBoot(files);
+    if (!fits(text) && needed.length < files.length) {
+      text = format.fitted(needed, limit);
       this.diagnostics.warnings.add(
         `${this.cluster.show(path)}: to fit the limit of ${limit} bytes, this leaves out ${RENEWAL.script}. Run "cdk8s-kubeadm apply" once the host is up, or its certificates are not renewed.`,
       );

@@ -1,11 +1,10 @@
 import { X509Certificate } from 'node:crypto';
-import { hostPort } from '../../core/address';
 import { unique } from '../../core/collections';
 import { errorAt, invalid, Refusal, requireMatch } from '../../core/errors';
 import { Io } from '../../core/io';
 import { toYaml } from '../../core/yaml';
-import { apiEndpointOf } from '../../model/endpoint';
-import { ClusterFolder, requireClusters } from '../../model/load/cluster-folder';
+import { apiUrlOf } from '../../model/endpoint';
+import { requireClusters } from '../../model/load/cluster-folder';
 import { filesOnDisk } from '../../model/load/file-set';
 import { parseDuration } from '../../upstream/go';
 import { openSecrets } from '../render/source';
@@ -36,7 +35,12 @@ export async function kubeconfig(
     throw errorAt(folder, `a kubeconfig is for one cluster. Name one, such as ${cluster.show()}.`);
   }
   const { name } = cluster.record;
-  const server = serverOf(cluster);
+  const server = apiUrlOf(cluster.model);
+  if (!server) {
+    throw new Refusal(
+      `${cluster.show()} does not say where the API server is. Give the cluster a controlPlaneEndpoint, or its control plane an address.`,
+    );
+  }
   const secrets = (await openSecrets(options.secrets, io, { decrypts: true }))(name);
   const { crt, key } = await clientCertificate(secrets, subject, seconds);
   const ca = secrets.ca.cluster as Ca;
@@ -92,16 +96,6 @@ function secondsOf(ttl: string): number {
     throw invalid('--ttl', 'the duration', ttl, remedy);
   }
   return seconds;
-}
-
-function serverOf(cluster: ClusterFolder): string {
-  const endpoint = apiEndpointOf(cluster.model);
-  if (!endpoint) {
-    throw new Refusal(
-      `${cluster.show()} does not say where the API server is. Give the cluster a controlPlaneEndpoint, or its control plane an address.`,
-    );
-  }
-  return `https://${hostPort(endpoint.host, endpoint.port)}`;
 }
 
 function base64(text: string): string {

@@ -27,12 +27,14 @@ export class EncryptionChange {
   constructor({ before, after }: Transition) {
     const [old, wanted] = [before, after].map(encryptionConfigOf);
     const [oldKeys, newKeys] = [old, wanted].map(keysByResource);
-    const rolls = [before, after].some((side) => side.hostsWithRole('control-plane').length > 1);
+    const hasSeveralServers = [before, after].some(
+      (side) => side.hostsWithRole('control-plane').length > 1,
+    );
     for (const resource of unique([...newKeys.keys(), ...oldKeys.keys()])) {
       const [was, is] = [oldKeys, newKeys].map((keys) => keysFor(resource, keys));
       if (!is.includes(was[0])) {
         this.refusals.push(unreadableData(resource, was[0]));
-      } else if (rolls && !was.includes(is[0])) {
+      } else if (hasSeveralServers && !was.includes(is[0])) {
         this.refusals.push(unknownKey(resource, is[0], was[0]));
       }
       this.isOneWay ||= !was.includes(is[0]);

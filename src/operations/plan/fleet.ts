@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { unique } from '../../core/collections';
+import { getOrAdd, unique } from '../../core/collections';
 import { InputError } from '../../core/errors';
 import { NO_PROGRESS, Progress } from '../../core/progress';
 import { listed } from '../../core/wording';
 import { chartFile, README_FILE } from '../../model/layout';
-import { ClusterFolder, findClusters, requireClusters } from '../../model/load/cluster-folder';
+import { ClusterFolder, requireClusters } from '../../model/load/cluster-folder';
 import { FileSet, sourceOf } from '../../model/load/file-set';
 import { documentsOf } from '../../model/read/file';
 import { planCluster } from './cluster';
@@ -21,19 +21,15 @@ export interface FleetOptions {
 }
 
 /** A dist tree or one cluster's folder. */
-class Tree {
-  public readonly clusters: Map<string, ClusterFolder>;
-  public readonly isFleet: boolean;
+interface Tree {
+  readonly files: FileSet;
+  readonly clusters: Map<string, ClusterFolder>;
+  readonly isFleet: boolean;
+}
 
-  constructor(
-    public readonly files: FileSet,
-    found: ClusterFolder[],
-  ) {
-    this.isFleet = found[0]?.folder !== '';
-    this.clusters = new Map(
-      found.map((cluster) => [cluster.folder || cluster.record.name, cluster]),
-    );
-  }
+function treeOf(files: FileSet, found: ClusterFolder[]): Tree {
+  const clusters = new Map(found.map((each) => [each.folder || each.record.name, each]));
+  return { files, clusters, isFleet: found[0]?.folder !== '' };
 }
 
 /** A plan for each cluster of either tree, and one for the files beside them if any differ. */
@@ -45,11 +41,8 @@ export function planFleet(
 ): ClusterPlan[] {
   // Before its first commit, dist holds nothing.
   const isEmpty = oldFiles.entries('').length === 0;
-  const before = new Tree(oldFiles, isEmpty ? [] : requireClusters(oldFiles));
-  const after = new Tree(newFiles, findClusters(newFiles));
-  if (after.clusters.size === 0) {
-    requireClusters(newFiles);
-  }
+  const before = treeOf(oldFiles, isEmpty ? [] : requireClusters(oldFiles));
+  const after = treeOf(newFiles, requireClusters(newFiles));
   const pairs = pairNames(before, after);
   const isFleet = pairs.length > 1;
   const replaced = replacedHosts(options.replace ?? [], before, after, pairs);
@@ -83,8 +76,9 @@ function pairNames(before: Tree, after: Tree): [string, string][] {
   if (!before.isFleet && !after.isFleet) {
     return [[oldNames[0], newNames[0]]];
   }
-  const both = unique([...newNames, ...oldNames]).sort();
-  return (!after.isFleet ? newNames : before.isFleet ? both : oldNames).map((name) => [name, name]);
+  const alone = before.isFleet ? newNames : oldNames;
+  const names = before.isFleet && after.isFleet ? unique([...newNames, ...oldNames]).sort() : alone;
+  return names.map((name) => [name, name]);
 }
 
 function replacedHosts(
@@ -109,7 +103,7 @@ function replacedHosts(
           : `${listed(names)} each have one. Plan one cluster's folder`;
       throw new InputError(`--replace cannot be ${JSON.stringify(host)}: ${problem}.`);
     }
-    replaced.set(names[0], (replaced.get(names[0]) ?? new Set<string>()).add(host));
+    getOrAdd(replaced, names[0], () => new Set()).add(host);
   }
   return replaced;
 }

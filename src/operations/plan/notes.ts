@@ -11,7 +11,6 @@ import {
   isInFolder,
   README_FILE,
 } from '../../model/layout';
-import { ClusterFolder } from '../../model/load/cluster-folder';
 import { ownTokenOf, sharedTokenNote, usesSharedToken } from '../../model/pool-tokens';
 import { etcdReleaseBetween } from '../../upstream/etcd';
 import { parseDuration } from '../../upstream/go';
@@ -28,8 +27,11 @@ const TOPICS = [
   leftBehind,
   etcd,
   upgrade,
+  controlPlanes,
+  poolTemplates,
   hosts,
-  cloudAndNetwork,
+  cloudProvider,
+  network,
   addOns,
   dnsNotes,
   kmsNotes,
@@ -85,11 +87,11 @@ function* etcd(transition: Transition, hostChanges: readonly HostChanges[]): Ite
   if (inert.length > 0) {
     yield `A running member ignores etcd's --initial-* flags, so the manifest of ${namesOf(inert.map((each) => each.after))} is not copied and nothing restarts for it.`;
   }
-  const founding = transition
+  const bootstrapping = transition
     .joiningAs('etcd')
     .filter((member) => member.etcd?.flags.value('initial-cluster-state') !== 'existing');
-  if (founding.length > 0 && before.members.length > 0) {
-    yield `The files of ${namesOf(founding)} say that etcd is new. The step corrects that on the host, so do not use the user data. Set initialized: true to have them right.`;
+  if (bootstrapping.length > 0 && before.members.length > 0) {
+    yield `The files of ${namesOf(bootstrapping)} say that etcd is new. The step corrects that on the host, so do not use the user data. Set initialized: true to have them right.`;
   }
   const [from, to] = [before, after].map(etcdVersion);
   const between = from && to && etcdReleaseBetween(from, to);
@@ -97,8 +99,8 @@ function* etcd(transition: Transition, hostChanges: readonly HostChanges[]): Ite
   if (between) {
     yield `kubeadm takes etcd from ${from.text} to ${to.text}, a step that etcd supports only from ${between} on. To go through that release, first carry out a change that only sets etcd.version to "${between}". Then remove etcd.version as part of this change, or it holds etcd back.`;
   }
-  const hasCare = after.members.some(({ files }) => files.has(HOST_PATH.etcdCare));
-  if (after.clusterConfig && !hasCare && (transition.upgrade || transition.changes(/^etcd\./))) {
+  const isManaged = after.members.some(({ files }) => files.has(HOST_PATH.etcdCare));
+  if (after.clusterConfig && !isManaged && (transition.upgrade || transition.changes(/^etcd\./))) {
     yield 'The plan has no tools for your etcd. Take a snapshot of it first, and check that any new endpoint serves the same data.';
   }
 }
@@ -130,12 +132,8 @@ function* upgrade({ upgrade: version, after, retained, settings }: Transition): 
   }
 }
 
-function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): Iterable<string> {
-  const { before, after, oldFolder, newFolder } = transition;
-  const controlPlanes = [
-    transition.joiningAs('control-plane'),
-    transition.leavingAs('control-plane'),
-  ];
+function* controlPlanes(transition: Transition): Iterable<string> {
+  const { before, after } = transition;
   if (before.init && !after.init) {
     yield "The CAs leave the first control plane's files, but stay on every control plane: kubeadm needs them there.";
   }
@@ -145,19 +143,27 @@ function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): It
   if (hadVip && !hasVip) {
     yield `kube-vip goes, and every node still reaches the API at ${apiEndpointOf(after)?.host}. Have something else serve that address before you run the steps.`;
   }
-  if (controlPlanes.flat().length > 0 && !hasVip) {
-    yield `Update the targets of the API's load balancer for ${namesOf(controlPlanes.flat())}.`;
+  const moving = [
+    ...transition.joiningAs('control-plane'),
+    ...transition.leavingAs('control-plane'),
+  ];
+  if (moving.length > 0 && !hasVip) {
+    yield `Update the targets of the API's load balancer for ${namesOf(moving)}.`;
   }
-  const userData = ({ model }: ClusterFolder, { name }: Host): string =>
+}
+
+function* poolTemplates(transition: Transition): Iterable<string> {
+  const { before, after } = transition;
+  const userData = (cluster: ClusterModel, { name }: Host): string =>
     JSON.stringify(
-      [...(model.hosts.get(name)?.files.values() ?? [])].map(({ path, text }) => [path, text]),
+      [...(cluster.hosts.get(name)?.files.values() ?? [])].map(({ path, text }) => [path, text]),
     );
   const pools = after
     .hostsWithRole('pool')
     .filter(
       (pool) =>
         (usesSharedToken(pool) && tokenTtlOf(before) !== tokenTtlOf(after)) ||
-        userData(oldFolder, pool) !== userData(newFolder, pool),
+        userData(before, pool) !== userData(after, pool),
     );
   if (pools.length > 0) {
     yield `Give the machine template of ${namesOf(pools)} the newly rendered cloud-init/<pool>.yaml as its user data.`;
@@ -178,44 +184,51 @@ function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): It
   if (cutOff.length > 0) {
     yield `The token in the present template of ${namesOf(cutOff)} is revoked, so no machine joins until the template is updated. To avoid that gap, keep its name last in joinTokens for now.`;
   }
+}
+
+function* hosts(transition: Transition, hostChanges: readonly HostChanges[]): Iterable<string> {
   const nodes = transition.joining.filter(({ node }) => node);
-  if (nodes.length > 0 && !after.clusterConfig) {
+  if (nodes.length > 0 && !transition.after.clusterConfig) {
     yield `The cluster that ${namesOf(nodes)} will join must know the bootstrap token of the secrets file.`;
   }
   const unmanaged = transition.leavingAs(undefined);
   if (unmanaged.length > 0) {
     yield `The files of ${namesOf(unmanaged)} are no longer described. They stay on those hosts.`;
   }
-  const kernel = hostChanges.filter(({ before: old, after: wanted, handedOver }) =>
-    [...old.files]
-      .filter(
-        ([path]) => /^\/etc\/(sysctl|modules-load)\.d\//.test(path) && !handedOver.includes(path),
-      )
-      .some(([path, { text: oldText }]) => {
-        const keys = (text: string = ''): string[] => text.match(/^[^\s#=]+/gm) ?? [];
-        const kept = keys(wanted.files.get(path)?.text);
-        return keys(oldText).some((key) => !kept.includes(key));
-      }),
-  );
+  const kernel = hostChanges.filter(dropsKernelSetting);
   if (kernel.length > 0) {
     yield `A sysctl or module that was taken out stays in force on ${namesOf(kernel.map((each) => each.after))} until a reboot.`;
   }
 }
 
-function* cloudAndNetwork(transition: Transition): Iterable<string> {
-  const { before, after, oldFolder, newFolder } = transition;
+function dropsKernelSetting({ before, after, handedOver }: HostChanges): boolean {
+  const keysOf = ({ files }: Host, path: string): string[] =>
+    files.get(path)?.text.match(/^[^\s#=]+/gm) ?? [];
+  return [...before.files.keys()]
+    .filter((path) => /^\/etc\/(sysctl|modules-load)\.d\//.test(path) && !handedOver.includes(path))
+    .some((path) => {
+      const kept = keysOf(after, path);
+      return keysOf(before, path).some((key) => !kept.includes(key));
+    });
+}
+
+function* cloudProvider({ before, after, oldFolder, newFolder }: Transition): Iterable<string> {
   const readme = newFolder.show(README_FILE);
   const [oldCloud, cloud] = [before, after].map(({ record }) => record?.cloud?.name);
   if (oldCloud !== cloud) {
     yield `The cloud changes from ${oldCloud ?? 'none'} to ${cloud ?? 'none'}. The steps change the kubelets' --cloud-provider flag; KubeletCloudDropIn does so for nodes that these files do not describe. A controller initializes only nodes that have its taint, and needs its Secret first: see docs/guides/clouds.md and ${readme}.`;
   }
-  const secrets = (side: ClusterFolder): string[] =>
-    [...side.files].flatMap(([path, { text }]) =>
+  const [oldSecrets, secrets] = [oldFolder, newFolder].map(({ files }) =>
+    [...files].flatMap(([path, { text }]) =>
       path.includes(HOST_PATH.bootstrapSecrets) ? text : [],
-    );
-  if (secrets(newFolder).some((text) => !secrets(oldFolder).includes(text))) {
+    ),
+  );
+  if (secrets.some((text) => !oldSecrets.includes(text))) {
     yield `A Secret that only the first boot creates has changed. Set initialized: true, and ${readme} gives the command that creates it.`;
   }
+}
+
+function* network({ before, after }: Transition): Iterable<string> {
   const [oldCni, cni] = [before, after].map(({ record }) => record?.cni?.name);
   if (oldCni !== undefined && cni === undefined) {
     yield `The pod network ${oldCni} is no longer described. To move to another, each node needs its old file in /etc/cni/net.d removed, and a reboot. Pods on the two networks cannot reach each other meanwhile.`;

@@ -11,7 +11,7 @@ import { decryptWithSops } from '../secrets/sops';
 const SUFFIXES = ['.secrets.yaml', '.yaml', '.yml'];
 const CREATE = 'Create it with "cdk8s-kubeadm secrets".';
 
-export interface OpenOptions {
+interface OpenOptions {
   /** Whether a file that is encrypted with SOPS is read through `sops`, and not refused. */
   readonly decrypts?: boolean;
 }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { unique } from '../../core/collections';
+import { ownValue, unique } from '../../core/collections';
 import { nonEmpty } from '../../core/data';
 import { errorAt, InputError, Refusal } from '../../core/errors';
 import { decodeText } from '../../core/text';
@@ -68,8 +68,8 @@ export async function createSecrets(
     report.push(`Before render, fill in under "values": ${valueNames.join(', ')}.`);
   }
   if (record.initialized) {
-    const invented = AUTHORITIES.filter((authority) => !given[authority]);
-    const parts = [...invented.map((authority) => `the ${authority} CA`), 'the encryption keys'];
+    const generated = AUTHORITIES.filter((authority) => !given[authority]);
+    const parts = [...generated.map((authority) => `the ${authority} CA`), 'the encryption keys'];
     report.push(
       `"${record.name}" already runs, and does not know what is new in this file: ${parts.join(', ')}. Before you add a host, use the cluster's original file, or put the CAs and keys that it uses into this one.`,
       'The file lacks the service-account key and the front-proxy CA, which a restore needs. To collect them from a control plane, run this again with --fetch-keys.',
@@ -80,7 +80,7 @@ export async function createSecrets(
 
 function valuesSection(names: string[], { values }: ClusterRecord): string {
   const entries = names.map((name) => {
-    const purpose = Object.hasOwn(values, name) ? values[name].replace(/[\s\p{C}]+/gu, ' ') : '';
+    const purpose = ownValue(values, name)?.replace(/[\s\p{C}]+/gu, ' ') ?? '';
     return `${purpose && `  # ${purpose}\n`}  ${toYaml({ [name]: '' })}`;
   });
   return `# What only you have. Write each between 'single quotes', or as a block after |.\nvalues:\n${entries.join('')}`;

@@ -51,9 +51,8 @@ export async function editSecrets(
     report.push(`Added the encryption key ${name}. It is used once the cluster names it.`);
   }
   if (options.renewCertificates || (options.issueCertificates && !secrets.certificateSeed)) {
-    for (const [field, value] of Object.entries(
-      newCertificateSeed(secrets.certificateSeed?.validDays),
-    )) {
+    const seed = newCertificateSeed(secrets.certificateSeed?.validDays);
+    for (const [field, value] of Object.entries(seed)) {
       text = withValue(text, ['certificates', field], value);
     }
     report.push('Renewed the certificates. Render again, and update one host at a time.');

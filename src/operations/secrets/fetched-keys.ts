@@ -7,7 +7,7 @@ import { SecretsFile } from './secrets-file';
 import { isSamePem, SharedKeys } from './shared-keys';
 
 /** What a control plane has in its certificatesDir. */
-export interface FetchedKeys {
+interface FetchedKeys {
   readonly host: string;
   readonly keys: SharedKeys;
 }

@@ -48,21 +48,19 @@ export async function withSignedCertificates(
   record: ClusterRecord,
 ): Promise<{ text: string; issued: string[] }> {
   const [secrets] = parseSecrets(place, text);
-  const signed = new Map<string, string>();
+  let edited = text;
   const issued: string[] = [];
   for (const [id, request] of Object.entries(record.certificates)) {
     const ca = secrets.ca[request.authority];
     if (ca?.key && secrets.certificateSeed && needsStoredCertificates(ca)) {
       const leaf = deriveLeaf(id, request, secrets.certificateSeed, ca);
       const stored = secrets.signed.get(id);
-      if (stored && isCertificateOf(leaf, stored)) {
-        continue;
+      if (!stored || !isCertificateOf(leaf, stored)) {
+        const pem = await signer().signLeaf(leaf, ca, ca.key);
+        edited = withValue(edited, ['certificates', 'signed', id], pem);
+        issued.push(id);
       }
-      signed.set(id, await signer().signLeaf(leaf, ca, ca.key));
-      issued.push(id);
     }
   }
-  const store = (edited: string, [id, pem]: [string, string]): string =>
-    withValue(edited, ['certificates', 'signed', id], pem);
-  return { text: [...signed].reduce(store, text), issued };
+  return { text: edited, issued };
 }

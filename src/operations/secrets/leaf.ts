@@ -7,6 +7,13 @@ export const DAY_MS = 24 * 60 * 60 * 1000;
 export const BACKDATE_MS = DAY_MS;
 const P256_ORDER = 0xffffffff00000000ffffffffffffffffbce6faada7179e84f3b9cac2fc632551n;
 
+/** What the keys and dates of all issued certificates come from. Renewal replaces it. */
+export interface CertificateSeed {
+  readonly seed: Buffer;
+  readonly issuedAt: Date;
+  readonly validDays: number;
+}
+
 /** The code that signs. Its library is slow to load, and most runs sign nothing. */
 export function signer(): typeof import('./x509') {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
@@ -67,11 +74,4 @@ function p256Key(random: Buffer): KeyObject {
     part.toString('base64url'),
   );
   return createPrivateKey({ format: 'jwk', key: { kty: 'EC', crv: 'P-256', d, x, y } });
-}
-
-/** What the keys and dates of all issued certificates come from. Renewal replaces it. */
-export interface CertificateSeed {
-  readonly seed: Buffer;
-  readonly issuedAt: Date;
-  readonly validDays: number;
 }

@@ -117,13 +117,13 @@ function parseDocument(place: string, document: unknown): SecretsFile {
     bootstrapToken: top.optional('bootstrapToken', TOKEN),
     poolTokens: poolTokensIn(top),
     certificateKey: top.optional('certificateKey', HEX_KEY),
-    encryptionKeys: top.section('encryptionKeys').map((keys, name) => keys.optional(name, AES_KEY)),
-    values: top.section('values').map((values, name) => values.optional(name, TEXT)),
+    encryptionKeys: top.section('encryptionKeys').all(AES_KEY),
+    values: top.section('values').all(TEXT),
     ca: { cluster: caIn(ca.section('cluster')), etcd: caIn(ca.section('etcd')) },
     serviceAccountKey: keyIn(top, 'serviceAccountKey'),
     frontProxyCa: caIn(ca.section('frontProxy')),
     certificateSeed: certificates.isEmpty ? undefined : certificateSeedIn(certificates),
-    signed: signed.map((_, id) => parseCertificates(signed.pem(id))[0]),
+    signed: new Map(signed.keys.map((id) => [id, parseCertificates(signed.pem(id))[0]])),
   };
 }
 
@@ -134,7 +134,7 @@ function poolTokensIn(top: Section): Map<string, string> {
     `${TOKEN[0]}, and begin unlike every other token`,
     (text) => TOKEN[1](text) && addIfNew(taken, text.split('.')[0]),
   ];
-  return top.section('poolTokens').map((tokens, id) => tokens.optional(id, isOwn));
+  return top.section('poolTokens').all(isOwn);
 }
 
 function caIn(pair: Section): Ca | undefined {
@@ -162,8 +162,12 @@ class Section {
     private readonly data: Data,
   ) {}
 
+  public get keys(): string[] {
+    return Object.keys(this.data);
+  }
+
   public get isEmpty(): boolean {
-    return Object.keys(this.data).length === 0;
+    return this.keys.length === 0;
   }
 
   public section(key: string): Section {
@@ -198,9 +202,10 @@ class Section {
     return { place: `${this.place} (${this.prefix}${key})`, text: this.required(key, TEXT) };
   }
 
-  public map<T>(read: (section: Section, key: string) => T | undefined): Map<string, T> {
-    const entries = Object.keys(this.data).map((key) => [key, read(this, key)] as [string, T]);
-    return new Map(entries.filter(([, value]) => value !== undefined));
+  /** Every value that is not empty, by its key. */
+  public all(form: Form): Map<string, string> {
+    const present = this.keys.filter((key) => (this.data[key] ?? '') !== '');
+    return new Map(present.map((key) => [key, this.required(key, form)]));
   }
 
   private error(key: string, problem: string): InputError {

@@ -12,6 +12,14 @@ import { outsideDist } from './outside-dist';
 import { decodeSecrets } from './secret-yaml';
 
 const PRIVATE = 0o600;
+const EDITS = [
+  'renewToken',
+  'addPoolToken',
+  'addEncryptionKey',
+  'renewCertificates',
+  'issueCertificates',
+  'fetchKeys',
+] as const;
 
 /** Creates or changes a secrets file, and gives the lines that say what was done. */
 export async function writeSecrets(folder: string, options: SecretsOptions): Promise<string[]> {
@@ -28,14 +36,7 @@ export async function writeSecrets(folder: string, options: SecretsOptions): Pro
     throw errorAt(options.out, 'this is not a file. Give --out a name such as prod.secrets.yaml.');
   }
 
-  const { renewToken, addEncryptionKey, renewCertificates, issueCertificates, fetchKeys } = options;
-  const edits =
-    renewToken ||
-    options.addPoolToken ||
-    addEncryptionKey ||
-    renewCertificates ||
-    issueCertificates ||
-    fetchKeys;
+  const edits = EDITS.some((option) => options[option]);
   const takesCa = options.caCert ?? options.caKey ?? options.etcdCaCert ?? options.etcdCaKey;
   if (existing && (!edits || takesCa !== undefined)) {
     throw new Refusal(

@@ -3,7 +3,7 @@ import { Taint } from '../../../model/node';
 import { FileToCopy, sendFiles, unpack } from './files';
 import { BashTable, indented, Machine, nodeWord, ssh, until } from './ssh';
 
-export interface ObjectRef {
+interface ObjectRef {
   /** As kubectl takes it: `daemonset/kube-proxy`, `role.rbac.authorization.k8s.io/name`. */
   readonly object: string;
   readonly namespace?: string;

@@ -38,7 +38,6 @@ const BASH: BashTable<Action> = {
 /** The actions as commands for one Bash on the operator's machine, under `set -euo pipefail`. */
 export function toBash(actions: readonly Action[], workspace: Workspace): string[] {
   const { kubectlOn } = workspace;
-
   const commands = print(actions, workspace);
   return kubectlOn && actions.some(usesKubectl)
     ? [kubectlFunction(kubectlOn), ...commands]

@@ -27,7 +27,7 @@ export type FileAction = { readonly on: Machine } &
     | { readonly type: 'copy-all-files' }
     /** It first stops the units among them, and runs `undo`. */
     | { readonly type: 'remove-files'; readonly paths: string[]; readonly undo: string[] }
-    /** Has the bootstrap script start these, whatever it remembers of an earlier time that they were on. */
+    /** Has the bootstrap script start these, even if it has stamps from an earlier time. */
     | { readonly type: 'forget-units'; readonly units: string[] }
     /** With `onlyPrepares`, it stops before anything of the cluster starts. */
     | { readonly type: 'run-bootstrap'; readonly onlyPrepares?: boolean }
@@ -59,7 +59,6 @@ export const FILE_BASH: BashTable<FileAction> = {
       ...reloadUnits(paths),
     ),
   'forget-units': ({ on, units }) => ssh(on, forgetUnits(units)),
-
   'run-bootstrap': ({ on, onlyPrepares }) =>
     ssh(on, HOST_PATH.bootstrapScript + (onlyPrepares ? ' --prepare' : '')),
   'restart-unit': ({ on, unit }) => ssh(on, `systemctl restart ${unit}`),

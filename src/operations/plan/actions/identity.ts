@@ -1,5 +1,5 @@
-// An address says nothing of who answers there: a dead node's goes to the next machine, which may
-// even be of another cluster. So what wipes a machine, or gives it an identity, first asks it.
+// A dead node's address may go to another machine, even one of another cluster. So an action that
+// wipes a machine, or joins it, first checks which machine answers.
 import { shellWord, shellWords } from '../../../core/shell';
 import { ETCD_MANIFEST, HOST_PATH, STOPPED_ETCD_MANIFEST } from '../../../model/host-paths';
 import { DEFAULT_PATH } from '../../../upstream/defaults';
@@ -35,18 +35,18 @@ export const STAYS_OFF = 'stays off';
 /** Runs lines on a machine, unless it is dead or another one has its address now. */
 export function sshIfSame(on: Machine, identity: Identity, ...lines: string[]): string[] {
   const stranger = 'another machine has the address of $name, and is left alone';
-  const [ask, command] = asking(on, identity, [
+  const [readCa, command] = withIdentityCheck(on, identity, [
     `is_it || { echo "${stranger}: make sure that $name ${STAYS_OFF}"; exit; }`,
     ...lines,
   ]);
   const unreachable = `echo ${nodeWord(on)} cannot be reached and was not reset: make sure that it ${STAYS_OFF}`;
-  return [ask, `${command} || { [ $? = 255 ] && ${unreachable}; }`];
+  return [readCa, `${command} || { [ $? = 255 ] && ${unreachable}; }`];
 }
 
 /** Fails on a machine that is a node already, of this cluster or another, unless it is this one. */
 export function requireVacant(on: Machine, identity: Identity): string[] {
   const complaint = 'this machine is another node already. Check the address of $name';
-  return asking(on, identity, [
+  return withIdentityCheck(on, identity, [
     `[ ! -e ${KUBECONFIG} ] || is_it || { echo "${complaint}" >&2; exit 1; }`,
   ]);
 }
@@ -55,14 +55,19 @@ export function requireVacant(on: Machine, identity: Identity): string[] {
 export function requireSame(machines: readonly Machine[], identity: Identity): string[] {
   const complaint = 'another machine has the address of $name. Check the address';
   const lines = [`is_it || { echo "${complaint}" >&2; exit 1; }`];
-  const [ask, command] = asking({ ...machines[0], named: undefined }, identity, lines);
+  const [readCa, command] = withIdentityCheck(
+    { ...machines[0], named: undefined },
+    identity,
+    lines,
+  );
   const pairs = shellWords(machines.map(({ named }) => `${named?.node}=${named?.address}`));
   const body = ['node=${pair%=*} address=${pair#*=}', `${command} || [ $? = 255 ]`];
-  return [ask, `for pair in ${pairs}; do\n${indented(body)}\ndone`];
+  return [readCa, `for pair in ${pairs}; do\n${indented(body)}\ndone`];
 }
 
-function asking(on: Machine, identity: Identity, lines: string[]): [string, string] {
-  const { name, printCa, isIt } = questionsFor(on, identity);
+/** Two commands: one reads the CA from the witness, and one runs `lines` with `is_it` defined. */
+function withIdentityCheck(on: Machine, identity: Identity, lines: string[]): [string, string] {
+  const { name, printCa, isIt } = checkFor(on, identity);
   const script = asRootOn(on, ['read -r name ca', ...isIt, ...lines]);
   return [
     identity.witness && printCa ? `ca=$(${ssh(identity.witness, printCa)})` : 'ca=',
@@ -70,7 +75,7 @@ function asking(on: Machine, identity: Identity, lines: string[]): [string, stri
   ];
 }
 
-function questionsFor(
+function checkFor(
   on: Machine,
   identity: Identity,
 ): { name: string; printCa?: string; isIt: string[] } {

@@ -21,7 +21,7 @@ export type PodAction = { readonly on: Machine } & (
   | { readonly type: 'restart-kube-vip' }
   | { readonly type: 'wait-for-url'; readonly url: string }
   | ({ readonly type: 'wait-for-api-server' } & ApiServer)
-  /** Fails if this host's API server is ready and another is not. One that is down may always be mended. */
+  /** Fails if this host's API server is ready and another is not. One that is down may always be changed. */
   | {
       readonly type: 'check-api-servers';
       readonly own: ApiServer;

@@ -63,7 +63,7 @@ function revertLines({ pods, checkpoints, units }: Revert): string[] {
   ];
 }
 
-/** A unit's own, and that of the step which restarts it for other files, such as a proxy's. */
+/** A unit's own stamp, and that of its `restartStep` in `constructs/host/reactions.ts`. */
 function stampsOf(unit: string): string[] {
   return [unit, `restart_${unit}_service_*`];
 }

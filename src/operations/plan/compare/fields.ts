@@ -4,7 +4,7 @@ import { Data, isData } from '../../../core/data';
 import { readFile } from '../../../model/read/file';
 import { Change } from '../cluster-plan';
 
-export type FieldChange = Omit<Change, 'subject' | 'hosts'> & { readonly field: string };
+type FieldChange = Omit<Change, 'subject' | 'hosts'> & { readonly field: string };
 
 /** Beyond this many lines, finding the shortest difference takes too long. */
 const MOST_EDITS = 1000;

@@ -57,18 +57,13 @@ export function documentChanges(
     : [{ subject, kind: kindOf(before, after) }];
 }
 
-export interface FolderChanges {
-  readonly changes: Change[];
-  readonly unknown: Unknown[];
-}
-
 /** Every difference between two folders. `objects` are those of the manifests, found already. */
 export function folderChanges(
   before: ClusterFolder,
   after: ClusterFolder,
   objects: readonly Change[],
   progress: Progress,
-): FolderChanges {
+): { changes: Change[]; unknown: Unknown[] } {
   const paths = unique([...after.files.keys(), ...before.files.keys()]).filter(
     (path) => before.files.get(path)?.text !== after.files.get(path)?.text,
   );
@@ -82,7 +77,9 @@ export function folderChanges(
     const [old, wanted] = [before, after].map(({ model }) => model.hosts.get(host));
     if (isRepetition(path) || isBootstrapCopy(hostPath)) {
       // A newer library may word the README differently, and nothing runs from it.
-      repetitions.push(...(GUIDES.includes(path) ? [] : [path]));
+      if (!GUIDES.includes(path)) {
+        repetitions.push(path);
+      }
       return [];
     }
     if (old?.files.has(hostPath) || wanted?.files.has(hostPath)) {
@@ -126,9 +123,8 @@ export function folderChanges(
     const [old, wanted] = [before, after].map(({ files }) => documentsOf(files.get(path))[0]?.raw);
     return isDeepStrictEqual(old, wanted);
   };
-  for (const path of changes.length === 0
-    ? repetitions.filter((each) => !isOnlyRestyled(each))
-    : []) {
+  const unexplained = changes.length > 0 ? [] : repetitions.filter((path) => !isOnlyRestyled(path));
+  for (const path of unexplained) {
     unknown.push({ subject: path, reason: 'It changed, and the files that it repeats did not.' });
     changes.push(...inFile(path));
   }

@@ -3,7 +3,7 @@ import { Document } from '../../../model/read/value';
 import { Change, Refused, Sync } from '../cluster-plan';
 import { documentChanges } from './files';
 
-export const WORKLOAD_KINDS = ['DaemonSet', 'Deployment', 'StatefulSet'];
+const WORKLOAD_KINDS = ['DaemonSet', 'Deployment', 'StatefulSet'];
 
 export interface ObjectChanges {
   readonly changes: Change[];

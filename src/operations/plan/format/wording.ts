@@ -19,16 +19,15 @@ const SYNCS: Record<Sync['action'], string> = {
 
 /** One line about the whole plan. */
 export function verdict(plans: readonly ClusterPlan[]): string {
-  const changed = plans.filter(({ status }) => status !== 'unchanged');
+  if (plans.every(({ status }) => status === 'unchanged')) {
+    return 'No changes.';
+  }
   const total = (pick: (plan: ClusterPlan) => unknown[]): number =>
     plans.reduce((sum, plan) => sum + pick(plan).length, 0);
   const [refusals, steps] = [total((plan) => plan.refusals), total((plan) => plan.steps)];
   const unknown = total((plan) => plan.notUnderstood);
   const clusters = plans.filter(({ status }) => status !== 'outside');
   const differing = clusters.filter(({ status }) => status !== 'unchanged').length;
-  if (changed.length === 0) {
-    return 'No changes.';
-  }
   return [
     refusals > 0 && `Refused: ${count(refusals, 'change')} would be unsafe.`,
     clusters.length > 1 && `Changes in ${differing} of ${clusters.length} clusters.`,
@@ -54,9 +53,9 @@ export function syncText({ action, rollsPods }: Sync): string {
 /** The subshell stops at the first failure. The operator's shell remembers it, for the steps pasted after. */
 export function scriptOf({ commands }: PrintedStep, number: number = 1): string {
   const gate = `((${number} <= \${failed_step:-${number}})) || { echo "Step $failed_step failed." >&2; exit 1; }`;
-  const remember = `failed_step=$((\${failed_step:-${number}} < ${number} ? failed_step : ${number}))`;
+  const recordFailure = `failed_step=$((\${failed_step:-${number}} < ${number} ? failed_step : ${number}))`;
   const lines = number === 1 ? commands : [gate, ...commands];
-  return `( set -euo pipefail\n${indented(lines)}\n); if (($?)); then ${remember}; false; elif [[ \${failed_step-} == ${number} ]]; then unset failed_step; fi`;
+  return `( set -euo pipefail\n${indented(lines)}\n); if (($?)); then ${recordFailure}; false; elif [[ \${failed_step-} == ${number} ]]; then unset failed_step; fi`;
 }
 
 export function factsOf({ restarts, waitsFor, wayBack }: PrintedStep): string[] {

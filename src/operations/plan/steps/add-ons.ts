@@ -12,7 +12,7 @@ import { ObjectChanges, titleOf } from '../compare/objects';
 import { dnsSteps, handsDnsBack } from '../dns';
 import { Transition } from '../transition';
 
-/** Sees a new kube-proxy configuration onto every node, where Argo CD does not do all of that. */
+/** Rolls a new kube-proxy configuration out to every node, where Argo CD does not do all of that. */
 export function kubeProxyStep({ before, after }: Transition, { syncs }: ObjectChanges): PlanStep[] {
   const [old, wanted] = [before, after].map((cluster) =>
     cluster.programsNamed('kube-proxy').find(({ container }) => container),

@@ -29,28 +29,19 @@ export function moveEndpoint(transition: Transition, host: Host): SingleAction[]
   return move ? [{ type: 'move-kubeconfigs', on: machineOf(host), ...move, paths }] : [];
 }
 
-export function publishEndpoint({
-  primaryControlPlane: host,
-  endpointMove,
-  after,
-}: Transition): PlanStep[] {
+export function publishEndpoint(transition: Transition): PlanStep[] {
+  const { primaryControlPlane: host, endpointMove } = transition;
   if (!host || !endpointMove) {
     return [];
   }
-
+  const { to } = endpointMove;
+  const hasProxy = hasKubeadmProxy(transition.after);
   return [
     {
       host: host.name,
       title: 'Publish the new endpoint',
-      actions: [
-        {
-          type: 'publish-endpoint',
-          on: machineOf(host),
-          to: endpointMove.to,
-          hasKubeadmProxy: hasKubeadmProxy(after),
-        },
-      ],
-      restarts: hasKubeadmProxy(after) ? ['kube-proxy'] : [],
+      actions: [{ type: 'publish-endpoint', on: machineOf(host), to, hasKubeadmProxy: hasProxy }],
+      restarts: hasProxy ? ['kube-proxy'] : [],
       rollback: REVERSE_PLAN,
     },
   ];

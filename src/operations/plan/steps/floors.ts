@@ -1,4 +1,5 @@
-// A kubelet that refuses its host would otherwise show that only on a drained node.
+// Floors are the least that a kubelet needs of its host: a version of containerd, and cgroup v2.
+// Without these checks, a host that falls short would fail only once it is drained.
 import { HOST_PATH } from '../../../model/host-paths';
 import { floorsOf } from '../../../model/runtime';
 import { Action, when } from '../actions/action';

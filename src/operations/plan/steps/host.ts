@@ -10,7 +10,6 @@ import { Revert, undoCommand } from '../actions/undo';
 import { EVICTED_PODS, PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { EncryptionChange } from '../encryption';
 import { HostChanges } from '../host-changes';
-import { Transition } from '../transition';
 import { kubeconfigsToMove, moveEndpoint } from './endpoint';
 import { removeFiles, undoable, updateFiles } from './files';
 import { changesRunningFlags, reconfigureKubelet, relabel } from './kubelet';
@@ -32,7 +31,7 @@ const ONE_WAY =
 /** The one step in which a running host takes on all that changed for it. None if nothing did. */
 export function updateHost(changes: HostChanges): PlanStep[] {
   const { transition, after: host } = changes;
-  const update = new HostUpdate(transition, changes);
+  const update = new HostUpdate(changes);
   const actions = update.actions();
   if (actions.length === 0) {
     return [];
@@ -52,29 +51,28 @@ export function updateHost(changes: HostChanges): PlanStep[] {
   ];
 }
 
+/** Decides what restarts on a host. The step's actions and its wording both follow from that. */
 class HostUpdate {
   /** The version that the kubelet moves to. */
   private readonly version?: string;
   /** Those that get a new manifest. */
   private readonly rewritten: Pod[];
+  /** All that restart, with a new manifest or not. */
   private readonly pods: Pod[];
   private readonly restartsKubelet: boolean;
   private readonly drains: boolean;
   private readonly disturbsNode: boolean;
-  private readonly registration: SingleAction[];
+  private readonly relabeling: SingleAction[];
 
-  constructor(
-    private readonly transition: Transition,
-    private readonly changes: HostChanges,
-  ) {
-    const { after, certificates, services } = changes;
+  constructor(private readonly changes: HostChanges) {
+    const { transition, after, certificates, services } = changes;
     this.version = after.role && transition.upgrade?.to.text;
     // `kubeadm upgrade` has rewritten the three others, with their new settings.
     const remains = (pod: Pod): boolean =>
       !this.version || pod === 'etcd' || certificates.map(podOfCertificate).includes(pod);
     this.rewritten = PODS.filter((pod) => changes.pods.has(pod) && remains(pod));
-    const bounced = bouncedByKubelet(changes);
-    this.pods = PODS.filter((pod) => this.rewritten.includes(pod) || bounced.includes(pod));
+    const byKubelet = restartedByNewKubelet(changes);
+    this.pods = PODS.filter((pod) => this.rewritten.includes(pod) || byKubelet.includes(pod));
     this.restartsKubelet =
       !!this.version ||
       this.movesEndpoint ||
@@ -86,14 +84,14 @@ class HostUpdate {
       services.has('containerd.service') || services.has('kubelet.service');
     this.disturbsNode =
       !!after.node && (this.drains || this.restartsKubelet || restartsNodeService);
-    this.registration = relabel(changes);
+    this.relabeling = relabel(changes);
   }
 
   public actions(): SingleAction[] {
-    const { transition, changes, pods, restartsKubelet, version = '' } = this;
-    const host = changes.after;
+    const { changes, pods, restartsKubelet, version = '' } = this;
+    const { transition, after: host } = changes;
     const on = machineOf(host);
-    const kubelet = reconfigureKubelet(transition.after, changes, {
+    const kubelet = reconfigureKubelet(changes, {
       rewritesConfig: changes.rewritesKubeletConfig && !version,
       restarts: restartsKubelet,
     });
@@ -114,7 +112,7 @@ class HostUpdate {
     return [
       ...(pods.includes('kube-apiserver') ? checkOtherApiServers(transition, host) : []),
       ...undoable(changes, this.rewrittenFiles, this.revert, change),
-      ...this.registration,
+      ...this.relabeling,
       ...when(this.drains, { type: 'uncordon', on }),
       ...(pods.includes('kube-apiserver') ? settle(transition) : []),
     ];
@@ -130,7 +128,7 @@ class HostUpdate {
       !version && this.restartsKubelet && 'reconfigure the kubelet',
       ...changes.certificates.map((name) => `reissue the ${name} certificate`),
       staticPods.length > 0 && `restart ${listed(staticPods)}`,
-      this.registration.length > 0 && "update the node's labels and taints",
+      this.relabeling.length > 0 && "update the node's labels and taints",
     );
     const text = listed(tasks) || 'update the files';
     const pace =
@@ -164,33 +162,33 @@ class HostUpdate {
   }
 
   public undo(): SingleAction[] {
-    const { transition, changes, pods } = this;
+    const { transition, after: host } = this.changes;
     return [
-      { type: 'restore-files', on: machineOf(changes.after) },
-      ...pods.map((pod) => waitForPod(transition.after, changes.after, pod)),
+      { type: 'restore-files', on: machineOf(host) },
+      ...this.pods.map((pod) => waitForPod(transition.after, host, pod)),
     ];
   }
 
   private get movesEndpoint(): boolean {
-    return !!this.changes.after.node && !!this.transition.endpointMove;
+    return !!this.changes.after.node && !!this.changes.transition.endpointMove;
   }
 
   /** What changes besides the files that are copied or removed. */
   private get rewrittenFiles(): string[] {
-    const { transition, changes } = this;
+    const { transition, after: host, staticPods } = this.changes;
     return [
-      ...(this.restartsKubelet && changes.after.node
+      ...(this.restartsKubelet && host.node
         ? [DEFAULT_PATH.kubeletConfig, DEFAULT_PATH.kubeletFlags]
         : []),
-      ...filesOfPods(transition.after, changes, this.pods),
-      ...changes.staticPods,
-      ...(this.movesEndpoint ? kubeconfigsToMove(transition, changes.after) : []),
+      ...filesOfPods(this.changes, this.pods),
+      ...staticPods,
+      ...(this.movesEndpoint ? kubeconfigsToMove(transition, host) : []),
     ];
   }
 
   private get revert(): Revert {
     const { services, checkpoints } = this.changes;
-    // A new kubelet has forgotten how long it meant to wait before it starts a failed pod again.
+    // A restart of the kubelet resets its back-off, so a failed pod starts again at once.
     const units = phrases(
       services.has('containerd.service') && 'containerd',
       this.awaited.length > 0 && 'kubelet',
@@ -202,6 +200,7 @@ class HostUpdate {
     return [...this.pods, ...this.changes.staticPods.map((path) => posix.parse(path).name)];
   }
 
+  /** The programs whose new process the step waits for. */
   private get awaited(): string[] {
     return phrases(this.restartsKubelet && 'kubelet', ...this.staticPods);
   }
@@ -212,16 +211,17 @@ class HostUpdate {
     const host = changes.after;
     const on = machineOf(host);
     // A control plane got its files and its kubeadm in an earlier step of the upgrade.
-    const isAhead = version && host.node?.isControlPlane;
+    const isPrepared = version && host.node?.isControlPlane;
     // On a member that restarts, the script is part of the restart.
     const runsScript = changes.runsBootstrap && !(host.etcd && this.pods.length > 0);
     // The script's own removal of kube-proxy also clears its rules, and needs the unit's files.
-    const scriptGoesFirst = !isAhead && unitsAmong(changes.remove).includes('kube-proxy.service');
+    const scriptGoesFirst =
+      !isPrepared && unitsAmong(changes.remove).includes('kube-proxy.service');
     return [
-      ...(isAhead ? [] : updateFiles(changes)),
+      ...(isPrepared ? [] : updateFiles(changes)),
       ...when(runsScript && scriptGoesFirst, { type: 'run-bootstrap', on }),
-      ...(isAhead ? [] : removeFiles(changes)),
-      ...(version && host.node && !isAhead ? kubeadmUpgrade(changes) : []),
+      ...(isPrepared ? [] : removeFiles(changes)),
+      ...(version && host.node && !isPrepared ? kubeadmUpgrade(changes) : []),
       ...when(this.drains, { type: 'drain', on }),
       // The runtime goes before the kubelet that needs it.
       ...when(changes.installsPackages, {
@@ -242,7 +242,7 @@ class HostUpdate {
  * The kubelet of a new minor may hash a static pod differently, and then restarts it some seconds
  * after it has itself become healthy. Restarting these in any case gives a moment to wait for.
  */
-function bouncedByKubelet({ transition, after: { role }, changesMinor }: HostChanges): Pod[] {
+function restartedByNewKubelet({ transition, after: { role }, changesMinor }: HostChanges): Pod[] {
   const pods: Pod[] = [
     ...(role === transition.memberRole ? (['etcd'] as const) : []),
     ...(role === 'control-plane' ? (['kube-apiserver'] as const) : []),

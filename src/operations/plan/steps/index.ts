@@ -22,7 +22,7 @@ import { addHost, addMember, removeMember, removeNode } from './membership';
 import { awaitPool, onEachMachine, syncPoolTokens } from './pools';
 
 /** The parts in which the printed steps and those of `apply` differ. */
-export interface Route<Step> {
+interface StepOptions<Step> {
   /** Whether nodes will join with the token of the secrets file. */
   readonly publishesToken: boolean;
   readonly poolTokens?: PoolTokenChange;
@@ -42,7 +42,7 @@ export interface Route<Step> {
 export function stepsOf<Step>(
   transitions: readonly Transition[],
   hostChanges: readonly HostChanges[],
-  route: Route<Step>,
+  options: StepOptions<Step>,
 ): (PlanStep | Step)[] {
   const [transition] = transitions;
   const encryption = transitions.map((each) => new EncryptionChange(each));
@@ -69,16 +69,16 @@ export function stepsOf<Step>(
   const members = transition.retainedAs('etcd').map(({ after }) => after);
   const hasNewControlPlanes = transition.joiningAs('control-plane').length > 0;
   const admit = admitNodes(transition, {
-    token: route.publishesToken,
+    token: options.publishesToken,
     certificates: hasNewControlPlanes,
   });
-  const caretaker = caretakerOf(transition);
+  const snapshotHost = managedMemberOf(transition);
   const reencrypts = reencryptFirst.length + reencryptLast.length > 0;
 
   return [
     ...requireKmsPlugins(transition),
-    ...(caretaker && (reencrypts || putsDataAtRisk(transition, hostChanges))
-      ? [snapshot(caretaker, route.resumes ? 'during-change' : 'before-change')]
+    ...(snapshotHost && (reencrypts || putsDataAtRisk(transition, hostChanges))
+      ? [snapshot(snapshotHost, options.resumes ? 'during-change' : 'before-change')]
       : []),
     ...reencrypt(reencryptFirst, 'so that nothing needs the key that goes'),
     // A member leaves before its successor comes: it may be dead, and then etcd admits no other.
@@ -94,29 +94,29 @@ export function stepsOf<Step>(
       ),
     ...changesAs('etcd').flatMap(updateHost),
     ...(transition.memberRole === 'etcd' ? disarmIfFull(transition) : []),
-    ...controlPlaneSteps(transitions, changesAs('control-plane'), route, [
+    ...controlPlaneSteps(transitions, changesAs('control-plane'), options, [
       ...(hasNewControlPlanes ? admit : []),
       ...transition.joiningAs('control-plane').map(add),
     ]),
     ...reencrypt(reencryptLast, 'with the key that now writes'),
     // A leaked token must not stay valid because a worker's step fails.
-    ...(route.poolTokens ? syncPoolTokens(transition, route.poolTokens) : []),
+    ...(options.poolTokens ? syncPoolTokens(transition, options.poolTokens) : []),
     ...changesAs('worker', 'pool', undefined).flatMap(updateHost),
-    ...route.addOns,
+    ...options.addOns,
     ...(hasNewControlPlanes ? [] : admit),
     ...newWorkers.flatMap((host) => [...(predecessors.get(host) ?? []).map(remove), add(host)]),
     ...(retiring.length > 0
       ? transition.joiningAs('pool').map((pool) => awaitPool(transition, pool))
       : []),
     ...retiring.map(remove),
-    ...route.last,
+    ...options.last,
   ];
 }
 
 function controlPlaneSteps(
   transitions: readonly Transition[],
   controlPlanes: readonly HostChanges[],
-  { isApiDown }: Route<unknown>,
+  { isApiDown }: StepOptions<unknown>,
   joins: PlanStep[],
 ): PlanStep[] {
   const [transition] = transitions;
@@ -144,13 +144,14 @@ function controlPlaneSteps(
   ];
 }
 
-function caretakerOf(transition: Transition): Host | undefined {
+/** The member that takes snapshots and clears alarms. An etcd of the user's own has none. */
+function managedMemberOf(transition: Transition): Host | undefined {
   const [member] = transition.retainedAs(transition.memberRole);
   return member?.after.files.has(HOST_PATH.etcdCare) ? member.after : undefined;
 }
 
 function disarmIfFull(transition: Transition): PlanStep[] {
-  const member = caretakerOf(transition);
+  const member = managedMemberOf(transition);
   return member && transition.changesEtcdQuota ? [disarmAlarms(member)] : [];
 }
 

@@ -14,11 +14,10 @@ import { holdsSecret } from '../host-changes/kubelet';
 
 /** Gives the kubelet its new config and flags. During an upgrade, kubeadm has written the config. */
 export function reconfigureKubelet(
-  cluster: ClusterModel,
   changes: HostChanges,
   { rewritesConfig, restarts }: Pick<KubeletChange, 'rewritesConfig' | 'restarts'>,
 ): SingleAction[] {
-  const { after } = changes;
+  const { transition, after } = changes;
   const flags = changedFlags(changes);
   return when(rewritesConfig || flags.length > 0 || restarts, {
     type: 'reconfigure-kubelet',
@@ -29,7 +28,7 @@ export function reconfigureKubelet(
     findsAddress: findsOwnAddress(after),
     restarts,
     checkpoints: changes.checkpoints,
-    healthUrl: healthUrlOf(cluster, after),
+    healthUrl: healthUrlOf(transition.after, after),
   });
 }
 

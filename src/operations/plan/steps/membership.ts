@@ -133,12 +133,8 @@ export function identityOf(transition: Transition, host: Host): Identity {
   }
   const member = new Member(before, host);
   const [witness] = retainedMembers(transition);
-  return {
-    kind: 'member',
-    name: member.name,
-    caFile: member.file('peer-trusted-ca-file'),
-    witness,
-  };
+  const caFile = member.file('peer-trusted-ca-file');
+  return { kind: 'member', name: member.name, caFile, witness };
 }
 
 function retainedMembers(transition: Transition): Machine[] {
@@ -152,10 +148,8 @@ function checkRetainedMembers(transition: Transition): SingleAction[] {
 
 function dropMember(transition: Transition, member: Host): SingleAction {
   const [on] = retainedMembers(transition);
-  const {
-    name,
-    advertisedPeerUrls: [url],
-  } = new Member(transition.before, member);
+  const { name, advertisedPeerUrls } = new Member(transition.before, member);
+  const [url] = advertisedPeerUrls;
   return { type: 'remove-member', on, name, peerUrl: url.host ? urlText(url) : undefined };
 }
 

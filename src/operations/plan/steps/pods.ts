@@ -29,13 +29,9 @@ const CERTIFICATES: Record<Certificate, { pod: Pod; stem: string }> = {
 };
 
 /** The files that a restart of these pods may replace. */
-export function filesOfPods(
-  cluster: ClusterModel,
-  { certificates }: HostChanges,
-  pods: Pod[],
-): string[] {
+export function filesOfPods({ transition, certificates }: HostChanges, pods: Pod[]): string[] {
   return [
-    ...certificates.flatMap((name) => certificateFiles(stemOf(cluster, name))),
+    ...certificates.flatMap((name) => certificateFiles(stemOf(transition.after, name))),
     ...pods.map(manifestOf),
   ];
 }
@@ -57,7 +53,7 @@ export function restartPod(changes: HostChanges, pod: Pod, rewrites: boolean): S
   const health: SingleAction = mayBeFull
     ? { type: 'wait-for-leader', on: machineOf(changes.after) }
     : waitForPod(cluster, changes.after, pod);
-  const change = podChange(cluster, changes, pod, rewrites);
+  const change = podChange(changes, pod, rewrites);
   return [
     ...(mayBeFull ? waitForLeaders(changes.transition) : when(pod === 'etcd', health)),
     { type: 'restart-pod', on: machineOf(changes.after), pod, ...change },
@@ -71,12 +67,7 @@ function waitForLeaders(transition: Transition): SingleAction[] {
     .map(({ after }) => ({ type: 'wait-for-leader', on: machineOf(after) }));
 }
 
-function podChange(
-  cluster: ClusterModel,
-  changes: HostChanges,
-  pod: Pod,
-  rewrites: boolean,
-): PodChange {
+function podChange(changes: HostChanges, pod: Pod, rewrites: boolean): PodChange {
   const host = changes.after;
   if (host.etcd) {
     const manifest = rewrites ? filesToCopy(host, [ETCD_MANIFEST])[0] : undefined;
@@ -86,7 +77,7 @@ function podChange(
   const certificates = changes.certificates
     .filter((name) => podOfCertificate(name) === pod)
     .map((name) => ({
-      stem: stemOf(cluster, name),
+      stem: stemOf(changes.transition.after, name),
       ...initPhase(host, `certs ${name}`),
     }));
   return rewrites ? { certificates, rewrite: initPhase(host, PHASES[pod]) } : {};
@@ -104,11 +95,8 @@ export function waitForPod(cluster: ClusterModel, host: Host, pod: Pod): SingleA
     return { type: 'wait-for-api-server', on, ...apiServerOf(host) };
   }
   const { host: bound, port } = secureEndpointOn(cluster, host, pod);
-  return {
-    type: 'wait-for-url',
-    on,
-    url: `https://${hostPort(isWildcard(bound) ? '127.0.0.1' : bound, port)}/healthz`,
-  };
+  const address = hostPort(isWildcard(bound) ? '127.0.0.1' : bound, port);
+  return { type: 'wait-for-url', on, url: `https://${address}/healthz` };
 }
 
 export function checkOtherApiServers(transition: Transition, host: Host): SingleAction[] {
@@ -131,22 +119,13 @@ export function replaceStaticPod(host: Host, path: string): SingleAction[] {
     return copyFiles(host, [path]);
   }
   const [manifest] = filesToCopy(host, [path]);
-  return [
-    {
-      type: 'replace-static-pod',
-      on: machineOf(host),
-      manifest,
-      name: pod.name,
-      namespace: pod.namespace,
-    },
-  ];
+  const { name, namespace } = pod;
+  return [{ type: 'replace-static-pod', on: machineOf(host), manifest, name, namespace }];
 }
 
-/** A load balancer that has not yet seen this API server return would have none left. */
+/** Gives the load balancer time to see this API server return, before the next one goes down. */
 export function settle({ after, settings }: Transition): SingleAction[] {
   const hasOthers = after.hostsWithRole('control-plane').length > 1;
-  return when(hasOthers && settings.settleSeconds > 0, {
-    type: 'sleep',
-    seconds: settings.settleSeconds,
-  });
+  const seconds = settings.settleSeconds;
+  return when(hasOthers && seconds > 0, { type: 'sleep', seconds });
 }

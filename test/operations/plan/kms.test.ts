@@ -36,14 +36,14 @@ test('a new plugin must be there before any host changes, and needs no key', () 
 test('the data moves after every API server writes with the plugin', () => {
   const steps = outline(planOf(keys('key1 vault'), keys('vault key1')));
   expect(steps).not.toContain(CHECK);
-  expect(steps.at(-1)).toMatch(/^Store secrets anew/);
+  expect(steps.at(-1)).toMatch(/^Re-encrypt secrets/);
 });
 
 test('the data moves before the plugin goes', () => {
   const plan = planOf(keys('key1 vault'), keys('key1'));
   expect(outline(plan).slice(0, 2)).toEqual([
     'cp-1: Take a snapshot of etcd',
-    expect.stringMatching(/^Store secrets anew/),
+    expect.stringMatching(/^Re-encrypt secrets/),
   ]);
   expect(plan.notes.join()).toContain('Keep its key');
 });

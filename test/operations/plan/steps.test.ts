@@ -400,21 +400,17 @@ describe('encryption keys', () => {
     expect(commandsOn(plan, null)).toContain('--add-encryption-key key2');
   });
 
-  test('once it writes everywhere, the data is stored anew', () => {
+  test('once it writes everywhere, the data is re-encrypted', () => {
     const plan = planOf(keys('key1', 'key2'), keys('key2', 'key1'));
-    expect(outline(plan)).toEqual([
-      snapshot,
-      ...roll,
-      'Store secrets anew, with the key that now writes',
-    ]);
+    expect(outline(plan)).toEqual([snapshot, ...roll, 'Re-encrypt secrets with the new key']);
     expect(plan.changes).toMatchObject([{ field: expect.stringContaining('keys (order)') }]);
   });
 
-  test('before the old key goes, the data is stored anew', () => {
+  test('before the old key goes, the data is re-encrypted', () => {
     const plan = planOf(keys('key2', 'key1'), keys('key2'));
     expect(outline(plan)).toEqual([
       snapshot,
-      'Store secrets anew, so that nothing needs the key that goes',
+      'Re-encrypt secrets before the old key is removed',
       ...roll,
     ]);
   });
@@ -501,7 +497,7 @@ describe('upgrades', () => {
 });
 
 describe('add-ons', () => {
-  test('what Argo CD does in full leaves no step, even on the founder', () => {
+  test('what Argo CD does in full leaves no step, even on the init node', () => {
     const plan = planOf({ initialized: false }, { kubeProxy: { config: { oomScoreAdj: -900 } } });
     expect(plan.changes[0]).toMatchObject({ field: 'data.config.conf.oomScoreAdj', after: '-900' });
     expect(plan.argoCd.map(({ rollsPods }) => rollsPods)).toEqual([false, true]);

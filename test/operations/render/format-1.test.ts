@@ -1,4 +1,4 @@
-// What users have stored must keep working: mend the code, never these fixtures or hashes.
+// What users have stored must keep working: fix the code, never these fixtures or hashes.
 import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as path from 'node:path';

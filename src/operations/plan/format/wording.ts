@@ -62,6 +62,6 @@ export function factsOf({ restarts, waitsFor, wayBack }: PrintedStep): string[] 
   return [
     `Restarts: ${restarts.join(', ') || 'nothing'}.`,
     ...(waitsFor ? [`Waits for: ${waitsFor}.`] : []),
-    `Way back: ${wayBack}`,
+    `Rollback: ${wayBack}`,
   ];
 }

@@ -146,7 +146,7 @@ export function* tokenIssuer({ before, after }: Transition): Iterable<Refused> {
     yield {
       id: 'service-account-issuer',
       reason: `The tokens of all running pods are from the issuer ${signer}, which the API servers would reject.`,
-      safeRoute: `Give service-account-issuer twice in clusterConfig.apiServer.extraArgs: the new issuer, and then ${signer}. Remove the second only once every pod has been made anew, and every other token has been replaced.`,
+      safeRoute: `Give service-account-issuer twice in clusterConfig.apiServer.extraArgs: the new issuer, and then ${signer}. Remove the second only once every pod has been recreated, and every other token has been replaced.`,
     };
   }
 }

@@ -46,7 +46,7 @@ function* secondInitNode({ before, after, joining }: Transition): Iterable<Refus
   if (name !== undefined && !isSame && before.clusterConfig) {
     yield {
       id: 'second-founder',
-      reason: `${name} would get the files with which kubeadm founds a cluster, and this one exists already.`,
+      reason: `${name} would become the init node and create a cluster, but this one exists already.`,
       safeRoute: 'Set initialized: true, so that every control plane joins.',
     };
   }

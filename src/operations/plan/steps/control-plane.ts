@@ -68,7 +68,7 @@ export function upgradeControlPlane(changes: HostChanges): PlanStep {
     ],
     waitsFor: 'new, healthy static pods',
     rollback:
-      'kubeadm puts the old manifests back if it fails: mend the cause and run the step again. Once it has succeeded, only the snapshot leads back.',
+      'kubeadm puts the old manifests back if it fails: fix the cause and run the step again. Once it has succeeded, only a restore of the snapshot undoes it.',
   };
 }
 
@@ -99,10 +99,10 @@ export function admitNodes(
 }
 
 /** Has the API server write resources again, which it does with the first encryption key. */
-export function reencrypt(resources: readonly string[], why: string): PlanStep[] {
+export function reencrypt(resources: readonly string[], detail: string): PlanStep[] {
   const step: PlanStep = {
     host: null,
-    title: `Store ${listed(resources)} anew, ${why}`,
+    title: `Re-encrypt ${listed(resources)} ${detail}`,
     actions: resources.map((resource) => ({ type: 're-encrypt', resource })),
     restarts: [],
     rollback:

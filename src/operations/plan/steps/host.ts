@@ -26,7 +26,7 @@ import { onEachMachine } from './pools';
 import { install, kubeadmUpgrade } from './upgrade';
 
 const ONE_WAY =
-  'There is none, since the old files could not read what the new key has encrypted. Mend the cause, and run the step again.';
+  'There is none, since the old files could not read what the new key has encrypted. Fix the cause, and run the step again.';
 
 /** The one step in which a running host takes on all that changed for it. None if nothing did. */
 export function updateHost(changes: HostChanges): PlanStep[] {

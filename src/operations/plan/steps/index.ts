@@ -80,7 +80,7 @@ export function stepsOf<Step>(
     ...(snapshotHost && (reencrypts || putsDataAtRisk(transition, hostChanges))
       ? [snapshot(snapshotHost, options.resumes ? 'during-change' : 'before-change')]
       : []),
-    ...reencrypt(reencryptFirst, 'so that nothing needs the key that goes'),
+    ...reencrypt(reencryptFirst, 'before the old key is removed'),
     // A member leaves before its successor comes: it may be dead, and then etcd admits no other.
     ...transition.leavingAs('etcd').map((member) => removeMember(transition, member)),
     ...[...transition.leavingAs('control-plane'), ...makingRoom].map(remove),
@@ -98,7 +98,7 @@ export function stepsOf<Step>(
       ...(hasNewControlPlanes ? admit : []),
       ...transition.joiningAs('control-plane').map(add),
     ]),
-    ...reencrypt(reencryptLast, 'with the key that now writes'),
+    ...reencrypt(reencryptLast, 'with the new key'),
     // A leaked token must not stay valid because a worker's step fails.
     ...(options.poolTokens ? syncPoolTokens(transition, options.poolTokens) : []),
     ...changesAs('worker', 'pool', undefined).flatMap(updateHost),

@@ -273,6 +273,7 @@ testRules({
   },
   'unusable-value': {
     fails: [
+      [[{ ...etcd({ proxy: 'on' }), kubernetesVersion: 'v1.33.4' }], /^warning.*as a v2 proxy/],
       [[discovery({ caCertHashes: ['sha256:abc'] })], /caCertHashes\[0\].*cannot join/],
       [
         [cluster({ controllerManager: { extraArgs: args({ controllers: '*' }) } }), join()],

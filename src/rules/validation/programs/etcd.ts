@@ -125,6 +125,12 @@ export const ETCD: StartupChecks = {
       integer(65_536),
       'warning',
     ),
+    // A member that already has data ignores the flag.
+    proxy: withConsequence(
+      'a new member starts as a v2 proxy, which stores nothing and cannot serve Kubernetes',
+      format('off', (text) => text !== 'on' && text !== 'readonly'),
+      'warning',
+    ),
     'quota-backend-bytes': withConsequence(
       'etcd soon refuses every write',
       format(

@@ -227,16 +227,21 @@ export function fields(checks: Record<string, Check>, ...whole: Check[]): Check 
   };
 }
 
-/** As `fields`, for a program that refuses any field that it does not know. */
-export function onlyFields(checks: Record<string, Check>, ...whole: Check[]): Check {
+/** Refuses the fields of a mapping that a table for `fields` does not name. */
+export function noOtherFields(checks: Record<string, Check>): Check {
   const known = Object.keys(checks).map((key) => key.replace(/!$/, ''));
-  return fields(checks, ...whole, (value, scope) => {
+  return (value, scope) => {
     for (const entry of value.entries.filter(({ key }) => !known.includes(String(key)))) {
       const remedy =
         didYouMean(String(entry.key), known) ?? `The fields here are ${known.join(', ')}.`;
       scope.forNames.fail(entry, `${entry.field} is not a known field`, remedy);
     }
-  });
+  };
+}
+
+/** As `fields`, for a program that refuses any field that it does not know. */
+export function onlyFields(checks: Record<string, Check>, ...whole: Check[]): Check {
+  return fields(checks, ...whole, noOtherFields(checks));
 }
 
 export function atMostOne(...names: string[]): Check {

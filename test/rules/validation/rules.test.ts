@@ -191,6 +191,18 @@ testRules({
       [withFile(AUDIT, (file) => (file.rules[0].level = 'metadata')), /Did you mean Metadata/],
       [withFile(AUDIT, (file) => (file.rules[1].verbs = 'get')), /verbs has the wrong type/],
       [
+        withFile(AUDIT, (file) => (file.rules[0].user = ['system:kube-proxy'])),
+        /^warning.*rules\[0\].user is not a known field.*Did you mean users/,
+      ],
+      [
+        withFile(AUDIT, (file) => (file.rules[1].resources[0].resourceName = ['a'])),
+        /^warning.*Did you mean resourceNames/,
+      ],
+      [
+        withFile(AUDIT, (file) => Object.assign(file, { metadata: { name: 'a' }, omitStage: [] })),
+        /^warning.*Did you mean omitStages/,
+      ],
+      [
         withFile(AUDIT, (file) => (file.rules[1].nonResourceURLs = ['/a'])),
         /nonResourceURLs and namespaces/,
         /nonResourceURLs and resources/,

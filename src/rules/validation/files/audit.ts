@@ -1,9 +1,26 @@
-import { atMostOne, each, fields, format, needs, oneOf, orEmpty } from '../check';
-import { BOOLEAN, DNS_NAME, TEXTS } from '../formats';
+import {
+  atMostOne,
+  Check,
+  each,
+  fields,
+  format,
+  needs,
+  noOtherFields,
+  oneOf,
+  orEmpty,
+  withConsequence,
+} from '../check';
+import { ANYTHING, BOOLEAN, DNS_NAME, TEXTS } from '../formats';
+
+/** The API server only logs an unknown field. A rule without one of its filters matches more. */
+function auditFields(checks: Record<string, Check>, ...whole: Check[]): Check {
+  const consequence = 'the API server ignores it, and the audit log is not what the policy intends';
+  return fields(checks, ...whole, withConsequence(consequence, noOtherFields(checks), 'warning'));
+}
 
 const STAGES = each(oneOf('RequestReceived', 'ResponseStarted', 'ResponseComplete', 'Panic'));
 
-const RULE = fields(
+const RULE = auditFields(
   {
     'level!': oneOf('None', 'Metadata', 'Request', 'RequestResponse'),
     users: TEXTS,
@@ -11,7 +28,7 @@ const RULE = fields(
     verbs: TEXTS,
     namespaces: TEXTS,
     resources: each(
-      fields(
+      auditFields(
         { group: orEmpty(DNS_NAME), resources: TEXTS, resourceNames: TEXTS },
         needs('resourceNames', 'resources'),
       ),
@@ -28,9 +45,10 @@ const RULE = fields(
   atMostOne('nonResourceURLs', 'namespaces'),
 );
 
-export const AUDIT_POLICY = fields({
+export const AUDIT_POLICY = auditFields({
   'apiVersion!': oneOf('audit.k8s.io/v1'),
   'kind!': oneOf('Policy'),
+  metadata: ANYTHING,
   'rules!': each(RULE),
   omitStages: STAGES,
   omitManagedFields: BOOLEAN,

@@ -33,6 +33,21 @@ function members(changes: Flags[], config = external([1, 2, 3].map((n) => url(n,
   });
   return dist({ [`hosts/cp-1/${KUBEADM_FILE}`]: [init(), config], ...Object.fromEntries(pods) });
 }
+const LOOPBACK = 'https://127.0.0.1:2379';
+/** One member that serves clients on loopback, in a record that lists these hosts. */
+const onLoopback = (hosts: object) => ({
+  ...members(
+    [
+      {
+        'initial-cluster': list(1),
+        'advertise-client-urls': LOOPBACK,
+        'listen-client-urls': LOOPBACK,
+      },
+    ],
+    external([LOOPBACK]),
+  ),
+  'cluster.json': dist({}, { hosts })['cluster.json'],
+});
 const third = (flags: Flags) => members([{}, {}, flags]);
 const stacked = (flags: Flags) => [
   init(),
@@ -105,7 +120,8 @@ testRules({
     fails: [
       [third({ 'listen-peer-urls': 'https://127.0.0.1:2380' }), /listen-peer-urls does not serve/],
       [third({ 'listen-client-urls': 'http://0.0.0.0:2379' }), /listen-client-urls does not serve/],
+      [onLoopback({ e1: { role: 'etcd', files: {} } }), /^warning.*of e1 is on loopback/],
     ],
-    passes: [third({ 'listen-client-urls': 'https://0.0.0.0:2379' })],
+    passes: [third({ 'listen-client-urls': 'https://0.0.0.0:2379' }), onLoopback({})],
   },
 });

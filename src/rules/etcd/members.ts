@@ -1,8 +1,7 @@
-import { hostPort } from '../../core/address';
 import { ClusterModel } from '../../model/cluster';
 import { commaList, Flag } from '../../model/flags';
 import { Program } from '../../model/program';
-import { canonicalHost, parseHttpUrl } from '../../model/urls';
+import { canonicalHost, HttpUrl, parseHttpUrl, urlText } from '../../model/urls';
 
 /** The members that are static pods of their own, as opposed to kubeadm's. */
 export function membersOf(cluster: ClusterModel): Program[] {
@@ -15,7 +14,7 @@ export function nameOf({ flags }: Program): string {
 
 export function canonicalUrl(text: string): string {
   const url = parseHttpUrl(text);
-  return url ? `${url.scheme}://${hostPort(canonicalHost(url.host), url.port)}` : text;
+  return url ? urlText({ ...url, host: canonicalHost(url.host) }) : text;
 }
 
 export function peersIn(flag: Flag | undefined): { name: string; url: string }[] {
@@ -27,6 +26,10 @@ export function peersIn(flag: Flag | undefined): { name: string; url: string }[]
 
 export function urlsOf({ flags }: Program, flag: string): string[] {
   return commaList(flags.value(flag)).map(canonicalUrl);
+}
+
+export function httpUrlsOf(etcd: Program, flag: string): HttpUrl[] {
+  return commaList(etcd.flags.value(flag)).flatMap((text) => parseHttpUrl(text) ?? []);
 }
 
 export function isFounding({ flags }: Program): boolean {

@@ -1,4 +1,5 @@
 import { toYaml } from '../../src/core/yaml';
+import { dist, KUBEADM_FILE } from './manifests';
 import { cluster, init, join, kubelet, record, testRules } from './support';
 
 const CLEAN = toYaml(init(), cluster());
@@ -34,6 +35,7 @@ testRules({
   },
   'file-form': {
     fails: [
+      [dist({ [`hosts/cp-1/${KUBEADM_FILE}`]: '' }), /^warning.*no kubeadm configuration.*cp-1/],
       [`# header\n---\n${CLEAN}`, /comments before the first "---"/],
       [`%YAML 1.1\n---\n${CLEAN}`, /a directive before/],
       [`${CLEAN}---\n# the end\n`, /holds only comments/],

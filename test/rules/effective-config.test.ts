@@ -54,6 +54,10 @@ const kubeletFlags = (flags: Record<string, string>, more: Data = {}) => [
   cluster(),
 ];
 const SOCKET = 'unix:///run/crio/crio.sock';
+const skippingDns = (dns: object) =>
+  dist({
+    [`hosts/cp-1/${KUBEADM_FILE}`]: [init({ skipPhases: ['addon/coredns'] }), cluster({ dns })],
+  });
 const IGNORES_SWAP = init({ nodeRegistration: { ignorePreflightErrors: ['swap'] } });
 const MIRROR = 'mirror.example.com/registry.k8s.io';
 
@@ -126,11 +130,13 @@ testRules({
     fails: [
       [[IGNORES_SWAP, cluster()], /failSwapOn/],
       [[init({ skipPhases: ['upload-config'] }), cluster(), join()], /worker-1 cannot join/],
+      [skippingDns({}), /dns.disabled is not set/],
     ],
     passes: [
       [IGNORES_SWAP, cluster(), kubelet({ failSwapOn: false })],
       [join({ nodeRegistration: { ignorePreflightErrors: ['Swap'] } })],
       [init({ skipPhases: ['bootstrap-token'] }), cluster()],
+      skippingDns({ disabled: true }),
     ],
   },
   'mirror-path': {

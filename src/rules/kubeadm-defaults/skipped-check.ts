@@ -67,6 +67,17 @@ function checkPhases(cluster: ClusterModel, report: Report, init: Node): void {
   }
 }
 
+/** An initialized cluster has no InitConfiguration, so only `dns.disabled` remembers the skip. */
+function checkDnsStaysSkipped(cluster: ClusterModel, report: Report, init: Node): void {
+  const hasField = cluster.isComplete && cluster.clusterConfig?.version === 'v1beta4';
+  if (hasField && init.skips('addon/coredns') && !cluster.config('dns', 'disabled').boolean) {
+    const message =
+      'Init skips CoreDNS, but dns.disabled is not set. Once the cluster is initialized, an upgrade may install CoreDNS.';
+    const remedy = 'Name addon/coredns in kubeadm.skipInitPhases, which sets dns.disabled too.';
+    report(init.document.get('skipPhases'), message, { remedy });
+  }
+}
+
 export const SKIPPED_CHECK: Rule = {
   id: 'skipped-check',
   severity: 'warning',
@@ -81,6 +92,7 @@ export const SKIPPED_CHECK: Rule = {
     }
     if (cluster.init) {
       checkPhases(cluster, report, cluster.init);
+      checkDnsStaysSkipped(cluster, report, cluster.init);
     }
   },
 };

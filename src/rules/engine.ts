@@ -7,7 +7,7 @@ import { SourceGroup } from '../model/read/source';
 import { FleetRule, Report, Rule, RuleDescription } from './rule';
 import { waiversOf, waives } from './waivers';
 
-export interface CheckOptions {
+interface CheckOptions {
   /** Checks for this version instead of the one in the files. */
   readonly kubernetesVersion?: Version;
   /** These hold for every cluster. */
@@ -24,6 +24,7 @@ export interface CheckResult {
   readonly unchecked: Unchecked[];
 }
 
+/** Runs the rules over each cluster, then the fleet rules over those that share a network. */
 export function runRules(
   rules: readonly (Rule | FleetRule)[],
   groups: Iterable<SourceGroup>,

@@ -1,3 +1,4 @@
+// Judges a setting by each minor that the files may be for, since they need not state a version.
 import { ClusterModel } from '../model/cluster';
 import { Value } from '../model/read/value';
 import { NEWEST_MINOR, OLDEST_MINOR } from '../upstream/minors';

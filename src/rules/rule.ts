@@ -2,7 +2,7 @@ import { Severity } from '../core/finding';
 import { ClusterModel } from '../model/cluster';
 import { Value } from '../model/read/value';
 
-export interface ReportOptions {
+interface ReportOptions {
   /** What to do in this very case, instead of the rule's `fix`. */
   readonly remedy?: string;
   /** For a case of an error rule that may still work. */

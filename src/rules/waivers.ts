@@ -2,7 +2,7 @@ import { Finding, Waiver } from '../core/finding';
 import { derived } from '../model/cluster';
 import { Value } from '../model/read/value';
 
-export interface LocatedWaiver extends Waiver {
+interface LocatedWaiver extends Waiver {
   readonly at: Value;
 }
 

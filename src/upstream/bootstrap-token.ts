@@ -2,12 +2,14 @@ import { Data } from '../core/data';
 import { SYSTEM_NAMESPACE } from './defaults';
 
 const NAME_PREFIX = 'bootstrap-token-';
+/** The group to which kubeadm gives the rights to join. */
+export const NODE_TOKEN_GROUP = 'system:bootstrappers:kubeadm:default-node-token';
 
 export function tokenSecretName(token: string): string {
   return NAME_PREFIX + token.split('.')[0];
 }
 
-/** The Secret that lets nodes join with the token `<id>.<secret>`. Without `expiration` it lasts. */
+/** The Secret that lets nodes join with the token `<id>.<secret>`. Without `expiration` it never expires. */
 export function tokenSecret(
   [id, secret]: readonly string[],
   details: { description: string; expiration?: string },
@@ -24,7 +26,7 @@ export function tokenSecret(
       'token-secret': secret,
       'usage-bootstrap-authentication': 'true',
       'usage-bootstrap-signing': 'true',
-      'auth-extra-groups': 'system:bootstrappers:kubeadm:default-node-token',
+      'auth-extra-groups': NODE_TOKEN_GROUP,
     },
   };
 }

@@ -44,12 +44,12 @@ export function digitalOceanReportsIpv6(tag: Version): boolean {
   return isFrom(tag, '0.1.66');
 }
 
-/** These pass all the instances of a route table to a call that takes only one. */
+/** These releases pass all the instances of a route table to a call that takes only one. */
 export function awsCannotListRoutes(tag: Version): boolean {
   return isFrom(tag, '1.34.0') && !isFrom(tag, '1.36.1');
 }
 
-/** These set NetworkUnavailable on a node as they initialize it, for the route controller to clear. */
+/** These releases set NetworkUnavailable on a node as they initialize it, for the route controller to clear. */
 export function gcpAwaitsRoutes(tag: Version): boolean {
   return !isFrom(tag, '32.0.0');
 }

@@ -40,7 +40,7 @@ export function etcdRelease(place: ErrorContext, text: string): EtcdRelease {
 /** By minor of etcd 3: the oldest patch of the minor before from which it supports an upgrade. */
 const UPGRADE_FLOORS: Record<number, number> = { 6: 32, 7: 11 };
 
-/** The release that etcd must go through on this step to its next minor, unless it has reached it. */
+/** The patch release that etcd must run before this upgrade to its next minor, if `from` is older. */
 export function etcdReleaseBetween(from: Version, to: Version): string | undefined {
   const patch = to.minor === from.minor + 1 ? UPGRADE_FLOORS[to.minor] : undefined;
   return patch !== undefined && from.patch < patch ? `3.${from.minor}.${patch}` : undefined;

@@ -1,10 +1,10 @@
 import { ErrorContext, invalid } from '../core/errors';
 import { parseVersion, Version } from '../core/version';
 
-export type KubeadmApi = 'v1beta3' | 'v1beta4';
+type KubeadmApi = 'v1beta3' | 'v1beta4';
 
 /** What differs between Kubernetes minors. Components ask here and never compare versions. */
-export interface MinorFacts {
+interface MinorFacts {
   /** The kubeadm config API that the library writes. */
   readonly kubeadmApi: KubeadmApi;
   /** Every config API that this kubeadm reads. */

@@ -1,7 +1,7 @@
 import { DEFAULT_NODE_PORTS } from './defaults';
 import { KubernetesProgram } from './tables';
 
-/** How a program's flags and config fields relate. A setting goes by its field's path or, lacking one, its flag. */
+/** How a program's flags and config fields relate. A setting's name is its field's path, or else its flag. */
 export interface SettingFacts {
   /** The config field that each flag stands for. */
   readonly fields?: Record<string, string>;
@@ -50,14 +50,16 @@ const LEADER_ELECTION = {
 const KUBELET_FLAGS_NAMED_AS_FIELDS =
   `address allowed-unsafe-sysctls cgroup-driver cgroup-root cluster-domain container-log-max-files
   container-log-max-size container-runtime-endpoint cpu-manager-policy cpu-manager-policy-options
-  enable-debugging-handlers enable-server resolv-conf enforce-node-allocatable event-burst eviction-hard eviction-minimum-reclaim eviction-soft
-  eviction-soft-grace-period hairpin-mode healthz-bind-address healthz-port image-service-endpoint kube-reserved
-  kube-reserved-cgroup kubelet-cgroups max-open-files max-pods memory-manager-policy node-status-max-images
-  node-status-update-frequency oom-score-adj pods-per-core port qos-reserved read-only-port register-with-taints registry-burst register-node fail-swap-on protect-kernel-defaults
-  runtime-request-timeout
-  reserved-memory seccomp-default serialize-image-pulls sync-frequency system-cgroups system-reserved system-reserved-cgroup
-  tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file topology-manager-policy
-  topology-manager-policy-options topology-manager-scope`.split(/\s+/);
+  enable-debugging-handlers enable-server enforce-node-allocatable event-burst eviction-hard
+  eviction-minimum-reclaim eviction-soft eviction-soft-grace-period fail-swap-on hairpin-mode
+  healthz-bind-address healthz-port image-service-endpoint kube-reserved kube-reserved-cgroup
+  kubelet-cgroups max-open-files max-pods memory-manager-policy node-status-max-images
+  node-status-update-frequency oom-score-adj pods-per-core port protect-kernel-defaults
+  qos-reserved read-only-port register-node register-with-taints registry-burst reserved-memory
+  resolv-conf runtime-request-timeout seccomp-default serialize-image-pulls sync-frequency
+  system-cgroups system-reserved system-reserved-cgroup tls-cert-file tls-cipher-suites
+  tls-min-version tls-private-key-file topology-manager-policy topology-manager-policy-options
+  topology-manager-scope`.split(/\s+/);
 
 const KUBELET_FIELDS: Record<string, string> = {
   ...Object.fromEntries(
@@ -88,7 +90,6 @@ const KUBELET_FIELDS: Record<string, string> = {
   'provider-id': 'providerID',
   'registry-qps': 'registryPullQPS',
   'reserved-cpus': 'reservedSystemCPUs',
-
   'rotate-server-certificates': 'serverTLSBootstrap',
   runonce: 'runOnce',
 };
@@ -126,8 +127,7 @@ export const SETTING_FACTS: Record<KubernetesProgram | 'etcd', SettingFacts> = {
     },
   },
   'kube-controller-manager': {
-    fields: LEADER_ELECTION.fields,
-    defaults: LEADER_ELECTION.defaults,
+    ...LEADER_ELECTION,
     fromKubeadm: { 'cluster-signing-cert-file': 'set', 'cluster-signing-key-file': 'set' },
   },
   'kube-scheduler': {

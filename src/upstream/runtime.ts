@@ -1,12 +1,12 @@
 import { entryFrom } from './minors';
 
 /** What a minor asks of the host below its kubelet. */
-export interface RuntimeFacts {
+interface RuntimeFacts {
   /** The kubelet exits on cgroup v1, unless `failCgroupV1` is false. */
   readonly refusesCgroupV1: boolean;
   /** The oldest containerd that containerd's RELEASES.md lists for it. An older one may still work. */
   readonly listedContainerd?: string;
-  /** New hosts get containerd 2: those of Debian 12 and 13 are both below the listed one. */
+  /** New hosts get containerd 2, since Debian 12 and 13 both ship one older than the listed one. */
   readonly outgrowsDebian: boolean;
   /** With an older containerd, it does not run. */
   readonly requiredContainerd?: string;
@@ -31,7 +31,7 @@ export function runtimeFactsOf({ minor }: { readonly minor: number }): RuntimeFa
   return entryFrom(FACTS, minor);
 }
 
-/** Of the long-term branch, to which containerd supports a direct upgrade from 1.7. */
+/** A release of the long-term branch, to which containerd supports a direct upgrade from 1.7. */
 export const DEFAULT_CONTAINERD = '2.3.6';
 
 /** Docker builds the package containerd.io. This has a folder for each distribution. */

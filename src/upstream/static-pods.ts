@@ -1,4 +1,4 @@
-// The static pods that kubeadm writes. test/real compares this with what it does write.
+// The static pods that kubeadm writes. test/real compares these facts with its real output.
 
 export type StaticPodName =
   'kube-apiserver' | 'kube-controller-manager' | 'kube-scheduler' | 'etcd';

@@ -1,5 +1,5 @@
 // Reads the generated tables in imports/tables. Each file is loaded when it is first asked for.
-import { ownValue } from '../core/collections';
+import { getOrAdd, ownValue } from '../core/collections';
 import { FieldType, Schema, StructType } from './schema';
 import {
   FlagType,
@@ -69,12 +69,12 @@ export function flagsOf(program: KubernetesProgram, minor: number): Table<FlagTy
 const gates = new Map<string, TableData<GateState>>();
 
 export function featureGatesOf(program: KubernetesProgram | 'kubeadm', minor: number): Table<Gate> {
-  if (!gates.has(program)) {
+  const data = getOrAdd(gates, program, () => {
     const { featureGates } = FILES[program]();
     const shared = program === 'kubeadm' ? {} : FILES.shared().featureGates.entries;
-    gates.set(program, { ...featureGates, entries: { ...shared, ...featureGates.entries } });
-  }
-  return view(gates.get(program)!, minor, (state) => GATES[state]);
+    return { ...featureGates, entries: { ...shared, ...featureGates.entries } };
+  });
+  return view(data, minor, (state) => GATES[state]);
 }
 
 export function admissionPluginsOf(minor: number): Table<true> {

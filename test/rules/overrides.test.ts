@@ -40,7 +40,7 @@ testRules({
       ],
       [etcd({ 'listen-client-urls': 'https://127.0.0.1:2379' }), /^warning.*join and upgrade/],
       [etcd({ 'listen-peer-urls': 'https://192.0.2.99:2380' }), /^warning.*listen-peer-urls/],
-      [etcd({ 'initial-cluster-state': 'existing' }), /founds no cluster/],
+      [etcd({ 'initial-cluster-state': 'existing' }), /creates no cluster/],
       [
         etcd({ 'initial-cluster': 'cp-1=https://192.0.2.10:2380,b=https://192.0.2.11:2380' }),
         /2 members/,

@@ -1,6 +1,6 @@
+import { untoleratedTaint } from './taints';
 import { ARGO_CD_CHART } from '../../upstream/helm';
 import { Rule } from '../rule';
-import { blockingTaints, tolerates } from './components';
 
 export const ARGO_CD_UNSCHEDULABLE: Rule = {
   id: 'argo-cd-unschedulable',
@@ -16,9 +16,7 @@ export const ARGO_CD_UNSCHEDULABLE: Rule = {
     if (!tolerations) {
       return;
     }
-    const blockers = cluster.nodes.map((node) =>
-      blockingTaints(node).find((taint) => !tolerates(tolerations, taint)),
-    );
+    const blockers = cluster.nodes.map((node) => untoleratedTaint(node, tolerations));
     if (blockers.length > 0 && blockers.every(Boolean)) {
       const message = `Argo CD fits no node: each has a taint such as ${blockers.at(-1)?.key}.`;
       report(tolerations, message);

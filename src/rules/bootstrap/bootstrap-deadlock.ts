@@ -4,8 +4,8 @@ import { BootstrapComponent, bootstrapComponents, Dependency, Service } from './
 
 type Wait = readonly [BootstrapComponent, Dependency];
 
-/** The components that can never start. What none in the input provides is taken to come from elsewhere. */
-function stuckPieces(components: readonly BootstrapComponent[]): BootstrapComponent[] {
+/** The components that can never start. A service that none of them provides is assumed to exist. */
+function stuckComponents(components: readonly BootstrapComponent[]): BootstrapComponent[] {
   let stuck = [...components];
   for (let before = Infinity; stuck.length < before;) {
     before = stuck.length;
@@ -22,12 +22,12 @@ function isBlocked(
   stuck: readonly BootstrapComponent[],
   components: readonly BootstrapComponent[],
 ): boolean {
-  const givers = components.filter(({ provides }) => provides.includes(service));
-  return givers.length > 0 && givers.every((giver) => stuck.includes(giver));
+  const providers = components.filter(({ provides }) => provides.includes(service));
+  return providers.length > 0 && providers.every((provider) => stuck.includes(provider));
 }
 
-/** The shortest circle of waiting that starts with one need. */
-function circleFrom(
+/** The shortest cycle of waits that starts with one need. */
+function cycleFrom(
   start: Wait,
   stuck: readonly BootstrapComponent[],
   components: readonly BootstrapComponent[],
@@ -40,14 +40,16 @@ function circleFrom(
       if (start[0].provides.includes(service)) {
         return path;
       }
-      const giver = stuck.find(({ provides }) => provides.includes(service)) as BootstrapComponent;
-      giver.needs.forEach((need) => paths.push([...path, [giver, need]]));
+      const provider = stuck.find(({ provides }) =>
+        provides.includes(service),
+      ) as BootstrapComponent;
+      provider.needs.forEach((need) => paths.push([...path, [provider, need]]));
     }
   }
   return undefined;
 }
 
-function describeCircle(cycle: readonly Wait[]): string {
+function describeCycle(cycle: readonly Wait[]): string {
   const arrows = [...cycle, cycle[0]].map(([{ title }]) => title).join(' -> ');
   const reasons = cycle.map(([{ title }, { because }], index) => {
     const next = cycle.length === 1 ? 'itself' : cycle[(index + 1) % cycle.length][0].title;
@@ -64,18 +66,18 @@ export const BOOTSTRAP_DEADLOCK: Rule = {
   fix: "Run these pods on the host's network and DNS, let them tolerate the uninitialized and not-ready taints, and point them at the real API endpoint.",
   check(cluster, report) {
     const components = bootstrapComponents(cluster);
-    const stuck = stuckPieces(components);
+    const stuck = stuckComponents(components);
     const shown = new Set<Dependency>();
     for (const component of stuck) {
       for (const need of component.needs) {
         const cycle =
-          need.at && !shown.has(need) && circleFrom([component, need], stuck, components);
+          need.at && !shown.has(need) && cycleFrom([component, need], stuck, components);
         if (need.at && cycle) {
           cycle.forEach(([, each]) => shown.add(each));
           const remedies = cycle.flatMap(([{ title }, { remedy }]) =>
             remedy ? [`${title}: ${remedy}`] : [],
           );
-          report(need.at, describeCircle(cycle), { remedy: remedies.join(' Or ') });
+          report(need.at, describeCycle(cycle), { remedy: remedies.join(' Or ') });
         }
       }
     }

@@ -3,17 +3,17 @@ import { Node, Taint } from '../../model/node';
 import { Workload } from '../../model/workload';
 import { TAINT_KEY } from '../../upstream/defaults';
 import { Rule } from '../rule';
-import { blockingTaints, bootstrapComponents, tolerates } from './components';
-import { givenTaints } from './taints';
-const OLD_CONTROL_PLANE = 'node-role.kubernetes.io/master';
+import { bootstrapComponents, tolerates } from './components';
+import { givenTaints, untoleratedTaint } from './taints';
 
-/** The taint that keeps a workload off the first node it could use, if one keeps it off all. */
+const MASTER_ROLE = 'node-role.kubernetes.io/master';
+
+/** If taints keep a workload off every node that it may use: the one on the first of them. */
 function blockingTaint(cluster: ClusterModel, { pod }: Workload): Taint | undefined {
   const isPinned = pod.get('nodeSelector', TAINT_KEY.controlPlane).exists;
   // Without the whole cluster, there may be workers that the input does not show.
   const nodes = isPinned ? cluster.controlPlanes : cluster.isComplete ? cluster.nodes : [];
-  const blocker = (node: Node): Taint | undefined =>
-    blockingTaints(node).find((taint) => !tolerates(pod.get('tolerations'), taint));
+  const blocker = (node: Node): Taint | undefined => untoleratedTaint(node, pod.get('tolerations'));
   return nodes.length > 0 && nodes.every(blocker) ? blocker(nodes[0]) : undefined;
 }
 
@@ -24,10 +24,10 @@ export const BOOTSTRAP_UNSCHEDULABLE: Rule = {
     'The cloud controller, the CNI or kube-proxy fits no node: it selects the master label, which kubeadm no longer sets, or every node that it may use has a taint that it does not tolerate.',
   fix: `Select and tolerate ${TAINT_KEY.controlPlane}.`,
   check(cluster, report) {
-    for (const taint of cluster.minors.length > 0 ? givenTaints(cluster, OLD_CONTROL_PLANE) : []) {
+    for (const taint of cluster.minors.length > 0 ? givenTaints(cluster, MASTER_ROLE) : []) {
       report(
         taint,
-        `CoreDNS no longer tolerates the taint ${OLD_CONTROL_PLANE}, so it cannot run on this node.`,
+        `CoreDNS no longer tolerates the taint ${MASTER_ROLE}, so it cannot run on this node.`,
         {
           remedy: `Use the key ${TAINT_KEY.controlPlane}.`,
           severity: 'warning',
@@ -38,10 +38,10 @@ export const BOOTSTRAP_UNSCHEDULABLE: Rule = {
       if (!workload || workload.isStatic || provides.includes('dns')) {
         continue;
       }
-      const selector = workload.pod.get('nodeSelector', OLD_CONTROL_PLANE);
+      const selector = workload.pod.get('nodeSelector', MASTER_ROLE);
       const taint = blockingTaint(cluster, workload);
       if (selector.exists && cluster.minors.length > 0) {
-        report(selector, `${title} selects ${OLD_CONTROL_PLANE}, which no node has.`);
+        report(selector, `${title} selects ${MASTER_ROLE}, which no node has.`);
       } else if (taint) {
         report(
           workload.pod.get('tolerations'),

@@ -1,7 +1,10 @@
 // Models the start of a cluster as a graph. Each component (the CNI, kube-proxy, the cloud's controller,
 // DNS) provides services and depends on others' through its taints, its network and how it reaches
 // the API. A cycle in that graph is a cluster that never starts.
-import { nthAddress, parseIp } from '../../core/address';
+import { isServiceAddress } from '../endpoint/api-clients';
+import { NOT_READY, tolerates, UNINITIALIZED } from './taints';
+import { lacksKubeProxy } from './kube-proxy';
+import { parseIp } from '../../core/address';
 import {
   cloudControllersOf,
   cnisOf,
@@ -11,19 +14,11 @@ import {
   proxyServerOf,
 } from '../../model/addons';
 import { ClusterModel, derived } from '../../model/cluster';
-import { Node, Taint } from '../../model/node';
-import { rangesOf } from '../../model/ranges';
+import { Taint } from '../../model/node';
 import { Value } from '../../model/read/value';
 import { parseHttpUrl } from '../../model/urls';
 import { Container, Workload } from '../../model/workload';
-import { SYSTEM_NAMESPACE, TAINT_KEY } from '../../upstream/defaults';
-
-export const UNINITIALIZED = {
-  key: TAINT_KEY.uninitialized,
-  value: 'true',
-  effect: 'NoSchedule',
-};
-const NOT_READY = { key: TAINT_KEY.notReady, value: '', effect: 'NoSchedule' };
+import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 
 /** What a component gives the others once it runs. */
 export type Service = 'cloud' | 'network' | 'proxy' | 'dns';
@@ -45,41 +40,17 @@ export interface BootstrapComponent {
   readonly workload?: Workload;
 }
 
-export function blockingTaints(node: Node): Taint[] {
-  return node.taints.filter(
-    ({ key, effect }) => effect !== 'PreferNoSchedule' && key !== UNINITIALIZED.key,
-  );
-}
-
-export function tolerates(tolerations: Value, taint: Taint): boolean {
-  return tolerations.items.some((toleration) => {
-    const [key, value, effect, operator] = ['key', 'value', 'effect', 'operator'].map(
-      (field) => toleration.get(field).text ?? '',
-    );
-    const matches =
-      operator === 'Exists'
-        ? key === '' || key === taint.key
-        : key === taint.key && value === taint.value;
-    return matches && (effect === '' || effect === taint.effect);
-  });
-}
-
-/** Whether a host name or address leads to the API only through the `kubernetes` Service. */
-export function isServiceAddress(cluster: ClusterModel, host: string): boolean {
-  const ip = parseIp(host);
-  return ip
-    ? rangesOf(cluster).services.some(({ cidr }) => nthAddress(cidr, 1) === ip.text)
-    : /^kubernetes(\.default(\.svc.*)?)?$/.test(host);
-}
-
-export const usesExternalCloud = derived((cluster): boolean => {
+const usesExternalCloud = derived((cluster): boolean => {
   const kubelets = cluster.programsNamed('kubelet').filter(({ node }) => node);
   return kubelets.length > 0
     ? kubelets.some(({ flags }) => flags.value('cloud-provider') === 'external')
     : cloudControllersOf(cluster).length > 0;
 });
 
-/** The host at which a container dials the API. `undefined` when a file that is not here says. */
+/**
+ * The host at which a container dials the API. It is empty for the in-cluster default, and
+ * `undefined` when it is set in a file that is not in the input.
+ */
 function apiHostOf(cluster: ClusterModel, container: Container): { host?: string; at: Value } {
   const { flags, at } = container;
   const proxy = cluster.programsNamed('kube-proxy').find((each) => each.container === container);
@@ -121,7 +92,7 @@ function taintNeeds(cluster: ClusterModel, tolerations: Value): Dependency[] {
   ];
 }
 
-function pieceOf(
+function componentOf(
   cluster: ClusterModel,
   container: Container,
   provides: Service[],
@@ -167,7 +138,7 @@ function pieceOf(
 }
 
 /** The charts tolerate what they must by default, so only what the values replace can be wrong. */
-function chartPieces(cluster: ClusterModel): BootstrapComponent[] {
+function chartComponents(cluster: ClusterModel): BootstrapComponent[] {
   const replacement = proxyReplacementOf(cluster);
   const replaced = (lists: Value[]): Dependency[] =>
     lists.filter(({ exists }) => exists).flatMap((list) => taintNeeds(cluster, list));
@@ -197,25 +168,6 @@ function chartPieces(cluster: ClusterModel): BootstrapComponent[] {
   return [...cilium, ...calico];
 }
 
-export function kubeadmInstallsProxy(cluster: ClusterModel): boolean {
-  const disabled = cluster.clusterConfig?.get('proxy', 'disabled').boolean;
-  return cluster.init !== undefined && !disabled && !cluster.init.skips('addon/kube-proxy');
-}
-
-export function hasKubeProxy(cluster: ClusterModel): boolean {
-  return (
-    kubeadmInstallsProxy(cluster) ||
-    cluster.programsNamed('kube-proxy').some(({ startedBy }) => startedBy !== 'kubeadm')
-  );
-}
-
-/** Whether the files show that there is none. That they do not mention one shows nothing. */
-function lacksKubeProxy(cluster: ClusterModel): boolean {
-  const isOff =
-    cluster.init?.skips('addon/kube-proxy') || cluster.config('proxy', 'disabled').boolean;
-  return !hasKubeProxy(cluster) && (cluster.isComplete || isOff === true);
-}
-
 export const bootstrapComponents = derived((cluster): BootstrapComponent[] => {
   const all = containersOf(cluster);
   const initializers = [
@@ -229,6 +181,10 @@ export const bootstrapComponents = derived((cluster): BootstrapComponent[] => {
     ({ program, workload }) =>
       program === 'coredns' && workload.document.namespace === SYSTEM_NAMESPACE,
   );
+  const throughService: Dependency = {
+    service: 'proxy',
+    because: 'it is reached through a Service',
+  };
   const stockDns: BootstrapComponent = {
     title: 'CoreDNS',
     provides: ['dns'],
@@ -237,23 +193,23 @@ export const bootstrapComponents = derived((cluster): BootstrapComponent[] => {
         ? [{ service: 'cloud' as const, because: `it does not tolerate ${UNINITIALIZED.key}` }]
         : []),
       { service: 'network', because: 'it is not on the host network' },
-      { service: 'proxy', because: 'it is reached through a Service' },
+      throughService,
     ],
   };
-  const withRole = (containers: Container[], service: Service): BootstrapComponent[] =>
-    containers.map((container) => pieceOf(cluster, container, [service]));
-  const ownDns = withRole(dns, 'dns').map((component) => ({
+  const providing = (containers: Container[], service: Service): BootstrapComponent[] =>
+    containers.map((container) => componentOf(cluster, container, [service]));
+  const ownDns = providing(dns, 'dns').map((component) => ({
     ...component,
-    needs: [...component.needs, stockDns.needs.at(-1) as Dependency],
+    needs: [...component.needs, throughService],
   }));
   return [
-    ...withRole(initializers, 'cloud'),
-    ...withRole(
+    ...providing(initializers, 'cloud'),
+    ...providing(
       cnisOf(cluster).flatMap(({ containers }) => containers.slice(0, 1)),
       'network',
     ),
-    ...chartPieces(cluster),
-    ...withRole(
+    ...chartComponents(cluster),
+    ...providing(
       all.filter(({ program }) => program === 'kube-proxy'),
       'proxy',
     ),

@@ -1,8 +1,7 @@
 import { cloudControllersOf } from '../../model/addons';
 import { Program } from '../../model/program';
 import { Rule } from '../rule';
-import { UNINITIALIZED } from './components';
-import { givenTaints } from './taints';
+import { givenTaints, UNINITIALIZED } from './taints';
 
 function lacksProvider({ flags }: Program): boolean {
   const flag = flags.get('cloud-provider');
@@ -33,16 +32,11 @@ export const EXTERNAL_CLOUD_PROVIDER: Rule = {
         );
       }
     }
-    for (const taint of external.length > 0 || hasController
-      ? []
-      : givenTaints(cluster, UNINITIALIZED.key)) {
-      report(
-        taint,
-        `The taint ${UNINITIALIZED.key} is set without cloud-provider=external, and only a cloud controller removes it.`,
-        {
-          remedy: 'Remove the taint. With cloud-provider=external the kubelet sets it by itself.',
-        },
-      );
+    if (external.length === 0 && !hasController) {
+      const message = `The taint ${UNINITIALIZED.key} is set without cloud-provider=external, and only a cloud controller removes it.`;
+      const remedy =
+        'Remove the taint. With cloud-provider=external the kubelet sets it by itself.';
+      givenTaints(cluster, UNINITIALIZED.key).forEach((at) => report(at, message, { remedy }));
     }
     if (external.length > 0 && !hasController) {
       if (cluster.isComplete) {

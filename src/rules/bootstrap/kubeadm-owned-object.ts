@@ -1,9 +1,9 @@
+import { kubeadmInstallsProxy } from './kube-proxy';
 import { addIfNew } from '../../core/collections';
 import { ClusterModel } from '../../model/cluster';
 import { isKubeadmDnsObject, isSystemObjectAmong, kubeadmOwnsDns } from '../../model/dns';
 import { Document } from '../../model/read/value';
 import { Rule } from '../rule';
-import { kubeadmInstallsProxy } from './components';
 
 const PROXY_OBJECTS = [
   ...['DaemonSet', 'ConfigMap', 'ServiceAccount', 'Role', 'RoleBinding'].map(
@@ -38,9 +38,8 @@ export const KUBEADM_OWNED_OBJECT: Rule = {
   check(cluster, report) {
     const dnsObjects = new Set<string>();
     // Only manifests: a plain file may well be a dump of kubeadm's own objects.
-    for (const object of cluster.objects.filter(
-      (each) => cluster.fileOf(each).role === 'manifest',
-    )) {
+    const objects = cluster.objects.filter((each) => cluster.fileOf(each).role === 'manifest');
+    for (const object of objects) {
       const [at, title] = [object.get('metadata', 'name'), `${object.kind} ${object.name}`];
       const remedy = remedyFor(cluster, object);
       if (remedy) {

@@ -1,7 +1,7 @@
+import { hasKubeProxy, kubeadmInstallsProxy } from './kube-proxy';
 import { objectsOf, proxyReplacementOf } from '../../model/addons';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { Rule } from '../rule';
-import { hasKubeProxy, kubeadmInstallsProxy } from './components';
 
 export const SERVICE_PROXY: Rule = {
   id: 'service-proxy',

@@ -15,7 +15,7 @@ function answersProbes(address: string | undefined): boolean {
 }
 
 /** The settings that keep whatever implements Services from answering. */
-function silencersOf(cluster: ClusterModel): Value[] {
+function settingsThatBlockProbes(cluster: ClusterModel): Value[] {
   const cilium = proxyReplacementOf(cluster)?.parent?.get('kubeProxyReplacementHealthzBindAddr');
   const calico = parseVersion(
     cluster.record?.helmReleases?.find(({ chart }) => chart === 'tigera-operator')?.version,
@@ -38,7 +38,7 @@ export const CLOUD_HEALTH_CHECK: Rule = {
   fix: `Let kube-proxy's healthzBindAddress, or Cilium's kubeProxyReplacementHealthzBindAddr, be 0.0.0.0:${PORT.kubeProxyHealth}. Calico's eBPF mode answers from v3.30.4.`,
   check(cluster, report) {
     const cloud = cloudControllersOf(cluster).map(cloudOf).find(probesKubeProxy);
-    for (const at of cloud ? silencersOf(cluster) : []) {
+    for (const at of cloud ? settingsThatBlockProbes(cluster) : []) {
       report(
         at,
         `Nothing answers on port ${PORT.kubeProxyHealth} of the nodes, so the load balancers of ${cloud} take them all for unhealthy.`,

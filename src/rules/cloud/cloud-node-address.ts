@@ -22,7 +22,7 @@ function remedyForIpv6(controller: Container): string | undefined {
 }
 
 /** Whether the machines have a private network beside a default route that is public. */
-function hasTwoSides(controller: Container): boolean {
+function hasPrivateNetwork(controller: Container): boolean {
   const cloud = cloudOf(controller);
   return cloud === 'digitalocean' || (cloud === 'hcloud' && hasNetwork(controller));
 }
@@ -45,7 +45,9 @@ export const CLOUD_NODE_ADDRESS: Rule = {
           report(flag.at, message, { remedy });
         }
       }
-      for (const { title, apiEndpoint } of hasTwoSides(controller) ? cluster.controlPlanes : []) {
+      for (const { title, apiEndpoint } of hasPrivateNetwork(controller)
+        ? cluster.controlPlanes
+        : []) {
         const address = apiEndpoint.get('advertiseAddress');
         if (!address.raw) {
           const message = `${title} has no address, so its API server and etcd advertise that of the default route, which is not on the private network.`;

@@ -8,7 +8,7 @@ import { awsCannotListRoutes, gcpAwaitsRoutes } from '../../upstream/cloud-contr
 import { Report, Rule } from '../rule';
 import { cloudOf, makesRoutes } from './controllers';
 
-/** What comes of an IPv6 pod range. The controller tries each range of a node, whatever its flags say. */
+/** The effect of an IPv6 pod range. The controller tries each range of a node, whatever its flags say. */
 const IPV4_ONLY = new Map<string, [outcome: string, severity: Severity]>([
   ['hcloud', ['marks every node NetworkUnavailable', 'error']],
   ['aws', ['marks every node NetworkUnavailable', 'error']],

@@ -4,16 +4,11 @@ import { canonicalHost, isLoopback } from '../../model/urls';
 import { Rule } from '../rule';
 import { clientsOf, endpointOf } from './api-clients';
 
-function ownNames(cluster: ClusterModel): string[] {
-  return cluster.controlPlanes
-    .flatMap(({ name, advertised }) => [name ?? [], advertised?.ip.text ?? []].flat())
-    .map(canonicalHost);
-}
-
 const certificateNames = derived((cluster): Set<string> => {
   const sans = cluster.clusterConfig?.get('apiServer', 'certSANs').items ?? [];
   const stated = [...sans.map(({ text }) => text ?? ''), endpointOf(cluster)?.host ?? ''];
-  return new Set([...stated.map(canonicalHost), ...ownNames(cluster)]);
+  const own = cluster.controlPlanes.flatMap(({ name, advertised }) => [name, advertised?.ip.text]);
+  return new Set([...stated, ...own.filter((name) => name !== undefined)].map(canonicalHost));
 });
 
 function isInCertificate(cluster: ClusterModel, host: string): boolean {
@@ -39,11 +34,10 @@ export const API_CERTIFICATE_NAME: Rule = {
       }
       // kubeadm adds each control plane's own name and address, which the input may not state.
       const isIp = parseIp(target.host) !== undefined;
-      const knowsAll =
-        !hasUnknownNames(cluster) &&
+      const knowsNodes =
         (cluster.init ?? cluster.record) !== undefined &&
         cluster.controlPlanes.every((node) => (isIp ? node.advertised : node.name));
-      if (knowsAll || (isLoopback(target.host) && !hasUnknownNames(cluster))) {
+      if ((knowsNodes || isLoopback(target.host)) && !hasUnknownNames(cluster)) {
         report(
           at,
           `${who} is ${target.host}, which is not the controlPlaneEndpoint, a control plane or among the certSANs.`,

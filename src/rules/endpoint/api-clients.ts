@@ -1,11 +1,11 @@
-import { Endpoint, hostPort, parseEndpoint } from '../../core/address';
+import { rangesOf } from '../../model/ranges';
+import { Endpoint, hostPort, nthAddress, parseEndpoint, parseIp } from '../../core/address';
 import { containersOf, helmValuesOf, proxyServerOf } from '../../model/addons';
 import { ClusterModel, derived } from '../../model/cluster';
 import { Value } from '../../model/read/value';
 import { parseHttpUrl } from '../../model/urls';
 import { parseApiEndpoint } from '../../upstream/api-endpoint';
 import { PORT } from '../../upstream/defaults';
-import { isServiceAddress } from '../bootstrap/components';
 
 interface Client {
   readonly who: string;
@@ -19,7 +19,15 @@ export function endpointOf(cluster: ClusterModel): Endpoint | undefined {
   return parseEndpoint(text, cluster.controlPlanes[0]?.bindPort ?? PORT.apiServer);
 }
 
-/** Everything that is told where the API is, but for those told the endpoint itself. */
+/** Whether a host name or address leads to the API only through the `kubernetes` Service. */
+export function isServiceAddress(cluster: ClusterModel, host: string): boolean {
+  const ip = parseIp(host);
+  return ip
+    ? rangesOf(cluster).services.some(({ cidr }) => nthAddress(cidr, 1) === ip.text)
+    : /^kubernetes(\.default(\.svc.*)?)?$/.test(host);
+}
+
+/** Everything that is given the API's address, except the Joins that repeat the endpoint. */
 export const clientsOf = derived((cluster): Client[] => {
   const endpoint = cluster.clusterConfig?.get('controlPlaneEndpoint').string;
   const clients: Client[] = [];
@@ -49,19 +57,16 @@ export const clientsOf = derived((cluster): Client[] => {
     const host = container.env('KUBERNETES_SERVICE_HOST')?.get('value');
     addSplit('KUBERNETES_SERVICE_HOST', host, container.envValue('KUBERNETES_SERVICE_PORT'));
   }
-  for (const values of helmValuesOf(cluster, 'cilium').filter(
-    (v) => v.get('k8sServiceHost').string !== 'auto',
-  )) {
-    addSplit('k8sServiceHost', values.get('k8sServiceHost'), values.get('k8sServicePort').text);
+  for (const values of helmValuesOf(cluster, 'cilium')) {
+    const host = values.get('k8sServiceHost');
+    if (host.string !== 'auto') {
+      addSplit('k8sServiceHost', host, values.get('k8sServicePort').text);
+    }
   }
-  for (const api of helmValuesOf(cluster, 'calico').map((v) =>
-    v.get('kubernetesServiceEndpoint'),
-  )) {
-    addSplit(
-      'kubernetesServiceEndpoint',
-      api.get('host'),
-      api.get('port').text ?? `${PORT.apiServer}`,
-    );
+  for (const values of helmValuesOf(cluster, 'calico')) {
+    const api = values.get('kubernetesServiceEndpoint');
+    const port = api.get('port').text ?? `${PORT.apiServer}`;
+    addSplit('kubernetesServiceEndpoint', api.get('host'), port);
   }
   return clients;
 });

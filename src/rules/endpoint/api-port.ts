@@ -10,13 +10,13 @@ export const API_PORT: Rule = {
   fix: 'Use the port of controlPlaneEndpoint, or the bindPort of that control plane.',
   check(cluster, report) {
     const endpoint = endpointOf(cluster);
-    const nodeAt = (host: string): number[] =>
+    const bindPortsAt = (host: string): number[] =>
       cluster.controlPlanes
         .filter(({ advertised, name }) => [advertised?.ip.text, name].includes(canonicalHost(host)))
         .map(({ bindPort }) => bindPort);
     for (const { who, at, target } of clientsOf(cluster)) {
       const isEndpoint = endpoint && canonicalHost(endpoint.host) === canonicalHost(target.host);
-      const ports = [...(isEndpoint ? [endpoint.port] : []), ...nodeAt(target.host)];
+      const ports = [...(isEndpoint ? [endpoint.port] : []), ...bindPortsAt(target.host)];
       if (ports.length > 0 && !ports.includes(target.port)) {
         report(
           at,
@@ -24,7 +24,7 @@ export const API_PORT: Rule = {
         );
       }
     }
-    const [bindPort] = endpoint ? nodeAt(endpoint.host) : [];
+    const [bindPort] = endpoint ? bindPortsAt(endpoint.host) : [];
     if (endpoint && bindPort && bindPort !== endpoint.port && cluster.clusterConfig) {
       const message = `controlPlaneEndpoint has port ${endpoint.port}, but the bindPort of that machine is ${bindPort}.`;
       report(cluster.clusterConfig.get('controlPlaneEndpoint'), message, { severity: 'warning' });

@@ -1,11 +1,13 @@
+import { Workload } from '../../model/workload';
+import { httpUrlsOf } from '../etcd/members';
 import { addIfNew } from '../../core/collections';
 import { ClusterModel, derived } from '../../model/cluster';
-import { commaList, FlagSet } from '../../model/flags';
+import { FlagSet } from '../../model/flags';
 import { Node } from '../../model/node';
 import { Program, ProgramName, SECTIONS } from '../../model/program';
 import { Value } from '../../model/read/value';
 import { settingsOf } from '../../model/settings';
-import { parseHttpUrl, parseListenAddress } from '../../model/urls';
+import { parseListenAddress } from '../../model/urls';
 import { PORT } from '../../upstream/defaults';
 
 export interface Listener {
@@ -23,29 +25,22 @@ export const LOOPBACK = '127.0.0.1';
 function listenersOf(cluster: ClusterModel, program: Program, node?: Node): Listener[] {
   const { name } = program;
   const settings = settingsOf(cluster, program);
-  const numbered = (flag: string, field: string, port: number, host: string): Listener => {
+  const portSetting = (flag: string, field: string, port: number, host: string): Listener => {
     const given = settings.ofFlag(flag);
-    return {
-      title: `${field || flag} of ${name}`,
-      host,
-      port: Number(given?.text ?? port),
-      at: given?.at,
-    };
+    return { title: `${field} of ${name}`, host, port: Number(given?.text ?? port), at: given?.at };
   };
-  const bound = (byDefault: string): string => program.flags.value('bind-address') ?? byDefault;
-  const addressed = (flag: string, field: string, port: number, host: string): Listener => {
+  const securePort = (port: number, host: string): Listener =>
+    portSetting('secure-port', 'secure-port', port, program.flags.value('bind-address') ?? host);
+  const addressSetting = (flag: string, field: string, port: number, host: string): Listener => {
     const given = settings.ofFlag(flag);
-    const endpoint = parseListenAddress(given?.text, port) ?? {
-      host,
-      port,
-    };
+    const endpoint = parseListenAddress(given?.text, port) ?? { host, port };
     return { title: `${field} of ${name}`, ...endpoint, at: given?.at };
   };
   const urls = (flag: string, port: number, host: string): Listener[] => {
-    const { value, at } = program.flags.get(flag) ?? {};
+    const at = program.flags.get(flag)?.at;
     const byDefault = program.startedBy === 'kubeadm' && !at ? [{ host, port }] : [];
-    const given = commaList(value).flatMap((url) => parseHttpUrl(url) ?? []);
-    return [...given, ...byDefault].map((url) => ({
+    const endpoints = [...httpUrlsOf(program, flag), ...byDefault];
+    return endpoints.map((url) => ({
       title: `${flag} of etcd`,
       host: url.host,
       port: url.port,
@@ -54,22 +49,18 @@ function listenersOf(cluster: ClusterModel, program: Program, node?: Node): List
   };
   switch (name) {
     case 'kube-apiserver': {
+      if (program.flags.has('secure-port')) {
+        return [securePort(0, '')];
+      }
       const at = node?.apiEndpoint.get('bindPort');
-      const own = {
-        title: 'bindPort of kube-apiserver',
-        host: bound(''),
-        port: node?.bindPort ?? PORT.apiServer,
-      };
-      return [
-        program.flags.has('secure-port')
-          ? numbered('secure-port', '', 0, bound(''))
-          : { ...own, at: at?.exists ? at : undefined },
-      ];
+      const host = program.flags.value('bind-address') ?? '';
+      const port = node?.bindPort ?? PORT.apiServer;
+      return [{ title: 'bindPort of kube-apiserver', host, port, at: at?.exists ? at : undefined }];
     }
     case 'kube-controller-manager':
-      return [numbered('secure-port', '', PORT.controllerManager, bound(LOOPBACK))];
+      return [securePort(PORT.controllerManager, LOOPBACK)];
     case 'kube-scheduler':
-      return [numbered('secure-port', '', PORT.scheduler, bound(LOOPBACK))];
+      return [securePort(PORT.scheduler, LOOPBACK)];
     case 'etcd':
       return [
         ...urls('listen-client-urls', PORT.etcdClient, ''),
@@ -78,41 +69,38 @@ function listenersOf(cluster: ClusterModel, program: Program, node?: Node): List
       ];
     case 'kubelet':
       return [
-        numbered('port', 'port', PORT.kubelet, ''),
-        numbered('healthz-port', 'healthzPort', PORT.kubeletHealth, LOOPBACK),
-        numbered('read-only-port', 'readOnlyPort', 0, ''),
+        portSetting('port', 'port', PORT.kubelet, ''),
+        portSetting('healthz-port', 'healthzPort', PORT.kubeletHealth, LOOPBACK),
+        portSetting('read-only-port', 'readOnlyPort', 0, ''),
       ];
     default:
       return [
-        addressed('metrics-bind-address', 'metricsBindAddress', PORT.kubeProxyMetrics, LOOPBACK),
-        addressed('healthz-bind-address', 'healthzBindAddress', PORT.kubeProxyHealth, ''),
+        addressSetting(
+          'metrics-bind-address',
+          'metricsBindAddress',
+          PORT.kubeProxyMetrics,
+          LOOPBACK,
+        ),
+        addressSetting('healthz-bind-address', 'healthzBindAddress', PORT.kubeProxyHealth, ''),
       ];
   }
 }
 
 /** The host ports that the manifests' DaemonSets take on every node. */
 function daemonSetListeners(cluster: ClusterModel): Listener[] {
+  const isOnEveryNode = ({ document, pod }: Workload): boolean =>
+    document.kind === 'DaemonSet' &&
+    pod.get('nodeSelector').entries.every(({ key }) => key === 'kubernetes.io/os') &&
+    !pod.get('affinity').exists;
   return cluster.workloads
-    .filter(
-      ({ document, pod }) =>
-        document.kind === 'DaemonSet' &&
-        !pod.get('nodeSelector').entries.some(({ key }) => key !== 'kubernetes.io/os') &&
-        !pod.get('affinity').exists,
-    )
-    .flatMap(({ containers }) => containers.filter(({ program }) => program !== 'kube-proxy'))
-    .flatMap(({ at: container, workload }) =>
-      container
-        .get('ports')
-        .items.filter(
-          (port) => (port.get('protocol').string ?? 'TCP') === 'TCP' && workload.hostNetwork,
-        )
+    .filter((workload) => workload.hostNetwork && isOnEveryNode(workload))
+    .flatMap(({ containers, title }) =>
+      containers
+        .filter(({ program }) => program !== 'kube-proxy')
+        .flatMap(({ at }) => at.get('ports').items)
+        .filter((port) => (port.get('protocol').string ?? 'TCP') === 'TCP')
         .map((port) => port.get('containerPort'))
-        .map((at) => ({
-          title: `a port of ${workload.title}`,
-          host: '',
-          port: at.number ?? 0,
-          at,
-        })),
+        .map((at) => ({ title: `a port of ${title}`, host: '', port: at.number ?? 0, at })),
     );
 }
 

@@ -8,7 +8,7 @@ export const NODE_PORT_RANGE: Rule = {
   severity: 'warning',
   breaks:
     "The NodePort range includes a port of the cluster's own programs, so one Service can take that port over on every node.",
-  fix: 'Keep the range clear of them. The default is 30000-32767.',
+  fix: `Use a range without those ports. The default is ${DEFAULT_NODE_PORTS}.`,
   check(cluster, report) {
     const [given] = settingAcross(cluster, 'kube-apiserver', 'service-node-port-range');
     const [, start, sign, end] = /^(\d+)([-+])(\d+)$/.exec(given?.text ?? DEFAULT_NODE_PORTS) ?? [];

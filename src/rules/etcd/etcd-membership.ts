@@ -1,9 +1,11 @@
+import { Value } from '../../model/read/value';
+import { addIfNew } from '../../core/collections';
 import { hostPort } from '../../core/address';
 import { ClusterModel } from '../../model/cluster';
 import { Program } from '../../model/program';
 import { PORT } from '../../upstream/defaults';
 import { Report, Rule } from '../rule';
-import { externalMembersOf, isFounding, nameOf, peersIn, urlsOf } from './members';
+import { externalMembersOf, isInitialMember, nameOf, peersIn, urlsOf } from './members';
 
 const SAME_EVERYWHERE = ['heartbeat-interval', 'election-timeout'];
 
@@ -13,13 +15,13 @@ function checkOwnEntry(cluster: ClusterModel, report: Report, etcd: Program): vo
   const byKubeadm = etcd.startedBy === 'kubeadm';
   const node = cluster.init;
   const name = etcd.flags.has('name') || !byKubeadm ? nameOf(etcd) : node?.name;
-  const usual =
+  const byDefault =
     byKubeadm && node?.advertised
       ? [`https://${hostPort(node.advertised.ip.text, PORT.etcdPeer)}`]
       : [];
   const advertise = etcd.flags.get('initial-advertise-peer-urls');
-  const advertised = advertise ? urlsOf(etcd, advertise.name) : usual;
-  const peers = list ? peersIn(list) : usual.map((url) => ({ name: node?.name ?? name, url }));
+  const advertised = advertise ? urlsOf(etcd, advertise.name) : byDefault;
+  const peers = list ? peersIn(list) : byDefault.map((url) => ({ name: node?.name ?? name, url }));
   const at = (list ?? etcd.flags.get('name') ?? advertise)?.at;
   if (
     !at ||
@@ -55,27 +57,27 @@ function checkOwnEntry(cluster: ClusterModel, report: Report, etcd: Program): vo
 function checkAgreement(report: Report, members: Program[]): void {
   const names = new Set<string>();
   // A member that was added later has a longer list, and the state "existing".
-  const [first] = members.filter(isFounding);
-  const spell = ({ flags }: Program): string =>
+  const [first] = members.filter(isInitialMember);
+  const memberList = ({ flags }: Program): string =>
     peersIn(flags.get('initial-cluster'))
       .map(({ name, url }) => `${name}=${url}`)
       .sort()
       .join();
   for (const member of members) {
-    const at = (flag: string): Program['at'] => member.flags.get(flag)?.at ?? member.at;
-    if (names.size === names.add(nameOf(member)).size) {
+    const at = (flag: string): Value => member.flags.get(flag)?.at ?? member.at;
+    if (!addIfNew(names, nameOf(member))) {
       report(at('name'), `Two etcd members have the name ${nameOf(member)}.`);
     }
-    if (first && isFounding(member)) {
+    if (first && isInitialMember(member)) {
       const tokens = [first, member].map(({ flags }) => flags.value('initial-cluster-token'));
       const differing =
-        spell(member) !== spell(first)
+        memberList(member) !== memberList(first)
           ? 'initial-cluster'
           : tokens[0] !== tokens[1] && 'initial-cluster-token';
       if (differing) {
         report(
           at(differing),
-          `${nameOf(member)} and ${nameOf(first)} differ in ${differing}, so they found separate clusters.`,
+          `${nameOf(member)} and ${nameOf(first)} differ in ${differing}, so they form separate clusters.`,
         );
       }
     }

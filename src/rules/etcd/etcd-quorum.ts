@@ -1,5 +1,5 @@
 import { Rule } from '../rule';
-import { externalMembersOf, isFounding, peersIn } from './members';
+import { externalMembersOf, isInitialMember, peersIn } from './members';
 
 export const ETCD_QUORUM: Rule = {
   id: 'etcd-quorum',
@@ -9,7 +9,7 @@ export const ETCD_QUORUM: Rule = {
   fix: 'Run one, three or five members.',
   check(cluster, report) {
     const members = externalMembersOf(cluster);
-    const list = members.find(isFounding)?.flags.get('initial-cluster');
+    const list = members.find(isInitialMember)?.flags.get('initial-cluster');
     const listed = new Set(peersIn(list).map(({ name }) => name)).size;
     if (list && cluster.record && members.length <= listed / 2) {
       report(

@@ -32,7 +32,7 @@ export function httpUrlsOf(etcd: Program, flag: string): HttpUrl[] {
   return commaList(etcd.flags.value(flag)).flatMap((text) => parseHttpUrl(text) ?? []);
 }
 
-export function isFounding({ flags }: Program): boolean {
+export function isInitialMember({ flags }: Program): boolean {
   return flags.value('initial-cluster-state') !== 'existing';
 }
 

@@ -1,9 +1,24 @@
+import { SUCCESSORS, LONG_GONE } from './releases';
 import { didYouMean } from '../../core/suggest';
 import { patchedPrograms } from '../../model/patched-pods';
 import { admissionPluginsOf } from '../../upstream/tables';
-import { explainMissingName, reportPerVersion } from '../per-version';
+import { explainMissingName, reportPerVersion, Verdict } from '../per-version';
 import { Rule } from '../rule';
-import { LONG_GONE, SUCCESSORS } from './gates';
+
+const PLUGIN_FLAGS = ['enable-admission-plugins', 'disable-admission-plugins', 'admission-control'];
+
+function verdictOn(plugin: string, minor: number): Verdict | undefined {
+  const table = admissionPluginsOf(minor);
+  if (table.get(plugin)) {
+    return undefined;
+  }
+  const { why, unsure } = explainMissingName(table, plugin, { longGone: LONG_GONE.has(plugin) });
+  return {
+    message: `kube-apiserver 1.${minor} has no admission plugin ${plugin}${why}. It exits at start-up.`,
+    remedy: SUCCESSORS.get(plugin) ?? didYouMean(plugin, table.names),
+    unsure,
+  };
+}
 
 export const UNKNOWN_ADMISSION_PLUGIN: Rule = {
   id: 'unknown-admission-plugin',
@@ -11,24 +26,10 @@ export const UNKNOWN_ADMISSION_PLUGIN: Rule = {
   breaks: 'An admission plugin is removed, not yet added or misspelt. The API server exits.',
   fix: 'Remove the plugin from the list.',
   check(cluster, report) {
-    const lists = ['enable-admission-plugins', 'disable-admission-plugins', 'admission-control'];
-    for (const { flags } of patchedPrograms(cluster).filter(
-      ({ name }) => name === 'kube-apiserver',
-    )) {
-      for (const { item, at } of lists.flatMap((list) => flags.items(list))) {
-        reportPerVersion(cluster, report, at, (minor) => {
-          const table = admissionPluginsOf(minor);
-          const { why, unsure } = explainMissingName(table, item, {
-            longGone: LONG_GONE.has(item),
-          });
-          return table.get(item)
-            ? undefined
-            : {
-                message: `kube-apiserver 1.${minor} has no admission plugin ${item}${why}. It exits at start-up.`,
-                remedy: SUCCESSORS.get(item) ?? didYouMean(item, table.names),
-                unsure,
-              };
-        });
+    const servers = patchedPrograms(cluster).filter(({ name }) => name === 'kube-apiserver');
+    for (const { flags } of servers) {
+      for (const { item, at } of PLUGIN_FLAGS.flatMap((flag) => flags.items(flag))) {
+        reportPerVersion(cluster, report, at, (minor) => verdictOn(item, minor));
       }
     }
   },

@@ -1,8 +1,9 @@
+import { KUBERNETES_PROGRAMS, LONG_GONE } from './releases';
 import { didYouMean } from '../../core/suggest';
 import { featureGatesOf, Gate, Table } from '../../upstream/tables';
 import { explainMissingName } from '../per-version';
 import { Rule } from '../rule';
-import { GateSetting, judgeGates, KUBERNETES_PROGRAMS, LONG_GONE } from './gates';
+import { GateSetting, judgeGates } from './gates';
 
 function gateRemedy(
   { name, owner }: GateSetting,

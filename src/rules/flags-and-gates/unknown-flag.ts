@@ -1,27 +1,15 @@
+import { flagTable, KUBERNETES_PROGRAMS, LONG_GONE, minorsFor, SUCCESSORS } from './releases';
 import { didYouMean } from '../../core/suggest';
 import { ClusterModel } from '../../model/cluster';
 import { Flag } from '../../model/flags';
-import { etcdVersionOf } from '../../model/images';
 import { patchedPrograms } from '../../model/patched-pods';
 import { Program } from '../../model/program';
-import { etcdFlagsOf, flagsOf, Table } from '../../upstream/tables';
+import { flagsOf, Table } from '../../upstream/tables';
 import { explainMissingName, reportPerVersion, Verdict } from '../per-version';
 import { Report, Rule } from '../rule';
-import { KUBERNETES_PROGRAMS, LONG_GONE, minorsFor, Release, SUCCESSORS } from './gates';
 
+const MALFORMED_NAME = /^-|[=\s]/;
 const WINDOWS_FLAGS = ['windows-priorityclass', 'windows-service'];
-
-function flagTable(
-  cluster: ClusterModel,
-  program: Program,
-  minor: number,
-): Release<unknown> | undefined {
-  if (program.name !== 'etcd') {
-    return { title: `${program.name} 1.${minor}`, table: flagsOf(program.name, minor), major: 1 };
-  }
-  const etcd = etcdVersionOf(cluster, program, minor);
-  return etcd && { title: `etcd ${etcd.text}`, table: etcdFlagsOf(etcd), major: 3 };
-}
 
 function flagRemedy(
   name: string,
@@ -29,7 +17,7 @@ function flagRemedy(
   table: Table<unknown>,
   minor: number,
 ): string | undefined {
-  if (/^-|[=\s]/.test(name)) {
+  if (MALFORMED_NAME.test(name)) {
     return 'Give the name alone, without dashes in front and without its value.';
   }
   const unprefixed = name.replace(/^experimental-/, '');
@@ -72,7 +60,7 @@ function checkFlag(cluster: ClusterModel, report: Report, program: Program, flag
     return {
       message: `${title} has no flag --${name.replace(/[=\s].*/s, '')}${why}. It exits at start-up.`,
       remedy: flagRemedy(name, program, table, minor),
-      unsure: unsure && !/^-|[=\s]/.test(name),
+      unsure: unsure && !MALFORMED_NAME.test(name),
     };
   };
   reportPerVersion(cluster, report, flag.at, verdictFor, minorsFor(cluster, program));
@@ -85,7 +73,7 @@ export const UNKNOWN_FLAG: Rule = {
     'A program is given a flag that its version does not have: removed, not yet added, misspelt or meant for another program. It exits at start-up.',
   fix: 'Remove the flag, or correct its name.',
   check(cluster, report) {
-    // Thousands of kubelets have the same few flags.
+    // Thousands of kubelets have the same few flags. One that got no finding is not checked again.
     const knownToKubelet = new Set<string>();
     for (const program of patchedPrograms(cluster)) {
       const known = program.name === 'kubelet' ? knownToKubelet : undefined;

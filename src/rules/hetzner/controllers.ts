@@ -5,7 +5,7 @@ import { Container } from '../../model/workload';
 
 export const BALANCERS = 'HCLOUD_LOAD_BALANCERS_';
 
-export function controllersOf(cluster: ClusterModel): Container[] {
+export function hetznerControllersOf(cluster: ClusterModel): Container[] {
   return cloudControllersOf(cluster).filter(
     ({ flags }) => flags.value('cloud-provider') === 'hcloud',
   );
@@ -24,6 +24,7 @@ export function hasNetwork(controller: Container): boolean {
   );
 }
 
+/** By its variables. A flag may still turn the route controller off, which `makesRoutes` knows. */
 export function hasRoutes(controller: Container): boolean {
   return hasNetwork(controller) && isOn(controller, 'HCLOUD_NETWORK_ROUTES_ENABLED', true);
 }

@@ -1,6 +1,6 @@
 import { settingAcross } from '../../model/settings';
 import { Rule } from '../rule';
-import { BALANCERS, controllersOf, hasNetwork, isOn } from './controllers';
+import { BALANCERS, hetznerControllersOf, hasNetwork, isOn } from './controllers';
 
 export const HETZNER_IPVS: Rule = {
   id: 'hetzner-ipvs',
@@ -9,7 +9,7 @@ export const HETZNER_IPVS: Rule = {
     "In ipvs mode each node takes a load balancer's private address as its own, so the balancer's health checks get no answer.",
   fix: `Set ${BALANCERS}DISABLE_PRIVATE_INGRESS=true, or use another proxy mode.`,
   check(cluster, report) {
-    for (const controller of controllersOf(cluster).filter(hasNetwork)) {
+    for (const controller of hetznerControllersOf(cluster).filter(hasNetwork)) {
       const ipvs = settingAcross(cluster, 'kube-proxy', 'proxy-mode').find(
         ({ text }) => text === 'ipvs',
       );

@@ -1,7 +1,9 @@
 import { containsCidr, containsIp, overlaps, parseCidr } from '../../core/address';
 import { rangesOf } from '../../model/ranges';
 import { Rule } from '../rule';
-import { controllersOf, isOn, makesRoutes } from './controllers';
+import { hetznerControllersOf, isOn, makesRoutes } from './controllers';
+
+const PRIVATE_IPV4 = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.)/;
 
 export const HETZNER_NETWORK: Rule = {
   id: 'hetzner-network',
@@ -14,7 +16,7 @@ export const HETZNER_NETWORK: Rule = {
     const network = parseCidr(cloud?.networkCidr);
     const subnets = (cloud?.subnetCidrs ?? []).flatMap((text) => parseCidr(text) ?? []);
     const { pods, services } = rangesOf(cluster);
-    for (const controller of controllersOf(cluster)) {
+    for (const controller of hetznerControllersOf(cluster)) {
       for (const { cidr, at, title } of [...pods, ...services]) {
         const subnet = subnets.find((other) => overlaps(cidr, other));
         if (subnet) {
@@ -40,9 +42,7 @@ export const HETZNER_NETWORK: Rule = {
       for (const node of isOn(controller, 'ROBOT_ENABLED', false) ? [] : cluster.nodes) {
         // A public address is one that the provider reports too.
         const stray = node.addresses.find(
-          ({ ip }) =>
-            /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.)/.test(ip.text) &&
-            !containsIp(network, ip),
+          ({ ip }) => PRIVATE_IPV4.test(ip.text) && !containsIp(network, ip),
         );
         if (stray) {
           report(

@@ -1,7 +1,7 @@
 import { calicoInstallationsOf, helmValuesOf } from '../../model/addons';
 import { rangesIn } from '../../model/ranges';
 import { Rule } from '../rule';
-import { controllersOf, hasRoutes, isOn, makesRoutes } from './controllers';
+import { hetznerControllersOf, hasRoutes, isOn, makesRoutes } from './controllers';
 
 export const HETZNER_ROUTES: Rule = {
   id: 'hetzner-routes',
@@ -10,7 +10,7 @@ export const HETZNER_ROUTES: Rule = {
     "Hetzner's controller is to make pod routes but cannot: with Robot servers, or without an IPv4 cluster CIDR. Or the CNI routes natively and no routes are made, which is a warning.",
   fix: 'Give it --cluster-cidr, or set HCLOUD_NETWORK_ROUTES_ENABLED=false and use an overlay network.',
   check(cluster, report) {
-    for (const controller of controllersOf(cluster)) {
+    for (const controller of hetznerControllersOf(cluster)) {
       const flag = controller.flags.get('cluster-cidr');
       const robot = controller.env('ROBOT_ENABLED');
       const hasIpv4 =

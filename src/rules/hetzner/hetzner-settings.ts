@@ -3,7 +3,7 @@ import { goBoolean } from '../../model/flags';
 import { imageVersion } from '../../model/images';
 import { parseDuration } from '../../upstream/go';
 import { Rule } from '../rule';
-import { BALANCERS, controllersOf } from './controllers';
+import { BALANCERS, hetznerControllersOf } from './controllers';
 
 /** Older releases crash on the provider's API as it is today. */
 const OLDEST_WORKING = parseVersion('1.30.1') as Version;
@@ -37,7 +37,7 @@ export const HETZNER_SETTINGS: Rule = {
     "Hetzner's controller exits: a variable has a value that it cannot parse, both a location and a network zone are set, or the release is older than v1.30.1. As a warning: it ignores 0 as a number of retries.",
   fix: 'Correct the variable, or remove it.',
   check(cluster, report) {
-    for (const controller of controllersOf(cluster)) {
+    for (const controller of hetznerControllersOf(cluster)) {
       const version = imageVersion(controller.image);
       if (version && compareVersions(version, OLDEST_WORKING) < 0) {
         report(

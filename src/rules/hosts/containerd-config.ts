@@ -1,3 +1,4 @@
+import { KUBERNETES_REGISTRY } from '../../upstream/images';
 import { addIfNew } from '../../core/collections';
 import { ClusterModel } from '../../model/cluster';
 import { ContainerdConfig, CRI_PLUGIN } from '../../model/containerd';
@@ -70,7 +71,7 @@ function checkForContainerd1(config: ContainerdConfig, host: Host, report: Repor
   }
 }
 
-/** What the library's own config has for the rest of the host, and one in its place may lack. */
+/** Settings of the library's own config that the host relies on, and that a replacement may lack. */
 function checkOmissions(
   cluster: ClusterModel,
   config: ContainerdConfig,
@@ -86,7 +87,7 @@ function checkOmissions(
     }
   };
   const repository = cluster.config('imageRepository').string;
-  if (repository && repository !== 'registry.k8s.io' && !hasRegistryHosts(host)) {
+  if (repository && repository !== KUBERNETES_REGISTRY && !hasRegistryHosts(host)) {
     lacks(
       config.sandboxImage,
       'every pod needs an image from registry.k8s.io',

@@ -70,10 +70,9 @@ export function needsOf(cluster: ClusterModel, host: Host): Need[] {
     isFatal: protects,
     isDefault: !protects,
   }));
-  const ofNode = families.flatMap((family) =>
-    node
-      ? [...routingNeeds(cluster, node, family), ...(family === 'IPv6' ? IPV6_ENABLED : [])]
-      : [],
-  );
-  return [...ofNode, ...ofKubelet];
+  if (!node) {
+    return ofKubelet;
+  }
+  const routing = families.flatMap((family) => routingNeeds(cluster, node, family));
+  return [...routing, ...(families.includes('IPv6') ? IPV6_ENABLED : []), ...ofKubelet];
 }

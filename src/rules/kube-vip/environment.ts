@@ -1,3 +1,4 @@
+import { Value } from '../../model/read/value';
 import { kubeVipsOf } from '../../model/addons';
 import { ClusterModel } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
@@ -11,6 +12,6 @@ export function forControlPlane(cluster: ClusterModel): Container[] {
   return kubeVipsOf(cluster).filter((vip) => isOn(vip, 'cp_enable'));
 }
 
-export function addressOf(vip: Container): ReturnType<Container['env']> {
+export function addressOf(vip: Container): Value | undefined {
   return (vip.env('address') ?? vip.env('vip_address'))?.get('value');
 }

@@ -1,3 +1,4 @@
+import { ClusterModel } from '../../model/cluster';
 import { containsIp } from '../../core/address';
 import { containersOf, kubeVipsOf, objectsOf } from '../../model/addons';
 import { goBoolean } from '../../model/flags';
@@ -5,6 +6,16 @@ import { settingsOf } from '../../model/settings';
 import { parseSloppyCidr, parseSloppyIp } from '../../upstream/go';
 import { Rule } from '../rule';
 import { addressOf, forControlPlane, isOn } from './environment';
+
+function arpAnnouncerOf(cluster: ClusterModel): string | undefined {
+  if (kubeVipsOf(cluster).some((vip) => isOn(vip, 'svc_enable') && isOn(vip, 'vip_arp'))) {
+    return 'kube-vip';
+  }
+  const hasMetalLb =
+    objectsOf(cluster, 'L2Advertisement').length > 0 ||
+    containersOf(cluster).some(({ image }) => image.includes('metallb/speaker'));
+  return hasMetalLb ? 'MetalLB' : undefined;
+}
 
 export const IPVS_VIRTUAL_ADDRESS: Rule = {
   id: 'ipvs-virtual-address',
@@ -14,34 +25,22 @@ export const IPVS_VIRTUAL_ADDRESS: Rule = {
   fix: 'Set ipvs.strictARP: true in the KubeProxyConfiguration.',
   check(cluster, report) {
     for (const proxy of cluster.programsNamed('kube-proxy')) {
-      const mode = settingsOf(cluster, proxy).ofFlag('proxy-mode');
+      const settings = settingsOf(cluster, proxy);
+      const mode = settings.ofFlag('proxy-mode');
       if (mode?.text !== 'ipvs') {
         continue;
       }
-      const announcer = kubeVipsOf(cluster).some(
-        (vip) => isOn(vip, 'svc_enable') && isOn(vip, 'vip_arp'),
-      )
-        ? 'kube-vip'
-        : (objectsOf(cluster, 'L2Advertisement').length > 0 ||
-            containersOf(cluster).some(({ image }) => image.includes('metallb/speaker'))) &&
-          'MetalLB';
-      const strict = settingsOf(cluster, proxy).ofFlag('ipvs-strict-arp');
+      const announcer = arpAnnouncerOf(cluster);
+      const strict = settings.ofFlag('ipvs-strict-arp');
       if (announcer && !goBoolean(strict?.text)) {
-        report(
-          strict?.at ?? mode.at,
-          `${announcer} announces Services by ARP, but kube-proxy is in ipvs mode without strictARP.`,
-        );
+        const message = `${announcer} announces Services by ARP, but kube-proxy is in ipvs mode without strictARP.`;
+        report(strict?.at ?? mode.at, message);
       }
-      const excluded =
-        settingsOf(cluster, proxy).ofFlag('ipvs-exclude-cidrs')?.text.split(',') ?? [];
+      const texts = settings.ofFlag('ipvs-exclude-cidrs')?.text.split(',') ?? [];
+      const excluded = texts.flatMap((text) => parseSloppyCidr(text) ?? []);
       for (const vip of forControlPlane(cluster).filter((each) => isOn(each, 'lb_enable'))) {
         const ip = parseSloppyIp(addressOf(vip)?.string);
-        if (
-          ip &&
-          !excluded.some((text) =>
-            [parseSloppyCidr(text)].some((cidr) => cidr && containsIp(cidr, ip)),
-          )
-        ) {
+        if (ip && !excluded.some((cidr) => containsIp(cidr, ip))) {
           report(mode.at, `kube-proxy in ipvs mode deletes kube-vip's balancer for ${ip.text}.`, {
             remedy: 'Add that address to ipvs.excludeCIDRs.',
           });

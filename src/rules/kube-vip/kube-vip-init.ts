@@ -14,27 +14,26 @@ export const KUBE_VIP_INIT: Rule = {
   check(cluster, report) {
     const { init } = cluster;
     const vips = forControlPlane(cluster);
-    const onFirst = vips.filter(
-      ({ workload }) => workload.isStatic && (!workload.host || workload.host === init?.host),
-    );
-    if (init && vips.length > 0 && onFirst.length === 0) {
-      if (cluster.isComplete || vips.every(({ workload }) => !workload.isStatic)) {
-        report(
-          vips[0].workload.document.get('kind'),
-          `kube-vip is not a static pod on ${init.title}, so nothing holds the address during init.`,
-          {
-            severity: cluster.isComplete ? 'error' : 'warning',
-          },
-        );
-      }
+    if (!init || vips.length === 0) {
+      return;
     }
-    // User data often has a command that changes the manifest for the time of init.
+    const staticPods = vips.filter(({ workload }) => workload.isStatic);
+    const onInit = staticPods.filter(
+      ({ workload }) => !workload.host || workload.host === init.host,
+    );
+    if (onInit.length === 0 && (cluster.isComplete || staticPods.length === 0)) {
+      const message = `kube-vip is not a static pod on ${init.title}, so nothing holds the address during init.`;
+      const severity = cluster.isComplete ? 'error' : 'warning';
+      report(vips[0].workload.document.get('kind'), message, { severity });
+    }
+    if (!factsOf({ minor: cluster.minors.at(-1) ?? 0 }).superAdminKubeconfig) {
+      return;
+    }
+    // User data often has a command that changes the manifest while init runs.
     const isSwapped = (vip: Container): boolean =>
       cluster.fileOf(vip.workload.document).source.origin !== undefined &&
       cluster.sources.some(({ text }) => text.includes('super-admin.conf'));
-    for (const vip of init && factsOf({ minor: cluster.minors.at(-1) ?? 0 }).superAdminKubeconfig
-      ? onFirst.filter((each) => !isSwapped(each))
-      : []) {
+    for (const vip of onInit.filter((each) => !isSwapped(each))) {
       const { mounts, workload } = vip;
       if (hostPathOf({ mounts }, DEFAULT_PATH.adminKubeconfig) === DEFAULT_PATH.adminKubeconfig) {
         const volume = workload.pod

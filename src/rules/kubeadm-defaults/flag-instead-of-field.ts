@@ -1,10 +1,11 @@
+import { PORT } from '../../upstream/defaults';
 import { ClusterModel } from '../../model/cluster';
 import { commaList, Flag } from '../../model/flags';
 import { ProgramName } from '../../model/program';
 import { isLoopback, isWildcard, parseHttpUrl } from '../../model/urls';
-import { Report, Rule } from '../rule';
+import { Rule } from '../rule';
 
-/** A flag that is given, and what its field would have told kubeadm too. */
+/** A flag that is given without its field, that field, and what goes wrong without it. */
 type StandIn = [flag: Flag | undefined | false, field: string, consequence: string];
 
 function ofControlPlane(cluster: ClusterModel): StandIn[] {
@@ -15,12 +16,14 @@ function ofControlPlane(cluster: ClusterModel): StandIn[] {
       ?.flags.get(name);
   const { controlPlanes, hasStackedEtcd } = cluster;
   const address = flag('kube-apiserver', 'advertise-address');
+  const port = flag('kube-apiserver', 'secure-port');
   const servers = flag('kube-apiserver', 'etcd-servers');
   const own = controlPlanes.flatMap(({ addresses }) => addresses.map(({ ip }) => ip.text));
   const isElsewhere = (url: string): boolean => {
     const host = parseHttpUrl(url)?.host;
     return host !== undefined && !isLoopback(host) && !own.includes(host);
   };
+  // The copy in the ConfigMap kubeadm-config has no InitConfiguration beside it.
   const isStored = cluster.clusterConfig?.container !== undefined;
   return [
     [
@@ -32,10 +35,7 @@ function ofControlPlane(cluster: ClusterModel): StandIn[] {
       "etcd, the probes and the certificates get the default route's address",
     ],
     [
-      !isStored &&
-        controlPlanes.length === 0 &&
-        flag('kube-apiserver', 'secure-port')?.value !== '6443' &&
-        flag('kube-apiserver', 'secure-port'),
+      !isStored && controlPlanes.length === 0 && port?.value !== `${PORT.apiServer}` && port,
       'localAPIEndpoint.bindPort',
       'the probes and the kubeconfigs get port 6443',
     ],
@@ -68,18 +68,6 @@ function ofNodes(cluster: ClusterModel): StandIn[] {
   ]);
 }
 
-function reportStandIn(report: Report, [flag, field, consequence]: StandIn): void {
-  if (flag && flag.value) {
-    report(
-      flag.at,
-      `--${flag.name} is given, but these files do not set ${field}. Without it ${consequence}.`,
-      {
-        remedy: `Set ${field}, and remove the flag.`,
-      },
-    );
-  }
-}
-
 export const FLAG_INSTEAD_OF_FIELD: Rule = {
   id: 'flag-instead-of-field',
   severity: 'warning',
@@ -87,8 +75,11 @@ export const FLAG_INSTEAD_OF_FIELD: Rule = {
     'A flag stands in for a field of kubeadm. The flag reaches one program, while certificates, probes and the other programs are made from the field, and keep its default.',
   fix: 'Set the field that the finding names, and remove the flag.',
   check(cluster, report) {
-    [...ofControlPlane(cluster), ...ofNodes(cluster)].forEach((each) =>
-      reportStandIn(report, each),
-    );
+    for (const [flag, field, consequence] of [...ofControlPlane(cluster), ...ofNodes(cluster)]) {
+      if (flag && flag.value) {
+        const message = `--${flag.name} is given, but these files do not set ${field}. Without it ${consequence}.`;
+        report(flag.at, message, { remedy: `Set ${field}, and remove the flag.` });
+      }
+    }
   },
 };

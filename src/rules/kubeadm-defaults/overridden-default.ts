@@ -1,3 +1,4 @@
+import { tokenJoinerOf } from '../nodes/token-join';
 import { posix } from 'node:path';
 import { ClusterModel } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
@@ -58,14 +59,9 @@ export const OVERRIDDEN_DEFAULT: Rule = {
         );
       }
     }
-    for (const { text, at } of settingAcross(
-      cluster,
-      'kube-apiserver',
-      'enable-bootstrap-token-auth',
-    )) {
-      const joining = cluster.nodes.find(
-        ({ document }) => document.get('discovery', 'bootstrapToken').exists,
-      );
+    const tokenAuth = settingAcross(cluster, 'kube-apiserver', 'enable-bootstrap-token-auth');
+    for (const { text, at } of tokenAuth) {
+      const joining = tokenJoinerOf(cluster);
       if (joining && goBoolean(text) === false) {
         report(at, `enable-bootstrap-token-auth is off, but ${joining.title} joins with a token.`);
       }

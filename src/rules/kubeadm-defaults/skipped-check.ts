@@ -1,3 +1,4 @@
+import { tokenJoinerOf } from '../nodes/token-join';
 import { ClusterModel } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
 import { Node } from '../../model/node';
@@ -51,9 +52,7 @@ const NEEDED_TO_JOIN = {
 };
 
 function checkPhases(cluster: ClusterModel, report: Report, init: Node): void {
-  const joining = cluster.nodes.find(
-    ({ document }) => document.get('discovery', 'bootstrapToken').exists,
-  );
+  const joining = tokenJoinerOf(cluster);
   const skipped = Object.entries(NEEDED_TO_JOIN).find(([phase]) => init.skips(phase));
   if (joining && skipped) {
     const [phase, what] = skipped;

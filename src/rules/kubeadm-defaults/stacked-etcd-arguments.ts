@@ -1,17 +1,14 @@
+import { httpUrlsOf } from '../etcd/members';
 import { ClusterModel } from '../../model/cluster';
 import { commaList } from '../../model/flags';
 import { Program } from '../../model/program';
-import { canonicalHost, HttpUrl, isWildcard, parseHttpUrl } from '../../model/urls';
+import { canonicalHost, HttpUrl, isWildcard } from '../../model/urls';
 import { PORT } from '../../upstream/defaults';
 import { Report, Rule } from '../rule';
 
-function urlsOf({ flags }: Program, flag: string): HttpUrl[] {
-  return commaList(flags.value(flag)).flatMap((text) => parseHttpUrl(text) ?? []);
-}
-
 /** Whether a listen flag is left to kubeadm, or still covers that address. */
 function serves(etcd: Program, flag: string, host: string, port: number): boolean {
-  const urls = urlsOf(etcd, flag);
+  const urls = httpUrlsOf(etcd, flag);
   const covers = (url: HttpUrl): boolean =>
     isWildcard(url.host) || canonicalHost(url.host).replace('localhost', '127.0.0.1') === host;
   return urls.length === 0 || urls.some((url) => url.port === port && covers(url));
@@ -60,9 +57,8 @@ function checkListening(cluster: ClusterModel, report: Report, etcd: Program): v
   }
 }
 
-function checkFounding(cluster: ClusterModel, report: Report, etcd: Program): void {
-  const { init } = cluster;
-  if (!init) {
+function checkFirstMember(cluster: ClusterModel, report: Report, etcd: Program): void {
+  if (!cluster.init) {
     return;
   }
   const list = etcd.flags.get('initial-cluster');
@@ -76,7 +72,7 @@ function checkFounding(cluster: ClusterModel, report: Report, etcd: Program): vo
   if (state?.value === 'existing') {
     report(
       state.at,
-      'initial-cluster-state is existing, so the first etcd member founds no cluster.',
+      'initial-cluster-state is existing, so the first etcd member creates no cluster.',
       options,
     );
   } else if (list && members > 1) {
@@ -86,26 +82,21 @@ function checkFounding(cluster: ClusterModel, report: Report, etcd: Program): vo
       options,
     );
   }
-  const sans = etcd.at.get('serverCertSANs').items.map(({ text }) => text ?? '');
-  const named = ['localhost', '127.0.0.1', '::1', init.name, init.advertised?.ip.text, ...sans];
+}
+
+function checkCertificate({ init }: ClusterModel, report: Report, etcd: Program): void {
   const advertised = etcd.flags.get('advertise-client-urls');
-  for (const { host, scheme } of init.name && init.advertised
-    ? urlsOf(etcd, 'advertise-client-urls')
-    : []) {
-    const spellings = [canonicalHost(host), host.replace(/^[^.]+/, '*')];
-    if (
-      advertised &&
-      scheme === 'https' &&
-      !isWildcard(host) &&
-      !spellings.some((each) => named.includes(each))
-    ) {
-      report(
-        advertised.at,
-        `advertise-client-urls has ${host}, which etcd's certificate lacks, so the API server cannot connect.`,
-        {
-          remedy: 'Add it to etcd.local.serverCertSANs.',
-        },
-      );
+  if (!advertised || !init?.name || !init.advertised) {
+    return;
+  }
+  const sans = etcd.at.get('serverCertSANs').items.map(({ text }) => text ?? '');
+  const names = ['localhost', '127.0.0.1', '::1', init.name, init.advertised.ip.text, ...sans];
+  for (const { host, scheme } of httpUrlsOf(etcd, advertised.name)) {
+    const isNamed =
+      names.includes(canonicalHost(host)) || names.includes(host.replace(/^[^.]+/, '*'));
+    if (scheme === 'https' && !isWildcard(host) && !isNamed) {
+      const message = `advertise-client-urls has ${host}, which etcd's certificate lacks, so the API server cannot connect.`;
+      report(advertised.at, message, { remedy: 'Add it to etcd.local.serverCertSANs.' });
     }
   }
 }
@@ -120,7 +111,8 @@ export const STACKED_ETCD_ARGUMENTS: Rule = {
     for (const etcd of cluster.programsNamed('etcd')) {
       if (etcd.startedBy === 'kubeadm') {
         checkListening(cluster, report, etcd);
-        checkFounding(cluster, report, etcd);
+        checkFirstMember(cluster, report, etcd);
+        checkCertificate(cluster, report, etcd);
       }
     }
   },

@@ -4,35 +4,35 @@ import { DEFAULT_PATH } from '../../upstream/defaults';
 import { Report, Rule } from '../rule';
 import { containedPrograms, Use, usesOf } from './mounted-paths';
 
+function mountRemedy({ name, startedBy, at }: Program, path: string): string {
+  if (startedBy === 'pod') {
+    return 'Add a volume and a volumeMount for it.';
+  }
+  return name === 'etcd'
+    ? `kubeadm's etcd has no extraVolumes. Use dataDir, or keep the file under ${DEFAULT_PATH.pki}/etcd.`
+    : `Add ${posix.dirname(path)} to extraVolumes of ${at.field}.`;
+}
+
 function checkUse(report: Report, program: Program, { name, path, at, writes }: Use): void {
   const mount = mountOf(program.mounts ?? [], path);
-  const isOptional = name === 'allow-metric-labels-manifest';
   if (!mount) {
-    const remedy =
-      program.startedBy === 'pod'
-        ? 'Add a volume and a volumeMount for it.'
-        : program.name === 'etcd'
-          ? `kubeadm's etcd has no extraVolumes. Use dataDir, or keep the file under ${DEFAULT_PATH.pki}/etcd.`
-          : `Add ${posix.dirname(path)} to extraVolumes of ${program.at.field}.`;
-    const effect = writes
-      ? 'What it writes there is lost at each restart.'
-      : isOptional
-        ? 'It runs without the file.'
-        : 'It exits at start-up.';
+    const isOptional = name === 'allow-metric-labels-manifest';
+    const onRead = isOptional ? 'It runs without the file.' : 'It exits at start-up.';
+    const effect = writes ? 'What it writes there is lost at each restart.' : onRead;
     report(at, `${name} is ${path}, which is not mounted into the ${program.name} pod. ${effect}`, {
-      remedy,
+      remedy: mountRemedy(program, path),
       severity: isOptional || name === 'audit-log-path' ? 'warning' : 'error',
     });
     return;
   }
-  const isCompleteCluster = posix.relative(mount.mountPath, path) === '';
+  const isMountPoint = posix.relative(mount.mountPath, path) === '';
   const volume = `the volume at ${mount.mountPath}`;
   if (writes && mount.readOnly) {
     report(at, `${name} is ${path}, but ${volume} is readOnly.`, {
       remedy: 'Mount it with readOnly: false.',
     });
   } else if (
-    !isCompleteCluster &&
+    !isMountPoint &&
     posix.basename(mount.hostPath ?? '') === posix.basename(path) &&
     /\.\w+$/.test(path)
   ) {
@@ -40,7 +40,7 @@ function checkUse(report: Report, program: Program, { name, path, at, writes }: 
       remedy: 'Make hostPath and mountPath both the file, or both its folder.',
     });
   } else if (
-    mount.pathType?.startsWith(isCompleteCluster ? 'Directory' : 'File') &&
+    mount.pathType?.startsWith(isMountPoint ? 'Directory' : 'File') &&
     !name.endsWith('-dir')
   ) {
     report(at, `${name} is the file ${path}, but ${volume} has pathType ${mount.pathType}.`, {

@@ -1,3 +1,4 @@
+import { addIfNew } from '../../core/collections';
 import { posix } from 'node:path';
 import { ClusterModel } from '../../model/cluster';
 import { mountOf, Program } from '../../model/program';
@@ -6,29 +7,33 @@ import { Mount } from '../../model/workload';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { Report, Rule } from '../rule';
 
-function reportRepeats(report: Report, what: string, values: Value[]): void {
+function reportRepeats(report: Report, items: Value[], key: 'name' | 'mountPath'): void {
   const seen = new Set<string>();
-  for (const at of values.filter(({ string }) => string)) {
-    if (seen.size === seen.add(posix.join(at.string ?? '', '.')).size) {
-      report(at, `Two volumes have the ${what} ${at.string}.`);
+  for (const at of items.map((item) => item.get(key))) {
+    if (at.string && !addIfNew(seen, posix.join(at.string, '.'))) {
+      report(at, `Two volumes have the ${key} ${at.string}.`);
     }
   }
+}
+
+/** The path that a program loses when an extra volume takes this name from one of kubeadm's. */
+function pathLostTo(cluster: ClusterModel, program: Program, volume?: string): string | undefined {
+  const { name, flags } = program;
+  if (volume === 'k8s-certs' && name !== 'kube-scheduler') {
+    return cluster.certificatesDir;
+  }
+  if (volume === 'kubeconfig' && name !== 'kube-apiserver' && !flags.has('kubeconfig')) {
+    return `${DEFAULT_PATH.kubernetes}/${name.replace('kube-', '')}.conf`;
+  }
+  return undefined;
 }
 
 function checkExtraVolumes(cluster: ClusterModel, report: Report, program: Program): void {
   const mounts = program.mounts as Mount[];
   const volumes = program.at.get('extraVolumes').items;
-  reportRepeats(
-    report,
-    'name',
-    volumes.map((volume) => volume.get('name')),
-  );
-  reportRepeats(
-    report,
-    'mountPath',
-    volumes.map((volume) => volume.get('mountPath')),
-  );
-  const pki = cluster.clusterConfig?.get('certificatesDir').string || DEFAULT_PATH.pki;
+  reportRepeats(report, volumes, 'name');
+  reportRepeats(report, volumes, 'mountPath');
+
   for (const { at, mountPath } of mounts) {
     const name = at?.get('name').string;
     const isOwn = (other: Mount): boolean => !other.at && other.mountPath === mountPath;
@@ -42,15 +47,7 @@ function checkExtraVolumes(cluster: ClusterModel, report: Report, program: Progr
         },
       );
     }
-    const kubeconfig = `/etc/kubernetes/${program.name.replace('kube-', '')}.conf`;
-    const needed =
-      name === 'k8s-certs' && program.name !== 'kube-scheduler'
-        ? pki
-        : name === 'kubeconfig' &&
-            program.name !== 'kube-apiserver' &&
-            !program.flags.has('kubeconfig')
-          ? kubeconfig
-          : undefined;
+    const needed = pathLostTo(cluster, program, name);
     if (at && needed && !mountOf(mounts, needed)) {
       report(
         at.get('name'),
@@ -74,22 +71,14 @@ export const VOLUME_CONFLICT: Rule = {
     }
     for (const workload of cluster.workloads.filter(({ isStatic }) => isStatic)) {
       const volumes = workload.pod.get('volumes').items;
-      reportRepeats(
-        report,
-        'name',
-        volumes.map((volume) => volume.get('name')),
-      );
+      reportRepeats(report, volumes, 'name');
       for (const source of volumes.flatMap(({ entries }) => entries)) {
         if (['configMap', 'secret', 'persistentVolumeClaim'].includes(`${source.key}`)) {
           report(source, `A static pod cannot have a ${source.key} volume.`);
         }
       }
       for (const mounts of workload.containers.map(({ at }) => at.get('volumeMounts').items)) {
-        reportRepeats(
-          report,
-          'mountPath',
-          mounts.map((mount) => mount.get('mountPath')),
-        );
+        reportRepeats(report, mounts, 'mountPath');
         for (const name of mounts.map((mount) => mount.get('name'))) {
           if (!workload.volume(name.string)) {
             report(name, `${workload.title} has no volume ${name.string}.`, {

@@ -8,11 +8,11 @@ export const CLUSTER_DOMAIN: Rule = {
   breaks: 'Pods search a DNS domain that CoreDNS does not serve, so Service names do not resolve.',
   fix: "Make the kubelet's clusterDomain equal to networking.dnsDomain, or leave it out.",
   check(cluster, report) {
-    const networking = cluster.clusterConfig?.get('networking');
-    const domain = networking?.get('dnsDomain').string || DNS_DOMAIN;
-    for (const { text, at } of networking
-      ? settingAcross(cluster, 'kubelet', 'cluster-domain')
-      : []) {
+    if (!cluster.clusterConfig) {
+      return;
+    }
+    const domain = cluster.config('networking', 'dnsDomain').string || DNS_DOMAIN;
+    for (const { text, at } of settingAcross(cluster, 'kubelet', 'cluster-domain')) {
       if (text.replace(/\.$/, '').toLowerCase() !== domain) {
         report(at, `The kubelet's clusterDomain is ${text}, but dnsDomain is ${domain}.`);
       }

@@ -8,6 +8,7 @@ import { Report, Rule } from '../rule';
 import { titles } from './compare-ranges';
 
 const CILIUM_DEFAULT_POOL = '10.0.0.0/8';
+const ALLOCATE_BLOCKS = 'Set networking.podSubnet, and leave allocate-node-cidrs on.';
 
 function checkFlannel(cluster: ClusterModel, report: Report): void {
   const { pods } = rangesOf(cluster);
@@ -22,7 +23,7 @@ function checkFlannel(cluster: ClusterModel, report: Report): void {
         config,
         "Flannel takes each node's block from the controller-manager, which allocates none.",
         {
-          remedy: 'Set networking.podSubnet, and leave allocate-node-cidrs on.',
+          remedy: ALLOCATE_BLOCKS,
         },
       );
     }
@@ -102,7 +103,7 @@ export const CNI_RANGE: Rule = {
           mode,
           "Cilium waits for each node's block, but the controller-manager allocates none.",
           {
-            remedy: 'Set networking.podSubnet, and leave allocate-node-cidrs on.',
+            remedy: ALLOCATE_BLOCKS,
           },
         );
       }

@@ -9,9 +9,8 @@ export const DUPLICATE_STATIC_POD: Rule = {
   fix: 'Move the copy out of /etc/kubernetes/manifests.',
   check(cluster, report) {
     const files = new Map<string, string>();
-    for (const { document, host } of cluster.workloads.filter(
-      (each) => each.isStatic && each.host,
-    )) {
+    const pods = cluster.workloads.filter(({ isStatic, host }) => isStatic && host);
+    for (const { document, host } of pods) {
       const key = `${host?.name} ${document.namespace} ${document.name}`;
       const first = files.get(key) ?? document.file;
       files.set(key, first);

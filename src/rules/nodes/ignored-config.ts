@@ -1,8 +1,8 @@
+import { kubeadmInstallsProxy } from '../bootstrap/kube-proxy';
 import { ClusterModel } from '../../model/cluster';
 import { ClusterFile } from '../../model/cluster-files';
 import { HOST_PATH } from '../../model/host-paths';
 import { Document } from '../../model/read/value';
-import { kubeadmInstallsProxy } from '../bootstrap/components';
 import { Report, Rule } from '../rule';
 
 /** The kubelet's and kube-proxy's documents count only when `kubeadm init` applies them. */
@@ -33,9 +33,8 @@ export const IGNORED_CONFIG: Rule = {
   fix: 'Put settings for one node in a kubeletconfiguration patch, and name its folder in patches.directory.',
   check(cluster, report) {
     cluster.files.forEach((file) => checkNeighbours(cluster, report, file));
-    for (const { at, message, remedy } of new Set(
-      cluster.files.flatMap(({ source }) => source.origin?.ignored ?? []),
-    )) {
+    const ignored = new Set(cluster.files.flatMap(({ source }) => source.origin?.ignored ?? []));
+    for (const { at, message, remedy } of ignored) {
       report(at, message, { remedy });
     }
     for (const { document, host, title } of cluster.nodes) {

@@ -1,3 +1,4 @@
+import { NODE_TOKEN_GROUP } from '../../upstream/bootstrap-token';
 import { Node } from '../../model/node';
 import { Report, Rule } from '../rule';
 
@@ -27,11 +28,7 @@ function checkToken(report: Report, init: Node, join: Node): void {
     report(match.get('usages'), `A node joins with this token, but its usages lack ${lacking}.`, {
       remedy,
     });
-  } else if (
-    match &&
-    groups.length > 0 &&
-    !groups.includes('system:bootstrappers:kubeadm:default-node-token')
-  ) {
+  } else if (match && groups.length > 0 && !groups.includes(NODE_TOKEN_GROUP)) {
     report(
       match.get('groups'),
       "A node joins with this token, but its groups lack kubeadm's default-node-token, which has the rights to join.",
@@ -48,9 +45,12 @@ export const JOIN_CREDENTIALS: Rule = {
   fix: 'Use the token and the certificateKey of the InitConfiguration.',
   check(cluster, report) {
     const { init } = cluster;
-    const key = init?.document.get('certificateKey').string;
-    for (const join of init ? cluster.nodes.filter(({ isInit }) => !isInit) : []) {
-      checkToken(report, init as Node, join);
+    if (!init) {
+      return;
+    }
+    const key = init.document.get('certificateKey').string;
+    for (const join of cluster.nodes.filter(({ isInit }) => !isInit)) {
+      checkToken(report, init, join);
       const at = join.document.get('controlPlane', 'certificateKey');
       if (key && at.string && at.string.toLowerCase() !== key.toLowerCase()) {
         report(

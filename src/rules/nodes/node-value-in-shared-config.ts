@@ -28,7 +28,7 @@ const OWN_ADDRESS_FIELDS: [string, string[]][] = [
   ['KubeProxyConfiguration', ['bindAddress', 'metricsBindAddress', 'healthzBindAddress']],
 ];
 
-function isOneMachines(host: string | undefined): host is string {
+function isMachineSpecific(host: string | undefined): host is string {
   return host !== undefined && !isLoopback(host) && !isWildcard(host);
 }
 
@@ -39,7 +39,7 @@ function checkSharedFlags(cluster: ClusterModel, report: Report): void {
         const hosts = commaList(flag.value).map(
           (item) => parseHttpUrl(item)?.host ?? parseIp(item)?.text,
         );
-        const host = flagNames.includes(flag.name) ? hosts.find(isOneMachines) : undefined;
+        const host = flagNames.includes(flag.name) ? hosts.find(isMachineSpecific) : undefined;
         const isMemberName = name === 'etcd' && ['name', 'initial-cluster'].includes(flag.name);
         // Every API server may advertise a load balancer, though none can bind its address.
         const isShared =
@@ -71,7 +71,7 @@ function checkSharedFields(cluster: ClusterModel, report: Report): void {
       const addresses = fields
         .map((field) => config.get(field))
         .filter(({ string = '' }) =>
-          isOneMachines(parseIp(string)?.text ?? parseHttpUrl(`http://${string}`)?.host),
+          isMachineSpecific(parseIp(string)?.text ?? parseHttpUrl(`http://${string}`)?.host),
         );
       const names = ['providerID', 'hostnameOverride'].map((field) => config.get(field));
       // kubeadm's DaemonSet overrides the name with a flag.

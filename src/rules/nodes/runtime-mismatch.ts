@@ -1,4 +1,4 @@
-import { addIfNew } from '../../core/collections';
+import { addIfNew, getOrAdd } from '../../core/collections';
 import { ClusterModel } from '../../model/cluster';
 import { ContainerdConfig } from '../../model/containerd';
 import { Program } from '../../model/program';
@@ -26,36 +26,29 @@ export const RUNTIME_MISMATCH: Rule = {
   check(cluster, report) {
     const configs = new Map<string, ContainerdConfig | undefined>();
     const warned = new Set<string>();
-    for (const kubelet of cluster
-      .programsNamed('kubelet')
-      .filter((kubelet) => runsOnItsHost(cluster, kubelet))) {
+    for (const kubelet of cluster.programsNamed('kubelet')) {
       const file = kubelet.hosts[0]?.files.get(DEFAULT_PATH.containerdConfig);
-      if (!file || !cluster.clusterConfig) {
+      if (!file || !cluster.clusterConfig || !runsOnItsHost(cluster, kubelet)) {
         continue;
       }
-      if (!configs.has(file.text)) {
-        configs.set(file.text, ContainerdConfig.in(file));
+      const config = getOrAdd(configs, file.text, () => ContainerdConfig.in(file));
+      if (!config) {
+        continue;
       }
-      const config = configs.get(file.text);
-      const setting = config?.defaultRuntime.get('options', 'SystemdCgroup');
+      const setting = config.defaultRuntime.get('options', 'SystemdCgroup');
       const driver = settingsOf(cluster, kubelet).ofFlag('cgroup-driver');
       const text = driver?.text ?? 'systemd';
-      if (setting?.boolean === (text !== 'systemd')) {
+      if (setting.boolean === (text !== 'systemd')) {
         report(
           driver?.at ?? setting,
           `The kubelet's cgroupDriver is ${text}, but containerd has SystemdCgroup = ${setting.boolean}.`,
         );
-      } else if (
-        config &&
-        text === 'systemd' &&
-        leavesDriverOut(config) &&
-        addIfNew(warned, file.text)
-      ) {
+      } else if (text === 'systemd' && leavesDriverOut(config) && addIfNew(warned, file.text)) {
         report(
-          setting!,
+          setting,
           "The kubelet's cgroupDriver is systemd, but containerd's default runtime has no SystemdCgroup, and so uses cgroupfs.",
           // A recent kubelet takes the driver from a recent containerd.
-          { severity: 'warning', remedy: `Set ${setting!.field} to true.` },
+          { severity: 'warning', remedy: `Set ${setting.field} to true.` },
         );
       }
     }

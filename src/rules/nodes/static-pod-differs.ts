@@ -8,7 +8,7 @@ import { releaseAt } from '../../model/release';
 import { KUBEADM_FLAGS, OPTIONAL_VOLUME, StaticPodName } from '../../upstream/static-pods';
 import { Report, Rule } from '../rule';
 
-const NEXT_TIME = 'The next upgrade writes the pod from the configuration';
+const AT_NEXT_UPGRADE = 'The next upgrade writes the pod from the configuration';
 
 function valuesOf(flags: FlagSet, name: string): string | undefined {
   const values = flags.all.filter((flag) => flag.name === name).map(({ value }) => value);
@@ -24,7 +24,7 @@ function compareFlags(report: Report, pod: Program, wanted: Program): void {
     if (inConfig && !inPod) {
       report(
         inConfig.at,
-        `--${name} is in the configuration, but the ${pod.name} pod runs without it. ${NEXT_TIME}, and adds it.`,
+        `--${name} is in the configuration, but the ${pod.name} pod runs without it. ${AT_NEXT_UPGRADE}, and adds it.`,
         {
           remedy: 'Write the pod again with "kubeadm init phase", or remove the flag.',
         },
@@ -32,7 +32,7 @@ function compareFlags(report: Report, pod: Program, wanted: Program): void {
     } else if (inPod && !inConfig && !Object.hasOwn(own, name)) {
       report(
         inPod.at,
-        `The ${pod.name} pod has --${name}, which the configuration lacks. ${NEXT_TIME}, and drops it.`,
+        `The ${pod.name} pod has --${name}, which the configuration lacks. ${AT_NEXT_UPGRADE}, and drops it.`,
       );
     } else if (
       inPod &&
@@ -43,7 +43,7 @@ function compareFlags(report: Report, pod: Program, wanted: Program): void {
     ) {
       report(
         inPod.at,
-        `The ${pod.name} pod has another --${name} than the configuration gives it. ${NEXT_TIME}, and changes it.`,
+        `The ${pod.name} pod has another --${name} than the configuration gives it. ${AT_NEXT_UPGRADE}, and changes it.`,
       );
     }
   }
@@ -55,17 +55,13 @@ function compareMounts(report: Report, pod: Program, wanted: Program): void {
     if (at && mountPath && !isKnown && !OPTIONAL_VOLUME.test(name)) {
       report(
         at,
-        `The ${pod.name} pod mounts ${mountPath}, which the configuration lacks. ${NEXT_TIME}, and drops it.`,
+        `The ${pod.name} pod mounts ${mountPath}, which the configuration lacks. ${AT_NEXT_UPGRADE}, and drops it.`,
       );
     }
   }
 }
 
-function compareVersions(
-  cluster: ClusterModel,
-  report: Report,
-  { name, container }: Program,
-): void {
+function compareImage(cluster: ClusterModel, report: Report, { name, container }: Program): void {
   const stated = cluster.config('kubernetesVersion');
   const [wanted, running] = [releaseAt(stated), imageVersion(container?.image)];
   const isExact = /\d\.\d+\.\d/.test(stated.string ?? '');
@@ -88,9 +84,10 @@ export const STATIC_POD_DIFFERS: Rule = {
     'A static pod has other flags, mounts or another version than the ClusterConfiguration beside it gives. An edit by hand is lost at the next upgrade, and a joining control plane never gets it.',
   fix: 'Put the setting in extraArgs or extraVolumes of the ConfigMap kubeadm-config, or in a patch that every upgrade is given.',
   check(cluster, report) {
-    for (const pod of cluster.record
-      ? []
-      : cluster.programs.filter(({ container }) => container?.workload.isStatic)) {
+    if (cluster.record) {
+      return;
+    }
+    for (const pod of cluster.programs.filter(({ container }) => container?.workload.isStatic)) {
       const shared = cluster
         .programsNamed(pod.name)
         .find(({ startedBy }) => startedBy === 'kubeadm');
@@ -114,7 +111,7 @@ export const STATIC_POD_DIFFERS: Rule = {
       const wanted = patchPod(shared, patches).program;
       compareFlags(report, pod, wanted);
       compareMounts(report, pod, wanted);
-      compareVersions(cluster, report, pod);
+      compareImage(cluster, report, pod);
     }
   },
 };

@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../core/collections';
 import { Cidr, containsCidr, overlaps } from '../../core/address';
 import { ClusterModel } from '../../model/cluster';
 import { Range, rangesOf } from '../../model/ranges';
@@ -24,15 +25,15 @@ export const CONNECTED_RANGE_OVERLAP: FleetRule = {
     for (const cluster of clusters) {
       const { pods, services } = rangesOf(cluster);
       for (const network of cluster.record?.connectedNetworks ?? []) {
-        const claims = networks.get(network) ?? [];
-        networks.set(network, claims);
+        const claims = getOrAdd(networks, network, () => []);
         for (const range of [...pods, ...services]) {
           claims.push({ ...range, cluster, isService: services.includes(range) });
         }
       }
     }
     for (const [network, claims] of networks) {
-      // CIDRs nest or are apart, so in this order each one is compared with the widest still open.
+      // CIDRs either nest or are disjoint. In this order, a range can lie only in the latest
+      // outermost pod range or service range, which `open` holds by `isService`.
       const open = new Map<boolean, Claim>();
       for (const claim of claims.sort(byStart)) {
         for (const outer of open.values()) {

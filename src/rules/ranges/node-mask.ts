@@ -14,7 +14,7 @@ import { Report, Rule } from '../rule';
 const FAMILIES: Family[] = ['IPv4', 'IPv6'];
 
 /** The pod range may hold at most 2 to this power of node blocks. */
-const MOST_BLOCK_BITS = 16;
+const MAX_BLOCK_BITS = 16;
 
 function checkNodeMask(cluster: ClusterModel, report: Report, { cidr, at, title }: Range): void {
   const mask = nodeMaskOf(cluster, cidr.family);
@@ -36,12 +36,12 @@ function checkNodeMask(cluster: ClusterModel, report: Report, { cidr, at, title 
     });
   } else if (
     Math.max(kubeadmMask, cidr.family === 'IPv6' ? mask : 0) - cidr.prefix >
-    MOST_BLOCK_BITS
+    MAX_BLOCK_BITS
   ) {
     const block = Math.max(mask, kubeadmMask);
     report(
       at,
-      `${title} is more than ${MOST_BLOCK_BITS} bits larger than a node's /${block} block.`,
+      `${title} is more than ${MAX_BLOCK_BITS} bits larger than a node's /${block} block.`,
       { remedy },
     );
   }

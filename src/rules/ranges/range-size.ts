@@ -3,7 +3,8 @@ import { rangesOf } from '../../model/ranges';
 import { Rule } from '../rule';
 
 /** kubeadm's bounds, in bits of host address. */
-const [FEWEST_HOST_BITS, MOST_SERVICE_BITS] = [4, 20];
+const MIN_HOST_BITS = 4;
+const MAX_SERVICE_BITS = 20;
 
 function hostBits({ family, prefix }: Cidr): number {
   return ADDRESS_BITS[family] - prefix;
@@ -17,10 +18,10 @@ export const RANGE_SIZE: Rule = {
   check(cluster, report) {
     const { pods, services } = rangesOf(cluster);
     for (const range of [...pods, ...services]) {
-      if (hostBits(range.cidr) < FEWEST_HOST_BITS) {
+      if (hostBits(range.cidr) < MIN_HOST_BITS) {
         report(range.at, `${range.title} has too few addresses.`);
-      } else if (services.includes(range) && hostBits(range.cidr) > MOST_SERVICE_BITS) {
-        report(range.at, `${range.title} has more than 2^${MOST_SERVICE_BITS} addresses.`);
+      } else if (services.includes(range) && hostBits(range.cidr) > MAX_SERVICE_BITS) {
+        report(range.at, `${range.title} has more than 2^${MAX_SERVICE_BITS} addresses.`);
       }
     }
   },

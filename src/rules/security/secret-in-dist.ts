@@ -8,9 +8,9 @@ import { Report, Rule } from '../rule';
 import { SECRET_IN_MANIFEST } from './secret-in-manifest';
 import { secretsIn } from './secret-shapes';
 
-const PLACEHOLDER =
+const USE_PLACEHOLDER =
   'Put it in the secrets file, and write a placeholder here: HostFile.placeholder() gives one. If it was ever committed, replace the secret too.';
-const REFERENCE =
+const USE_SECRET =
   'Create a Secret outside git, and refer to it by name. If it was ever committed, replace the secret too.';
 
 export const SECRET_IN_DIST: Rule = {
@@ -26,10 +26,10 @@ export const SECRET_IN_DIST: Rule = {
     const seen = new Set<string>();
     for (const [path, source] of cluster.hostFolders.flatMap(({ files }) => [...files])) {
       if (!isBootstrapCopy(path) && addIfNew(seen, source.text)) {
-        reportIn(source, report, PLACEHOLDER);
+        reportIn(source, report, USE_PLACEHOLDER);
       }
     }
-    appliedFilesWithSecrets(cluster).forEach((source) => reportIn(source, report, REFERENCE));
+    appliedFilesWithSecrets(cluster).forEach((source) => reportIn(source, report, USE_SECRET));
     const notes = ['waivers', 'values'].flatMap(
       (key) => cluster.recordDocument?.get(key).leaves ?? [],
     );
@@ -44,7 +44,7 @@ export const SECRET_IN_DIST: Rule = {
   },
 };
 
-/** Without those that the older rule reports, and the Applications that repeat a chart's values. */
+/** Leaves out what `secret-in-manifest` reports, and the Applications that repeat a chart's values. */
 function appliedFilesWithSecrets(cluster: ClusterModel): SourceFile[] {
   const files = cluster.files
     .filter(({ host, source }) => !host && !source.path.includes(`${ADD_ON_FOLDER}/`))

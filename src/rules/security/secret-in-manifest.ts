@@ -1,9 +1,10 @@
 import { BOOTSTRAP_TOKEN, isSecretName, PRIVATE_KEY } from '../../core/redact';
-import { containersOf } from '../../model/addons';
+import { containersOf, objectsOf } from '../../model/addons';
 import { goBoolean } from '../../model/flags';
 import { Rule } from '../rule';
 import { appliedTexts } from './applied-files';
 
+const CLOUD_CREDENTIAL = /^(HCLOUD_TOKEN|ROBOT_PASSWORD|DO_ACCESS_TOKEN|AWS_SECRET_ACCESS_KEY)$/;
 const KUBECONFIG_SECRET = /^ +(token|client-key-data|password): +["']?[\w+/.=-]{8}/m;
 
 function secretIn(text: string): string | undefined {
@@ -26,9 +27,7 @@ export const SECRET_IN_MANIFEST: Rule = {
   fix: 'Create the Secret outside git, and refer to it by name.',
   check(cluster, report) {
     const severity = cluster.isComplete ? 'error' : 'warning';
-    for (const secret of cluster.objects.filter(
-      ({ kind, group }) => kind === 'Secret' && group === '',
-    )) {
+    for (const secret of objectsOf(cluster, 'Secret').filter(({ group }) => group === '')) {
       const [at] = ['data', 'stringData']
         .flatMap((key) => secret.get(key).entries)
         .filter(({ text }) => text);
@@ -53,11 +52,7 @@ export const SECRET_IN_MANIFEST: Rule = {
         ) {
           report(variable.get('value'), `The variable ${name} has its value in a manifest.`, {
             remedy: 'Take it from a Secret, with valueFrom.secretKeyRef.',
-            severity: /^(HCLOUD_TOKEN|ROBOT_PASSWORD|DO_ACCESS_TOKEN|AWS_SECRET_ACCESS_KEY)$/.test(
-              name,
-            )
-              ? severity
-              : 'warning',
+            severity: CLOUD_CREDENTIAL.test(name) ? severity : 'warning',
           });
         }
       }

@@ -11,7 +11,7 @@ import {
 } from '../../core/redact';
 import { goBoolean } from '../../model/flags';
 
-export interface FoundSecret {
+interface FoundSecret {
   /** Such as "a private key". */
   readonly what: string;
   readonly line: number;

@@ -44,8 +44,11 @@ export const UNFILLED_VARIABLE: Rule = {
     'A configuration still has a template variable, such as `${TOKEN}` or `<node-ip>`, and kubeadm expands nothing. It is a warning where the text is accepted as it stands, or where a command may fill it in. The variables of Cluster API and of cloud-init, and the placeholders that `render` fills, are not reported. No other rule judges such a value.',
   fix: 'Fill it in, or check the file after your template has been rendered.',
   check(cluster, report) {
+    if (cluster.record) {
+      return;
+    }
     let refused: Set<string> | undefined;
-    for (const { source, documents } of cluster.record ? [] : cluster.files) {
+    for (const { source, documents } of cluster.files) {
       const variables = documents.flatMap(({ leaves }) => leaves).filter((at) => at.isVariable);
       if (variables.length > 0 && isTemplate(source)) {
         cluster.unchecked.add('The values of template variables were not checked.');
@@ -61,10 +64,7 @@ export const UNFILLED_VARIABLE: Rule = {
         });
       }
     }
-    if (
-      !cluster.record &&
-      cluster.configs.some((config) => cluster.fileOf(config).source.text.includes('<secret:'))
-    ) {
+    if (cluster.configs.some((config) => cluster.fileOf(config).source.text.includes('<secret:'))) {
       cluster.unchecked.add(
         'The values of placeholders were not checked. Run `render` before kubeadm gets this file.',
       );

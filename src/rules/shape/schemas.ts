@@ -10,7 +10,7 @@ import { minorsOf } from '../per-version';
 export const KUBELET_API = 'kubelet.config.k8s.io/v1beta1';
 const V1BETA2 = `${KUBEADM_GROUP}/v1beta2`;
 export const V1BETA3 = `${KUBEADM_GROUP}/v1beta3`;
-/** But for these, v1beta2 has the fields of v1beta3. */
+/** Apart from these, v1beta2 has the fields of v1beta3. */
 const ONLY_IN_V1BETA2 = ['useHyperKubeImage', 'dns.type'];
 
 /** A kind of document, and the minors by whose schemas the cluster's are judged. */
@@ -18,7 +18,7 @@ export interface Shape {
   readonly apiVersion: string;
   readonly kind: string;
   readonly minors: number[];
-  /** That of the last of those minors. */
+  /** The schema of the last of those minors. */
   readonly schema: Schema;
 }
 

@@ -16,13 +16,12 @@ function typeRemedy(at: Value, type: FieldType): string | undefined {
   if (typeof type !== 'string') {
     return 'list' in type ? 'Put "- " before each item, on a line of its own.' : undefined;
   }
+  if (type === 'string') {
+    return 'Put the value in quotes.';
+  }
   const looksRight = type === 'bool' ? /^(true|false)$/i : /^-?[\d.]+$/;
   const isQuoted = /int|bool|float/.test(type) && looksRight.test(at.string ?? '');
-  return type === 'string'
-    ? 'Put the value in quotes.'
-    : isQuoted
-      ? 'Remove the quotes.'
-      : undefined;
+  return isQuoted ? 'Remove the quotes.' : undefined;
 }
 
 function describeValue({ raw }: Value): string {

@@ -9,7 +9,7 @@ import { isSet, Value } from '../../model/read/value';
 import { NEWEST_RELEASED_MINOR } from '../../upstream/minors';
 import { Report } from '../rule';
 
-/** Looks at a value that is there, and tells the scope if it is wrong. */
+/** Checks a value that exists, and reports through `scope` if it is wrong. */
 export type Check = (value: Value, scope: CheckContext) => void;
 
 /** How a message names a flag or a field. */
@@ -37,6 +37,7 @@ export class CheckContext {
     return (this.cluster.version?.minor ?? this.cluster.minors[0]) >= minor;
   }
 
+  /** Whether every release that the files may be for is older than this minor. */
   public before(minor: number): boolean {
     return (this.cluster.version?.minor ?? this.cluster.minors.at(-1) ?? 0) < minor;
   }
@@ -60,6 +61,7 @@ export class CheckContext {
     return this.since(NEWEST_RELEASED_MINOR + 1) ? this.with({ severity: 'warning' }) : this;
   }
 
+  /** For files that state no version, and may be for a minor that still accepts the value. */
   public onlyFrom(minor: number): CheckContext {
     return this.with({ severity: 'warning' }, `${this.consequence} from 1.${minor} on`);
   }
@@ -71,7 +73,7 @@ export class CheckContext {
       ? 'is missing'
       : this.options.secret || value.text === undefined
         ? 'is not valid'
-        : `${verb} ${shown(value.text)}`;
+        : `${verb} ${quoted(value.text)}`;
     this.fail(value, `${labelOf(value)} ${state}`, `${hint} Use ${allowed}.`.trim());
   }
 
@@ -81,7 +83,7 @@ export class CheckContext {
   }
 }
 
-function shown(text: string): string {
+function quoted(text: string): string {
   const whole = redact(text);
   return text === ''
     ? 'an empty value'
@@ -186,7 +188,7 @@ export function distinct(...path: string[]): Check {
     const seen = new Set<string>();
     for (const item of list.items.map((one) => one.get(...path))) {
       if (item.text && !addIfNew(seen, item.text)) {
-        scope.fail(item, `${labelOf(item)} repeats ${shown(item.text)}`, 'Give it only once.');
+        scope.fail(item, `${labelOf(item)} repeats ${quoted(item.text)}`, 'Give it only once.');
       }
     }
   };

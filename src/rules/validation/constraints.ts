@@ -4,7 +4,7 @@ import { Program } from '../../model/program';
 import { ProgramSettings } from '../../model/settings';
 import { Check, CheckContext, labelOf } from './check';
 
-/** What a program checks as it starts. Settings go by their field's path or, lacking one, their flag. */
+/** What a program checks as it starts. A setting's name is its field's path, or else its flag. */
 export interface StartupChecks {
   /** Flags with a syntax of their own, which is parsed even when the flag has no effect. */
   readonly syntax?: Record<string, Check>;
@@ -41,12 +41,9 @@ export class SettingConstraints extends ProgramSettings {
     const given = names.flatMap((name) => this.get(name) ?? []);
     // What seems to be missing may be in a file that the input lacks.
     const isCertain = given.length === names.length || this.isComplete;
+    const scope = isCertain ? this.scope : this.scope.with({ severity: 'warning' });
     if (given.length > 0) {
-      (isCertain ? this.scope : this.scope.with({ severity: 'warning' })).fail(
-        given[0],
-        problem,
-        remedy,
-      );
+      scope.fail(given[0], problem, remedy);
     }
   }
 

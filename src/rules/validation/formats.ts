@@ -18,7 +18,6 @@ import {
   parseUrl,
   splitHostPort,
 } from '../../upstream/go';
-import { FieldType } from '../../upstream/schema';
 import { FlagType } from '../../upstream/table-data';
 import { Check, each, format, labelOf, oneOf, orEmpty } from './check';
 
@@ -33,19 +32,15 @@ export function matching(pattern: RegExp, allowed: string): Check {
   return format(allowed, (text) => pattern.test(text));
 }
 
-function within(value: number | undefined, least: number, most: number): boolean {
-  return value !== undefined && value >= least && value <= most;
+function within(value: number | undefined, min: number, max: number): boolean {
+  return value !== undefined && value >= min && value <= max;
 }
 
-export function integer(least: number = -Infinity, most: number = Infinity): Check {
+export function integer(min: number = -Infinity, max: number = Infinity): Check {
   const range =
-    least === -Infinity
-      ? ''
-      : most === Infinity
-        ? ` of ${least} or more`
-        : ` from ${least} to ${most}`;
+    min === -Infinity ? '' : max === Infinity ? ` of ${min} or more` : ` from ${min} to ${max}`;
   const accepts = (text: string): boolean =>
-    within(parseInteger(text), Math.max(least, -(2 ** 63)), Math.min(most, 2 ** 64));
+    within(parseInteger(text), Math.max(min, -(2 ** 63)), Math.min(max, 2 ** 64));
   return format(`a whole number${range}, with no unit`, accepts, 'number');
 }
 
@@ -76,14 +71,10 @@ export const DURATION = duration('such as 90s or 1h30m', () => true);
 export const DELAY = duration('of 0s or more', (seconds) => seconds >= 0);
 export const PERIOD = duration('above 0s', (seconds) => seconds > 0);
 
-const QUANTITIES = 'a quantity such as 500m, 100Mi or 2G';
+export const QUANTITIES = 'a quantity such as 500m, 100Mi or 2G';
 export const QUANTITY = format(QUANTITIES, (text) => parseQuantity(text) !== undefined);
 export const AMOUNT = format(`${QUANTITIES}, not below 0`, (text) =>
   within(parseQuantity(text), 0, Infinity),
-);
-const TIME = matching(
-  /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d([.,]\d+)?(Z|[-+]\d\d:\d\d)$/,
-  'a time such as 2030-01-31T12:00:00Z',
 );
 
 export function isIp(text: string): boolean {
@@ -106,7 +97,16 @@ export function isPort(text: string | undefined): boolean {
   return /^\d+$/.test(text ?? '') && within(Number(text), 1, 65535);
 }
 
-export const IP = format('an IP address, with no port or prefix length', isIp);
+/** `30000-32767`, `30000+2767` or one port. */
+export function portRangeOf(text: string): [number, number] | undefined {
+  const [, low, sign, other] = /^(\d+)(?:([-+])(\d+))?$/.exec(text.trim()) ?? [];
+  const high = sign === '+' ? Number(low) + Number(other) : Number(other ?? low);
+  return Number(low) <= high && high <= 65535 ? [Number(low), high] : undefined;
+}
+
+const PLAIN_IP = 'an IP address, with no port or prefix length';
+export const IP = format(PLAIN_IP, isIp);
+export const PADDED_IP = format(PLAIN_IP, (text) => isIp(text.trim()));
 export const CIDR = format('a CIDR, such as 10.0.0.0/16', isCidr);
 export const IP_AND_PORT = format('an IP address and a port, such as 127.0.0.1:10249', (text) => {
   const parts = splitHostPort(text);
@@ -155,7 +155,7 @@ export const NODE_NAME_LENGTH = format(
   (text) => text.trim().length <= 63,
 );
 
-const PAIRS: Check = (flag, scope) => {
+export const PAIRS: Check = (flag, scope) => {
   if (flag.entries.some((entry) => !entry.exists)) {
     scope.refuse(
       flag,
@@ -174,32 +174,10 @@ export const FLAG_FORMATS: Partial<Record<FlagType, Check>> = {
   uint32: integer(0, 2 ** 32 - 1),
   float: NUMBER,
   duration: DURATION,
-  ip: orEmpty(format('an IP address, with no port or prefix length', (text) => isIp(text.trim()))),
+  ip: orEmpty(PADDED_IP),
   list: format(
     'a list with commas, in which quotes go around whole items only',
     (text) => !text.replace(/(?<=^|,)"([^"]|"")*"(?=,|$)/g, '').includes('"'),
   ),
   mapStringString: PAIRS,
 };
-
-const FIELD_FORMATS: Partial<Record<string, Check>> = {
-  duration: DURATION,
-  durationOrNanoseconds: DURATION,
-  quantity: QUANTITY,
-  time: TIME,
-};
-
-/** Checks the strings of a document that Go parses further: durations, quantities and times. */
-export function parsedFields(type: FieldType | undefined): Check {
-  return (value, scope) => {
-    if (typeof type === 'string') {
-      FIELD_FORMATS[type]?.(value, scope);
-    } else if (type && 'list' in type) {
-      value.items.forEach((item) => parsedFields(type.list)(item, scope));
-    } else if (type) {
-      for (const entry of value.entries) {
-        parsedFields('map' in type ? type.map : type.fields[entry.key])(entry, scope);
-      }
-    }
-  };
-}

@@ -1,9 +1,11 @@
+// Values that pass `kubeadm config validate`, and fail once kubeadm uses them.
+import { ClusterModel } from '../../model/cluster';
 import { unique } from '../../core/collections';
 import { splitHostPort } from '../../upstream/go';
 import { KNOWN_MINORS } from '../../upstream/minors';
 import { PATH_TYPES, VOLUME_PATH } from '../../upstream/mount';
 import { PhasedKind, phaseNames } from '../../upstream/phases';
-import { Rule } from '../rule';
+import { Report } from '../rule';
 import {
   all,
   Check,
@@ -16,9 +18,9 @@ import {
   withConsequence,
 } from './check';
 import {
+  DELAY,
   DISTINCT_TAINTS,
   DNS_LABEL,
-  duration,
   isPort,
   LABEL_KEY,
   LABEL_VALUE,
@@ -55,7 +57,7 @@ const SOCKET_SCHEME = withConsequence(
     (text) => !/^(?!unix:|npipe:)\w+:\/\//.test(text),
   ),
 );
-const NODE_LATER = {
+const NODE = {
   nodeRegistration: fields({
     name: withConsequence('the API server refuses the node', NODE_NAME_LENGTH),
     criSocket: SOCKET_SCHEME,
@@ -75,10 +77,7 @@ const IMAGE = {
     orEmpty(matching(/^\w[\w.-]{0,127}(@sha256:[\da-f]{64})?$/, 'a tag such as 3.6.11-0')),
   ),
 };
-const VALIDITY = withConsequence(
-  'the certificates have expired as they are issued',
-  duration('of 0s or more', (seconds) => seconds >= 0),
-);
+const VALIDITY = withConsequence('the certificates have expired as they are issued', DELAY);
 const HASH = matching(
   /^sha256:[\da-f]{64}$/i,
   '"sha256:" and the 64 hexadecimal digits that "kubeadm token create --print-join-command" shows',
@@ -116,11 +115,11 @@ const COMPONENT = fields({
   ),
 });
 
-const LATER: Record<string, Check> = {
-  InitConfiguration: fields({ ...NODE_LATER, skipPhases: phasesOf('InitConfiguration') }),
+const BY_KIND: Record<string, Check> = {
+  InitConfiguration: fields({ ...NODE, skipPhases: phasesOf('InitConfiguration') }),
   ResetConfiguration: fields({ criSocket: SOCKET_SCHEME }),
   JoinConfiguration: fields({
-    ...NODE_LATER,
+    ...NODE,
     skipPhases: phasesOf('JoinConfiguration'),
     discovery: withConsequence(
       'the node cannot join',
@@ -145,10 +144,9 @@ const LATER: Record<string, Check> = {
   }),
 };
 
-/** Values that pass `kubeadm config validate`, and fail once kubeadm uses them. */
-export const checkKubeadmRuntimeValues: Rule['check'] = (cluster, report) => {
+export function checkKubeadmRuntimeValues(cluster: ClusterModel, report: Report): void {
   const scope = new CheckContext(cluster, report, 'kubeadm fails');
-  for (const document of cluster.configs.filter(({ kind }) => Object.hasOwn(LATER, kind))) {
-    LATER[document.kind](document, scope);
+  for (const document of cluster.configs.filter(({ kind }) => Object.hasOwn(BY_KIND, kind))) {
+    BY_KIND[document.kind](document, scope);
   }
-};
+}

@@ -1,3 +1,4 @@
+import { isLoopback } from '../../model/urls';
 import { ClusterModel } from '../../model/cluster';
 import { goBoolean } from '../../model/flags';
 import { patchedPrograms } from '../../model/patched-pods';
@@ -75,7 +76,7 @@ function checkApiListener(settings: ProgramSettings, scope: CheckContext): void 
     }
     const differs = node.advertised
       ? node.advertised.ip.value !== bound?.value
-      : /^(127\.|::1$)/.test(bound?.text ?? '');
+      : bound && isLoopback(bound.text);
     if (address && bound && bound.value !== 0n && differs) {
       scope.fail(
         address,
@@ -86,12 +87,12 @@ function checkApiListener(settings: ProgramSettings, scope: CheckContext): void 
   }
 }
 
-function checkServer(settings: ProgramSettings, scope: CheckContext, usualPort: number): void {
+function checkServer(settings: ProgramSettings, scope: CheckContext, probedPort: number): void {
   const port = settings.get('secure-port');
-  if (port && (settings.number('secure-port') ?? usualPort) !== usualPort) {
+  if (port && (settings.number('secure-port') ?? probedPort) !== probedPort) {
     scope.fail(
       port,
-      `--secure-port is not ${usualPort}, the port that kubeadm probes`,
+      `--secure-port is not ${probedPort}, the port that kubeadm probes`,
       'Remove the flag, or change the probes with a patch.',
     );
   }
@@ -119,30 +120,21 @@ export const FAILING_PROBE: Rule = {
     "A control-plane program starts, but the kubelet's health probes cannot reach it or are turned away: anonymous requests are off, or it listens on another port or address than the one that kubeadm probes. The kubelet restarts it in a loop.",
   fix: 'Let the probes through, or replace them with a kubeadm patch.',
   check(cluster, report) {
-    for (const settings of patchedPrograms(cluster).map((each) => settingsOf(cluster, each))) {
-      const { name, startedBy } = settings.program;
-      if (
-        name === 'kubelet' ||
-        name === 'kube-proxy' ||
-        !hasPlainProbes(settings.program, cluster)
-      ) {
+    for (const program of patchedPrograms(cluster)) {
+      const { name, startedBy } = program;
+      if (name === 'kubelet' || name === 'kube-proxy' || !hasPlainProbes(program, cluster)) {
         continue;
       }
-      const scope = new CheckContext(
-        cluster,
-        report,
-        `${name} fails its probes and is restarted in a loop`,
-      );
+      const settings = settingsOf(cluster, program);
+      const consequence = `${name} fails its probes and is restarted in a loop`;
+      const scope = new CheckContext(cluster, report, consequence);
       if (name === 'kube-apiserver') {
         checkApiServer(settings, scope);
       } else if (startedBy === 'kubeadm' && name === 'etcd') {
         checkEtcd(settings, scope);
       } else if (startedBy === 'kubeadm') {
-        checkServer(
-          settings,
-          scope,
-          name === 'kube-scheduler' ? PORT.scheduler : PORT.controllerManager,
-        );
+        const port = name === 'kube-scheduler' ? PORT.scheduler : PORT.controllerManager;
+        checkServer(settings, scope, port);
       }
     }
   },

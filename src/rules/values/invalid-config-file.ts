@@ -52,9 +52,8 @@ function checkAdmissionPlugins(
   scope: CheckContext,
 ): void {
   const enabled = ['PodSecurity', ...settings.list('enable-admission-plugins')];
-  for (const name of enabled.filter(
-    (one) => !settings.list('disable-admission-plugins').includes(one),
-  )) {
+  const disabled = settings.list('disable-admission-plugins');
+  for (const name of enabled.filter((one) => !disabled.includes(one))) {
     const entry = admission.get('plugins').items.find((item) => item.get('name').string === name);
     const [inline, path] = [entry?.get('configuration'), entry?.get('path').string];
     const config = inline?.exists ? inline : path ? pluginFile(settings, path) : undefined;
@@ -124,10 +123,9 @@ export const INVALID_CONFIG_FILE: Rule = {
   check(cluster, report) {
     for (const settings of allSettings(cluster, 'kube-apiserver')) {
       const scope = startupScope(cluster, report, 'kube-apiserver').with({ ownsTypes: true });
-      for (const [flag, [, check]] of Object.entries(FILES)) {
-        for (const document of settings.has(flag)
-          ? documentsFor(settings.program, flag, cluster)
-          : []) {
+      for (const flag of Object.keys(FILES).filter((name) => settings.has(name))) {
+        const [, check] = FILES[flag];
+        for (const document of documentsFor(settings.program, flag, cluster)) {
           check(document, scope);
           checkAgainstFlags(flag, document, settings, scope);
         }

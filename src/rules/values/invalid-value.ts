@@ -34,12 +34,12 @@ export const INVALID_VALUE: Rule = {
   fix: 'Use a value of the kind that the finding names.',
   check(cluster, report) {
     checkValues(cluster, report, 'values');
-    const seen = new Set<Value | undefined>([undefined]);
+    const seen = new Set<Value>();
     for (const program of patchedPrograms(cluster)) {
       const scope = startupScope(cluster, report, program.name);
       checkFlagSyntax(program, scope);
-      if (addIfNew(seen, program.config)) {
-        checkParsedFields(program.config as Value, scope);
+      if (program.config && addIfNew(seen, program.config)) {
+        checkParsedFields(program.config, scope);
       }
     }
   },

@@ -1,27 +1,22 @@
 import { FlagValue } from '../../model/flags';
 import { Rule } from '../rule';
-import { all, pairs } from '../validation/check';
-import { FLAG_FORMATS, LABEL_KEY, LABEL_VALUE } from '../validation/formats';
+import { all, Check, pairs } from '../validation/check';
+import { ANYTHING, LABEL_KEY, LABEL_VALUE, PAIRS } from '../validation/formats';
 import { startupScope } from '../validation/programs';
 
 const RESERVED_LABEL = /^([^/]*\.)?(kubernetes|k8s)\.io\//;
 const KUBELET_LABEL =
   /^(([^/]*\.)?(kubelet|node)\.kubernetes\.io\/.*|kubernetes\.io\/(hostname|os|arch)|beta\.kubernetes\.io\/(os|arch|instance-type)|(topology|failure-domain\.beta)\.kubernetes\.io\/(zone|region))$/;
 
-const LABELS = all(
-  FLAG_FORMATS.mapStringString!,
-  pairs(LABEL_KEY, LABEL_VALUE),
-  pairs(
-    (key, scope) => {
-      if (RESERVED_LABEL.test(key.text ?? '') && !KUBELET_LABEL.test(key.text ?? '')) {
-        const remedy =
-          'Use your own domain or node.kubernetes.io/, or set the label with kubectl once the node has joined.';
-        scope.fail(key, `--node-labels has ${key.text}, which a node may not give itself`, remedy);
-      }
-    },
-    () => {},
-  ),
-);
+const SELF_ASSIGNABLE: Check = (key, scope) => {
+  if (RESERVED_LABEL.test(key.text ?? '') && !KUBELET_LABEL.test(key.text ?? '')) {
+    const remedy =
+      'Use your own domain or node.kubernetes.io/, or set the label with kubectl once the node has joined.';
+    scope.fail(key, `--node-labels has ${key.text}, which a node may not give itself`, remedy);
+  }
+};
+
+const LABELS = all(PAIRS, pairs(LABEL_KEY, LABEL_VALUE), pairs(SELF_ASSIGNABLE, ANYTHING));
 
 export const NODE_LABEL: Rule = {
   id: 'node-label',

@@ -1,6 +1,6 @@
 import { Rule } from '../rule';
 import { checkKubeadmRuntimeValues } from '../validation/kubeadm-runtime';
-import { checkRuntimeValues } from '../validation/programs';
+import { checkConstraints, checkValues } from '../validation/programs';
 
 export const UNUSABLE_VALUE: Rule = {
   id: 'unusable-value',
@@ -10,6 +10,7 @@ export const UNUSABLE_VALUE: Rule = {
   fix: 'Use a value of the kind that the finding names.',
   check(cluster, report) {
     checkKubeadmRuntimeValues(cluster, report);
-    checkRuntimeValues(cluster, report);
+    checkValues(cluster, report, 'runtimeChecks');
+    checkConstraints(cluster, report, 'runtimeCombinations');
   },
 };

@@ -1,3 +1,4 @@
+import { addIfNew } from '../../core/collections';
 import { floorsOf, isBelow, otherRuntimeOf, runtimePackageOf } from '../../model/runtime';
 import { DEFAULT_CONTAINERD, runtimeFactsOf } from '../../upstream/runtime';
 import { Rule } from '../rule';
@@ -10,14 +11,13 @@ export const CONTAINERD_VERSION: Rule = {
   fix: `Set hosts.containerdVersion to "${DEFAULT_CONTAINERD}", in place of any hosts.containerdPackage.`,
   check(cluster, report) {
     const listed = cluster.version && runtimeFactsOf(cluster.version).listedContainerd;
-    const reported = new Set<string>();
+    const seen = new Set<string>();
     for (const host of cluster.hosts.values()) {
       const version = runtimePackageOf(host)?.version;
       const at = cluster.recordDocument?.get('hosts', host.name, 'packages');
-      if (!version || !at || reported.has(version) || otherRuntimeOf(cluster, host)) {
+      if (!version || !at || otherRuntimeOf(cluster, host) || !addIfNew(seen, version)) {
         continue;
       }
-      reported.add(version);
       const required = floorsOf(cluster, host).containerd;
       const subject = `${host.name} gets containerd ${version}`;
       if (required && isBelow(version, required)) {

@@ -1,3 +1,4 @@
+import { kubeadmSkipsProxy } from '../bootstrap/kube-proxy';
 import { posix } from 'node:path';
 import { ClusterModel } from '../../model/cluster';
 import { patchesFor } from '../../model/patches';
@@ -37,12 +38,11 @@ export const IGNORED_PATCH: Rule = {
   fix: 'Remove the patch. corednsdeployment needs 1.31, and kubeproxydaemonset 1.37.',
   check(cluster, report) {
     checkNames(cluster, report);
-    const hasNoProxy =
-      cluster.init?.skips('addon/kube-proxy') || cluster.config('proxy', 'disabled').raw === true;
-    for (const node of cluster.nodes.filter(({ isControlPlane }) => isControlPlane)) {
+    for (const node of cluster.controlPlanes) {
+      const files = cluster.patchFilesOf(node) ?? [];
       for (const target of PATCH_TARGETS) {
-        const [at] = patchesFor(target, cluster.patchFilesOf(node) ?? []).flatMap(documentsOf);
-        if (at && target === 'kubeproxydaemonset' && hasNoProxy) {
+        const [at] = patchesFor(target, files).flatMap(documentsOf);
+        if (at && target === 'kubeproxydaemonset' && kubeadmSkipsProxy(cluster)) {
           report(at, 'kubeadm installs no kube-proxy here, so it has none to patch.', {
             remedy: 'Use the kubeProxy options, or patch its DaemonSet in the app.',
           });

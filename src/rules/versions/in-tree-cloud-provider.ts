@@ -11,10 +11,11 @@ export const IN_TREE_CLOUD_PROVIDER: Rule = {
     for (const { name, flags } of cluster.programs) {
       const { value, at } = flags.get('cloud-provider') ?? {};
       if (at && value && value !== 'external') {
-        const revived = flags
+        const isGateOff = flags
           .items('feature-gates')
           .some(({ item }) => item === 'DisableCloudProviders=false');
-        const until = (IN_TREE_UNTIL.get(value) ?? 0) + (revived ? (value === 'gce' ? 2 : 1) : 0);
+        const minorsBehindGate = value === 'gce' ? 2 : 1;
+        const until = (IN_TREE_UNTIL.get(value) ?? 0) + (isGateOff ? minorsBehindGate : 0);
         reportPerVersion(cluster, report, at, (minor) =>
           minor < until
             ? undefined

@@ -21,20 +21,23 @@ export const VERSION_SKEW: Rule = {
     const clouds = cloudControllersOf(cluster).filter(({ image }) => followsKubernetes(image));
     const apiServer = pods.find(({ program }) => program === 'kube-apiserver');
     const minor = (cluster.version ?? imageVersion(apiServer?.image))?.minor;
-    for (const container of minor === undefined ? [] : [...pods, ...clouds]) {
+    if (minor === undefined) {
+      return;
+    }
+    for (const container of [...pods, ...clouds]) {
       const { at, image, program } = container;
+      const isCloud = clouds.includes(container);
       const version = imageVersion(image);
-      const ownMinor =
-        clouds.includes(container) || version?.major === 1 ? kubernetesMinorOf(version) : undefined;
-      const lag = ownMinor === undefined ? 0 : Number(minor) - ownMinor;
+      const ownMinor = isCloud || version?.major === 1 ? kubernetesMinorOf(version) : undefined;
+      const lag = ownMinor === undefined ? 0 : minor - ownMinor;
       const isApiServer = program === 'kube-apiserver';
       // Past the released minors there is no newer cloud controller to pick, and `newer-version` says so.
-      const isStuck = clouds.includes(container) && Number(minor) > NEWEST_RELEASED_MINOR;
+      const isStuck = isCloud && minor > NEWEST_RELEASED_MINOR;
       if (lag < (isApiServer ? -1 : 0) || (lag > allowedLag(program) && !isStuck)) {
         const how = lag < 0 ? 'newer than' : `${lag} minors older than`;
         const message = `The image of ${program} is ${version?.text}, ${how} the API server's 1.${minor}.`;
         report(at.get('image'), message, {
-          severity: clouds.includes(container) && lag > 0 ? 'warning' : 'error',
+          severity: isCloud && lag > 0 ? 'warning' : 'error',
         });
       }
     }

@@ -28,7 +28,7 @@ import {
 import { DATA_KEY, PORT_OR_NAME, PROTOCOL } from './container';
 import { atMostKiB, LABELS, METADATA, untilGate } from './metadata';
 import { POD, WHOLE_POD } from './pod';
-import { DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, STATEFUL_SET } from './workloads';
+import { DAEMON_SET, DEPLOYMENT, DISRUPTION_BUDGET, WORKLOAD } from './workloads';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const RBAC_NAME = matching(/^(?!\.\.?$)[^/%]*$/, 'a name with no "/" or "%"');
@@ -99,7 +99,7 @@ const KINDS: Record<string, [name: Check, body: Check]> = {
   '/ServiceAccount': [DNS_NAME, ANYTHING],
   'apps/DaemonSet': [DNS_NAME, fields({ spec: DAEMON_SET })],
   'apps/Deployment': [DNS_NAME, fields({ spec: DEPLOYMENT })],
-  'apps/StatefulSet': [DNS_NAME, fields({ spec: STATEFUL_SET })],
+  'apps/StatefulSet': [DNS_NAME, fields({ spec: WORKLOAD })],
   'argoproj.io/Application': [DNS_NAME, ANYTHING],
   'argoproj.io/ApplicationSet': [DNS_NAME, ANYTHING],
   'policy/PodDisruptionBudget': [ANYTHING, fields({ spec: DISRUPTION_BUDGET })],

@@ -1,4 +1,5 @@
 // A container's requests and limits.
+import { QUANTITIES } from '../formats';
 import { isLabelKey } from '../../../core/names';
 import { Value } from '../../../model/read/value';
 import { parseQuantity } from '../../../upstream/go';
@@ -22,7 +23,7 @@ function amountOf({ text }: Value): number | undefined {
 const AMOUNT: Check = (value, scope) => {
   const [name, amount] = [`${value.key}`, amountOf(value)];
   if (amount === undefined || amount < 0) {
-    scope.refuse(value, 'a quantity such as 500m, 100Mi or 2G, not below 0');
+    scope.refuse(value, `${QUANTITIES}, not below 0`);
   } else if (HUGE_PAGES.test(name)) {
     if (amount % (parseQuantity(name.replace(HUGE_PAGES, '')) ?? NaN) !== 0) {
       scope.refuse(value, 'a whole number of pages of the size in its name');

@@ -45,7 +45,7 @@ const WHOLE: Check = (spec, scope) => {
   fields({ 'template!': fields({ 'spec!': all(WHOLE_POD, mountsWith(claims)) }) })(spec, scope);
 };
 
-const WORKLOAD = fields(
+export const WORKLOAD = fields(
   {
     replicas: COUNT,
     minReadySeconds: COUNT,
@@ -59,45 +59,53 @@ const WORKLOAD = fields(
   WHOLE,
 );
 
-const DAEMON_SET_ROLL = fields({ maxUnavailable: SHARE, maxSurge: SHARE }, (roll, scope) => {
-  const [unavailable, surge] = [roll.get('maxUnavailable'), roll.get('maxSurge')];
-  if (isZero(unavailable, false) === isZero(surge, true)) {
-    const state = isZero(surge, true) ? 'both 0' : 'both above 0';
-    scope.fail(unavailable, `${unavailable.field} and maxSurge are ${state}`, 'Set just one to 0.');
-  }
-});
+const DAEMON_SET_ROLLING_UPDATE = fields(
+  { maxUnavailable: SHARE, maxSurge: SHARE },
+  (roll, scope) => {
+    const [unavailable, surge] = [roll.get('maxUnavailable'), roll.get('maxSurge')];
+    if (isZero(unavailable, false) === isZero(surge, true)) {
+      const state = isZero(surge, true) ? 'both 0' : 'both above 0';
+      scope.fail(
+        unavailable,
+        `${unavailable.field} and maxSurge are ${state}`,
+        'Set just one to 0.',
+      );
+    }
+  },
+);
 
 export const DAEMON_SET = all(
   WORKLOAD,
   fields({
     updateStrategy: fields({ type: oneOf('', 'RollingUpdate', 'OnDelete') }, (strategy, scope) => {
       if (strategy.get('type').raw !== 'OnDelete' && strategy.get('rollingUpdate').exists) {
-        DAEMON_SET_ROLL(strategy.get('rollingUpdate'), scope);
+        DAEMON_SET_ROLLING_UPDATE(strategy.get('rollingUpdate'), scope);
       }
     }),
   }),
 );
 
-const DEPLOYMENT_ROLL = fields({ maxUnavailable: SHARE, maxSurge: SURGE }, (roll, scope) => {
-  const unavailable = roll.get('maxUnavailable');
-  if (roll.parent?.get('type').raw === 'Recreate') {
-    scope.fail(roll, `${roll.field} is set beside the type Recreate`, 'Remove it.');
-  } else if (isZero(unavailable, false) && isZero(roll.get('maxSurge'), false)) {
-    scope.fail(unavailable, `${unavailable.field} and maxSurge are both 0`, 'Raise one of them.');
-  }
-});
+const DEPLOYMENT_ROLLING_UPDATE = fields(
+  { maxUnavailable: SHARE, maxSurge: SURGE },
+  (roll, scope) => {
+    const unavailable = roll.get('maxUnavailable');
+    if (roll.parent?.get('type').raw === 'Recreate') {
+      scope.fail(roll, `${roll.field} is set beside the type Recreate`, 'Remove it.');
+    } else if (isZero(unavailable, false) && isZero(roll.get('maxSurge'), false)) {
+      scope.fail(unavailable, `${unavailable.field} and maxSurge are both 0`, 'Raise one of them.');
+    }
+  },
+);
 
 export const DEPLOYMENT = all(
   WORKLOAD,
   fields({
     strategy: fields({
       type: oneOf('', 'RollingUpdate', 'Recreate'),
-      rollingUpdate: DEPLOYMENT_ROLL,
+      rollingUpdate: DEPLOYMENT_ROLLING_UPDATE,
     }),
   }),
 );
-
-export const STATEFUL_SET = WORKLOAD;
 
 export const DISRUPTION_BUDGET = fields(
   { minAvailable: SHARE, maxUnavailable: SHARE, selector: SELECTOR },

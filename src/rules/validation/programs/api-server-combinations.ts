@@ -1,14 +1,12 @@
+import { portRangeOf } from '../formats';
 import { Flag } from '../../../model/flags';
 import { SettingConstraints } from '../constraints';
 import { checkServer } from './shared';
 
 export const AUDIT_BACKENDS = { log: 'audit-log-path', webhook: 'audit-webhook-config-file' };
 
-export function portRangeOf(text: string): [number, number] | undefined {
-  const [, low, sign, other] = /^(\d+)(?:([-+])(\d+))?$/.exec(text.trim()) ?? [];
-  const high = sign === '+' ? Number(low) + Number(other) : Number(other ?? low);
-  return Number(low) <= high && high <= 65535 ? [Number(low), high] : undefined;
-}
+/** The admission plugins that have no default configuration. */
+export const PLUGINS_WITH_CONFIG = ['EventRateLimit', 'ImagePolicyWebhook'];
 
 export function checkCombinations(settings: SettingConstraints): void {
   checkServer(settings);
@@ -89,9 +87,9 @@ function checkAuthentication(settings: SettingConstraints): void {
   const given = settings.program.flags.all.find(({ name }) => name.startsWith('oidc-'))?.name;
   if (given && !settings.has('authentication-config')) {
     // Older releases look at the other flags only once one of these two has a value.
-    const anyCounts = settings.scope.since(29);
+    const checksEveryFlag = settings.scope.since(29);
     const missing = ['oidc-issuer-url', 'oidc-client-id'].filter((name) => !settings.has(name));
-    if (missing.length === 1 || (missing.length === 2 && anyCounts)) {
+    if (missing.length === 1 || (missing.length === 2 && checksEveryFlag)) {
       const wanted = missing.map((name) => `--${name}`).join(' and ');
       settings.conflict(
         [given],
@@ -158,9 +156,6 @@ function checkAdmission(settings: SettingConstraints): void {
     }
   }
 }
-
-/** The admission plugins that have no default configuration. */
-export const PLUGINS_WITH_CONFIG = ['EventRateLimit', 'ImagePolicyWebhook'];
 
 function checkNodePort(settings: SettingConstraints): void {
   const port = settings.number('kubernetes-service-node-port') ?? 0;

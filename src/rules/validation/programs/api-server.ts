@@ -26,13 +26,13 @@ import {
   PERIOD,
   PORT_NUMBER,
   PORT_OR_OFF,
+  portRangeOf,
   POSITIVE,
 } from '../formats';
 import {
   AUDIT_BACKENDS,
   checkCombinations,
   checkRuntimeCombinations,
-  portRangeOf,
 } from './api-server-combinations';
 import { LOGGING_SYNTAX, SERVER_VALUES } from './shared';
 
@@ -41,61 +41,41 @@ export const AUTHORIZERS = ['Node', 'RBAC', 'Webhook', 'ABAC', 'AlwaysAllow', 'A
 /** The built-in API groups of any supported minor. */
 const API_GROUPS = [
   ...['apps', 'autoscaling', 'batch', 'extensions', 'policy'],
-  ...[
-    'admission',
-    'admissionregistration',
-    'apidiscovery',
-    'apiextensions',
-    'apiregistration',
-    'authentication',
-    'authorization',
-    'certificates',
-    'coordination',
-    'discovery',
-    'events',
-    'flowcontrol.apiserver',
-    'imagepolicy',
-    'internal.apiserver',
-    'lifecycle',
-    'networking',
-    'node',
-    'rbac.authorization',
-    'resource',
-    'scheduling',
-    'storage',
-    'storagemigration',
-  ].map((group) => `${group}.k8s.io`),
+  ...`admission admissionregistration apidiscovery apiextensions apiregistration authentication
+    authorization certificates coordination discovery events flowcontrol.apiserver imagepolicy
+    internal.apiserver lifecycle networking node rbac.authorization resource scheduling storage
+    storagemigration`
+    .split(/\s+/)
+    .map((group) => `${group}.k8s.io`),
 ];
 
+const API_NAME: Check = (key, scope) => {
+  const [group, version, , extra] = key.text?.split('/') ?? [];
+  const isCore =
+    group === 'v1' ||
+    (group === '' && version) ||
+    /^api\/(all|ga|beta|alpha|legacy|v1(\/.*)?)$/.test(key.text ?? '');
+  const isBuiltIn = API_GROUPS.includes(group) && version !== undefined && extra === undefined;
+  if (!isCore && !isBuiltIn) {
+    const allowed = 'a built-in group and its version, such as resource.k8s.io/v1beta1, or api/all';
+    scope.forNames.refuse(key, allowed);
+  }
+};
+
+/** The keys that switch many APIs at once take no other spelling of a boolean. */
+const STRICT_SWITCHES: Check = (flag, scope) => {
+  for (const entry of flag.entries.filter(({ key }) =>
+    /^api\/(all|ga|beta|alpha)$/.test(`${key}`),
+  )) {
+    if (entry.text !== 'true' && entry.text !== 'false') {
+      scope.refuse(entry, 'true or false');
+    }
+  }
+};
+
 const RUNTIME_CONFIG = all(
-  pairs(
-    (key, scope) => {
-      const [group, version, , extra] = key.text?.split('/') ?? [];
-      const isCore =
-        group === 'v1' ||
-        (group === '' && version) ||
-        /^api\/(all|ga|beta|alpha|legacy|v1(\/.*)?)$/.test(key.text ?? '');
-      if (
-        !isCore &&
-        (!API_GROUPS.includes(group) || version === undefined || extra !== undefined)
-      ) {
-        scope.forNames.refuse(
-          key,
-          'a built-in group and its version, such as resource.k8s.io/v1beta1, or api/all',
-        );
-      }
-    },
-    orEmpty(matching(/^(1|0|t|f|true|false)$/i, 'true or false')),
-  ),
-  (flag, scope) =>
-    flag.entries.forEach((entry) => {
-      if (
-        /^api\/(all|ga|beta|alpha)$/.test(`${entry.key}`) &&
-        !/^(true|false)$/.test(entry.text ?? '')
-      ) {
-        scope.refuse(entry, 'true or false');
-      }
-    }),
+  pairs(API_NAME, orEmpty(matching(/^(1|0|t|f|true|false)$/i, 'true or false'))),
+  STRICT_SWITCHES,
   format('more than api/all=false, which turns every API off', (text) => text !== 'api/all=false'),
 );
 
@@ -151,7 +131,7 @@ export const API_SERVER: StartupChecks = {
     'authorization-webhook-version': oneOf('v1', 'v1beta1'),
     'cors-allowed-origins': each(CORS_ORIGIN),
     'endpoint-reconciler-type': oneOf('', 'lease', 'master-count', 'none'),
-    'etcd-servers': all(NOT_EMPTY),
+    'etcd-servers': NOT_EMPTY,
     'etcd-servers-overrides': each(
       matching(
         /^[^#/]*\/[^#/]+#[^#]+$/,

@@ -1,13 +1,13 @@
+import { tokenJoinerOf } from '../../nodes/token-join';
 import { FlagValue } from '../../../model/flags';
 import { Check, each, oneOf, orEmpty, since, withConsequence } from '../check';
 import { SettingConstraints, StartupChecks } from '../constraints';
 import { duration, integer, NOT_EMPTY, PERIOD, POSITIVE } from '../formats';
 import {
-  breaksTokenJoins,
   checkLeader,
   CONTENT_TYPE,
   isLeaderSettingInactive,
-  LEADER,
+  LEADER_VALUES,
   LOGGING_SYNTAX,
 } from './shared';
 
@@ -55,7 +55,6 @@ const CONTROLLER: Check = (item, scope) => {
 };
 
 const SIGNERS = ['kube-apiserver-client', 'kubelet-client', 'kubelet-serving', 'legacy-unknown'];
-const EXITS_AS_LEADER = 'the controller-manager exits once it has become the leader';
 
 /** By their short and their full name, with what fails without each. */
 const VITAL_CONTROLLERS = [
@@ -86,7 +85,7 @@ function checkVitalControllers(settings: SettingConstraints): void {
 export const CONTROLLER_MANAGER: StartupChecks = {
   syntax: LOGGING_SYNTAX,
   values: {
-    ...LEADER.values,
+    ...LEADER_VALUES,
     'attach-detach-reconcile-sync-period': duration('of 1s or more', (seconds) => seconds >= 1),
     'cidr-allocator-type': since(31, oneOf('', 'RangeAllocator')),
     'concurrent-cron-job-syncs': POSITIVE,
@@ -104,10 +103,7 @@ export const CONTROLLER_MANAGER: StartupChecks = {
     'mirroring-max-endpoints-per-subset': integer(1, 1000),
   },
   runtimeChecks: {
-    'clientConnection.contentType': withConsequence(
-      'its requests to the API server fail',
-      CONTENT_TYPE,
-    ),
+    'clientConnection.contentType': CONTENT_TYPE,
     'leaderElection.resourceName': withConsequence('it never becomes the leader', NOT_EMPTY),
     'leaderElection.resourceNamespace': withConsequence('it never becomes the leader', NOT_EMPTY),
     'node-monitor-period': withConsequence(
@@ -121,7 +117,7 @@ export const CONTROLLER_MANAGER: StartupChecks = {
       'warning',
     ),
     'cidr-allocator-type': withConsequence(
-      EXITS_AS_LEADER,
+      'the controller-manager exits once it has become the leader',
       orEmpty(
         oneOf(
           'RangeAllocator',
@@ -141,11 +137,12 @@ export const CONTROLLER_MANAGER: StartupChecks = {
       settings.text('controllers') &&
       !settings.list('controllers').some((name) => /^bootstrap-?signer/.test(name))
     ) {
-      breaksTokenJoins(
-        settings,
+      settings.breaks(
         'controllers',
         'lacks bootstrapsigner',
+        'no node can join with a bootstrap token',
         'Begin the list with *,bootstrapsigner,tokencleaner.',
+        tokenJoinerOf(settings.cluster) ? 'error' : 'warning',
       );
     }
     if (

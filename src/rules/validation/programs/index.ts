@@ -1,4 +1,4 @@
-import { addIfNew, ownValue } from '../../../core/collections';
+import { addIfNew, getOrAdd, ownValue } from '../../../core/collections';
 import { ClusterModel } from '../../../model/cluster';
 import { patchedPrograms } from '../../../model/patched-pods';
 import { ProgramName } from '../../../model/program';
@@ -66,33 +66,27 @@ export function checkConstraints(
   which: 'combinations' | 'runtimeCombinations',
 ): void {
   // Most kubelets are alike. Those with a conflict are each reported, and the others skipped.
-  const sound = new Map<Value | undefined, Set<string>>();
+  const passed = new Map<Value | undefined, Set<string>>();
   for (const program of patchedPrograms(cluster)) {
     const shared = program.flags.all.filter(({ name }) => !PER_NODE.has(name));
     const signature = [
       program.name,
       program.startedBy,
-
       ...shared.map(({ name, value }) => `${name}=${value}`),
     ].join('\0');
-    const known = sound.get(program.config) ?? new Set();
+    const known = getOrAdd(passed, program.config, () => new Set());
     if (!known.has(signature)) {
-      sound.set(program.config, known.add(signature));
-      const note: Report = (...finding) => {
+      known.add(signature);
+      const reportAndForget: Report = (...finding) => {
         known.delete(signature);
         report(...finding);
       };
       const checks = CHECKS[program.name];
       const scope =
         which === 'combinations'
-          ? startupScope(cluster, note, program.name)
-          : new CheckContext(cluster, note, `${program.name} fails once it runs`);
+          ? startupScope(cluster, reportAndForget, program.name)
+          : new CheckContext(cluster, reportAndForget, `${program.name} fails once it runs`);
       checks[which]?.(new SettingConstraints(program, scope));
     }
   }
-}
-
-export function checkRuntimeValues(cluster: ClusterModel, report: Report): void {
-  checkValues(cluster, report, 'runtimeChecks');
-  checkConstraints(cluster, report, 'runtimeCombinations');
 }

@@ -2,8 +2,18 @@ import { FlagValue } from '../../../model/flags';
 import { ProgramSettings } from '../../../model/settings';
 import { all, before, each, format, oneOf, orEmpty, since, when, withConsequence } from '../check';
 import { StartupChecks } from '../constraints';
-import { CIDR, COUNT, DELAY, integer, IP, IP_AND_PORT, isCidr, isIp, PERIOD } from '../formats';
-import { portRangeOf } from './api-server-combinations';
+import {
+  CIDR,
+  COUNT,
+  DELAY,
+  integer,
+  IP,
+  IP_AND_PORT,
+  isCidr,
+  isIp,
+  PERIOD,
+  portRangeOf,
+} from '../formats';
 import {
   checkLogging,
   CONTENT_TYPE,
@@ -13,22 +23,7 @@ import {
 } from './shared';
 
 const MARK_BIT = integer(0, 31);
-const IPVS_SCHEDULERS = [
-  'rr',
-  'wrr',
-  'lc',
-  'wlc',
-  'lblc',
-  'lblcr',
-  'sh',
-  'dh',
-  'sed',
-  'nq',
-  'mh',
-  'fo',
-  'ovf',
-  'twos',
-];
+const IPVS_SCHEDULERS = 'rr wrr lc wlc lblc lblcr sh dh sed nq mh fo ovf twos'.split(' ');
 
 const CLUSTER_CIDR = orEmpty(
   format('one CIDR, or one of each family with a comma between them', (text) => {
@@ -106,10 +101,7 @@ export const KUBE_PROXY: StartupChecks = {
       'the kernel refuses every Service',
       oneOf('', ...IPVS_SCHEDULERS),
     ),
-    'clientConnection.contentType': withConsequence(
-      'its requests to the API server fail',
-      CONTENT_TYPE,
-    ),
+    'clientConnection.contentType': CONTENT_TYPE,
   },
   isInactive,
   combinations(settings) {
@@ -126,7 +118,10 @@ export const KUBE_PROXY: StartupChecks = {
   },
 };
 
-/** Only the section of the mode in use counts, and the iptables one's mark bit or, until 1.30, all of it. */
+/**
+ * kube-proxy validates only the section of the mode in use. Of the iptables section it always
+ * validates the mark bit and, until 1.30, everything.
+ */
 function isInactive(name: string, settings: ProgramSettings): boolean {
   const [section] = name.split('.');
   if (name === 'clusterCIDR') {

@@ -1,3 +1,5 @@
+import { KUBELET_SYSCTLS } from '../../../upstream/sysctls';
+import { listed } from '../../../core/wording';
 import { goBoolean } from '../../../model/flags';
 import { SettingConstraints } from '../constraints';
 import { checkResources } from './kubelet-resources';
@@ -112,8 +114,8 @@ function checkHost(settings: SettingConstraints): void {
       'Whether the hosts have the sysctls that protectKernelDefaults demands is not in the input.',
     );
   } else {
-    const remedy =
-      'Set vm.overcommit_memory=1, vm.panic_on_oom=0, kernel.panic=10, kernel.panic_on_oops=1, kernel.keys.root_maxkeys=1000000 and kernel.keys.root_maxbytes=25000000 on each host.';
+    const sysctls = Object.entries(KUBELET_SYSCTLS).map((pair) => pair.join('='));
+    const remedy = `Set ${listed(sysctls)} on each host.`;
     settings.breaks(
       'protectKernelDefaults',
       'is true',

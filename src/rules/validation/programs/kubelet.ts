@@ -30,6 +30,7 @@ import {
   NODE_NAME_LENGTH,
   NOT_EMPTY,
   number,
+  PADDED_IP,
   PERCENT,
   PERIOD,
   PORT_NUMBER,
@@ -55,6 +56,7 @@ const TAINT = fields({
   'key!': LABEL_KEY,
   value: LABEL_VALUE,
   effect: orEmpty(TAINT_EFFECT),
+  timeAdded: format('no timeAdded', () => false),
 });
 
 const TAINT_FLAG = each((item, scope) => {
@@ -164,9 +166,7 @@ export const KUBELET: StartupChecks = {
     podsPerCore: COUNT,
     port: PORT_NUMBER,
     readOnlyPort: PORT_OR_OFF,
-    registerWithTaints: each(
-      all(TAINT, fields({ timeAdded: format('no timeAdded', () => false) })),
-    ),
+    registerWithTaints: each(TAINT),
     registryBurst: COUNT,
     registryPullQPS: COUNT,
     'root-dir': NOT_EMPTY,
@@ -194,7 +194,7 @@ export const KUBELET: StartupChecks = {
       oneOf('systemd', 'cgroupfs'),
     ),
     clusterDNS: withConsequence('pods are not given that DNS server', each(IP)),
-    contentType: withConsequence('its requests to the API server fail', CONTENT_TYPE),
+    contentType: CONTENT_TYPE,
     resolvConf: withConsequence(
       'CoreDNS forwards to itself and exits',
       format('/run/systemd/resolve/resolv.conf', (text) => !text.endsWith('/stub-resolv.conf')),
@@ -208,10 +208,7 @@ export const KUBELET: StartupChecks = {
       ),
     ),
     'node-ip': all(
-      withConsequence(
-        'the kubelet ignores it and picks another address',
-        each(format('an IP address, with no port or prefix length', (text) => isIp(text.trim()))),
-      ),
+      withConsequence('the kubelet ignores it and picks another address', each(PADDED_IP)),
       withConsequence(
         'the kubelet refuses it, and the Node has no address',
         each(

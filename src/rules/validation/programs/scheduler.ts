@@ -1,18 +1,17 @@
-import { withConsequence } from '../check';
 import { StartupChecks } from '../constraints';
 import { COUNT, NOT_EMPTY, PERCENT, POSITIVE } from '../formats';
 import {
   checkLeader,
   CONTENT_TYPE,
   isLeaderSettingInactive,
-  LEADER,
+  LEADER_VALUES,
   LOGGING_SYNTAX,
 } from './shared';
 
 export const SCHEDULER: StartupChecks = {
   syntax: LOGGING_SYNTAX,
   values: {
-    ...LEADER.values,
+    ...LEADER_VALUES,
     'clientConnection.burst': COUNT,
     'leaderElection.resourceName': NOT_EMPTY,
     'leaderElection.resourceNamespace': NOT_EMPTY,
@@ -21,10 +20,7 @@ export const SCHEDULER: StartupChecks = {
     podInitialBackoffSeconds: POSITIVE,
   },
   runtimeChecks: {
-    'clientConnection.contentType': withConsequence(
-      'its requests to the API server fail',
-      CONTENT_TYPE,
-    ),
+    'clientConnection.contentType': CONTENT_TYPE,
   },
   isInactive: isLeaderSettingInactive,
   combinations(settings) {

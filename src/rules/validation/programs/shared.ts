@@ -1,8 +1,20 @@
 // Options that several Kubernetes programs take from the same libraries.
+import { ProgramSettings } from '../../../model/settings';
 import { FlagValue } from '../../../model/flags';
 import { parseUrl } from '../../../upstream/go';
 import { LOGGING_FIELDS } from '../../../upstream/program-settings';
-import { all, Check, each, fields, format, oneOf, orEmpty, since, when } from '../check';
+import {
+  all,
+  Check,
+  each,
+  fields,
+  format,
+  oneOf,
+  orEmpty,
+  since,
+  when,
+  withConsequence,
+} from '../check';
 import { SettingConstraints } from '../constraints';
 import { COUNT, integer, matching, NOT_EMPTY, PERIOD, PORT_OR_OFF, QUANTITY } from '../formats';
 
@@ -71,10 +83,13 @@ export const HIDDEN_METRICS_VERSION = orEmpty(
   ),
 );
 
-export const CONTENT_TYPE = orEmpty(
-  matching(
-    /^application\/(json|yaml|cbor|vnd\.kubernetes\.protobuf)\b/,
-    'application/vnd.kubernetes.protobuf or application/json',
+export const CONTENT_TYPE = withConsequence(
+  'its requests to the API server fail',
+  orEmpty(
+    matching(
+      /^application\/(json|yaml|cbor|vnd\.kubernetes\.protobuf)\b/,
+      'application/vnd.kubernetes.protobuf or application/json',
+    ),
   ),
 );
 
@@ -108,22 +123,24 @@ export const LOGGING_VALUES: Record<string, Check> = {
   'logging.vmodule': VMODULE,
 };
 
+const LOGGING_OPTIONS = Object.values(LOGGING_FIELDS).filter((field) =>
+  field.startsWith('logging.options'),
+);
+
 export function checkLogging(settings: SettingConstraints): void {
-  const options = Object.values(LOGGING_FIELDS).filter((field) =>
-    field.startsWith('logging.options'),
-  );
   // The kubelet resets splitStream from its config file as it reads its flags again.
   const counts = (field: string): boolean =>
     settings.program.name !== 'kubelet' ||
     !field.endsWith('splitStream') ||
     settings.get(field) instanceof FlagValue;
-  settings.needsGate('LoggingAlphaOptions', ...options.filter(counts));
+  settings.needsGate('LoggingAlphaOptions', ...LOGGING_OPTIONS.filter(counts));
   if (settings.text('logging.format') === 'json') {
     settings.needsGate('LoggingBetaOptions', 'logging.format');
     settings.excludes('logging.vmodule', 'logging.format');
   }
 }
 
+const METRIC_LABELS = 'metric,label=values pairs, each in double quotes';
 const HEADERS = each(NOT_EMPTY);
 
 const EMULATED_VERSION = each(
@@ -155,38 +172,16 @@ export const SERVER_VALUES: Record<string, Check> = {
     matching(/(^|,)x-remote-uid(,|$)/i, 'a list that has X-Remote-Uid'),
   ),
   'show-hidden-metrics-for-version': HIDDEN_METRICS_VERSION,
-  'allow-metric-labels': all(
-    matching(/=/, 'metric,label=values pairs, each in double quotes'),
-    (flag, scope) => {
-      const keys = (flag.text?.match(/=/g)?.length === 1 ? [flag] : flag.items).map(
-        ({ text }) => text?.split('=')[0],
-      );
-      if (!keys.every((key) => /^"?[a-z_:][\w:]*,[a-z_]\w*$/i.test(key ?? ''))) {
-        scope.refuse(flag, 'metric,label=values pairs, each in double quotes');
-      }
-    },
-  ),
+  'allow-metric-labels': all(matching(/=/, METRIC_LABELS), (flag, scope) => {
+    const keys = (flag.text?.match(/=/g)?.length === 1 ? [flag] : flag.items).map(
+      ({ text }) => text?.split('=')[0],
+    );
+    if (!keys.every((key) => /^"?[a-z_:][\w:]*,[a-z_]\w*$/i.test(key ?? ''))) {
+      scope.refuse(flag, METRIC_LABELS);
+    }
+  }),
   'emulated-version': EMULATED_VERSION,
 };
-
-/** For settings without which no node can join with a bootstrap token. */
-export function breaksTokenJoins(
-  settings: SettingConstraints,
-  name: string,
-  state: string,
-  remedy: string,
-): void {
-  const isUsed = settings.cluster.nodes.some(
-    ({ document }) => document.get('discovery', 'bootstrapToken').exists,
-  );
-  settings.breaks(
-    name,
-    state,
-    'no node can join with a bootstrap token',
-    remedy,
-    isUsed ? 'error' : 'warning',
-  );
-}
 
 export function checkServer(settings: SettingConstraints): void {
   checkLogging(settings);
@@ -198,30 +193,25 @@ export function checkServer(settings: SettingConstraints): void {
 }
 
 /** The controller-manager and the scheduler are clients of the API server too, and elect a leader. */
-export const LEADER = {
-  values: {
-    ...SERVER_VALUES,
-    'leaderElection.leaseDuration': PERIOD,
-    'leaderElection.renewDeadline': PERIOD,
-    'leaderElection.retryPeriod': PERIOD,
-    'leaderElection.resourceLock': since(28, oneOf('leases')),
-    'authorization-always-allow-paths': each(
-      matching(/^[^*]*\*?$/, 'paths with "*" only at the end'),
-    ),
-    master: orEmpty(
-      format('the URL of the API server', (text) => {
-        // Only a URL with a scheme may have a path.
-        const url = parseUrl(text.includes('://') ? text : `//${text}`);
-        return url?.host && (url.scheme !== '' || url.path.length <= 1);
-      }),
-    ),
-  },
+export const LEADER_VALUES: Record<string, Check> = {
+  ...SERVER_VALUES,
+  'leaderElection.leaseDuration': PERIOD,
+  'leaderElection.renewDeadline': PERIOD,
+  'leaderElection.retryPeriod': PERIOD,
+  'leaderElection.resourceLock': since(28, oneOf('leases')),
+  'authorization-always-allow-paths': each(
+    matching(/^[^*]*\*?$/, 'paths with "*" only at the end'),
+  ),
+  master: orEmpty(
+    format('the URL of the API server', (text) => {
+      // Only a URL with a scheme may have a path.
+      const url = parseUrl(text.includes('://') ? text : `//${text}`);
+      return url?.host && (url.scheme !== '' || url.path.length <= 1);
+    }),
+  ),
 };
 
-export function isLeaderSettingInactive(
-  name: string,
-  settings: { has(name: string): boolean },
-): boolean {
+export function isLeaderSettingInactive(name: string, settings: ProgramSettings): boolean {
   return name.startsWith('leaderElection.') && !settings.has('leaderElection.leaderElect');
 }
 

@@ -19,7 +19,8 @@ export const AWS_NODE_NAME: Rule = {
       const { node } = kubelet;
       if (
         node?.name &&
-        ![PRIVATE_DNS_NAME, INSTANCE_ID].some((form) => form.test(node.name ?? '')) &&
+        !PRIVATE_DNS_NAME.test(node.name) &&
+        !INSTANCE_ID.test(node.name) &&
         !settingsOf(cluster, kubelet).get('providerID')
       ) {
         report(

@@ -87,14 +87,15 @@ function checkOmissions(
     }
   };
   const repository = cluster.config('imageRepository').string;
-  if (repository && repository !== KUBERNETES_REGISTRY && !hasRegistryHosts(host)) {
+  const hasRegistries = hasRegistryHosts(host);
+  if (repository && repository !== KUBERNETES_REGISTRY && !hasRegistries) {
     lacks(
       config.sandboxImage,
       'every pod needs an image from registry.k8s.io',
       `the pause image in ${repository}`,
     );
   }
-  if (hasRegistryHosts(host)) {
+  if (hasRegistries) {
     lacks(
       config.images.get('registry', 'config_path'),
       `containerd 1 ignores ${REGISTRY_HOSTS}`,

@@ -5,12 +5,12 @@ import { Report, Rule } from '../rule';
 function checkToken(report: Report, init: Node, join: Node): void {
   const tokens = init.document.get('bootstrapTokens').items;
   const at = join.document.get('discovery', 'bootstrapToken', 'token');
-  const match = tokens.find((token) => token.get('token').raw === at.raw);
-  const usages = match?.get('usages').items.map(({ string }) => string) ?? [];
-  const groups = match?.get('groups').items.map(({ string }) => string) ?? [];
   if (!at.exists || tokens.length === 0 || tokens.some((token) => !token.get('token').exists)) {
     return;
   }
+  const match = tokens.find((token) => token.get('token').raw === at.raw);
+  const usages = match?.get('usages').items.map(({ string }) => string) ?? [];
+  const groups = match?.get('groups').items.map(({ string }) => string) ?? [];
   const remedy = 'Leave usages and groups out, and kubeadm sets them.';
   const lacking = ['signing', 'authentication'].find((usage) => !usages.includes(usage));
   if (!match && at.string && tokens.every((token) => token.get('token').string)) {

@@ -36,10 +36,10 @@ function checkSharedFlags(cluster: ClusterModel, report: Report): void {
   for (const [name, flagNames] of OWN_ADDRESS_FLAGS) {
     for (const { flags, startedBy } of cluster.programsNamed(name)) {
       for (const flag of startedBy === 'kubeadm' ? flags.all : []) {
-        const hosts = commaList(flag.value).map(
-          (item) => parseHttpUrl(item)?.host ?? parseIp(item)?.text,
-        );
-        const host = flagNames.includes(flag.name) ? hosts.find(isMachineSpecific) : undefined;
+        const items = flagNames.includes(flag.name) ? commaList(flag.value) : [];
+        const host = items
+          .map((item) => parseHttpUrl(item)?.host ?? parseIp(item)?.text)
+          .find(isMachineSpecific);
         const isMemberName = name === 'etcd' && ['name', 'initial-cluster'].includes(flag.name);
         // Every API server may advertise a load balancer, though none can bind its address.
         const isShared =

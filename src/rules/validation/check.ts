@@ -209,15 +209,17 @@ export function pairs(checkKey: Check, checkValue: Check): Check {
 
 /** Checks the named fields of a mapping. A name that ends in `!` must be there and not be empty. */
 export function fields(checks: Record<string, Check>, ...whole: Check[]): Check {
-  const rows = Object.entries(checks).map(
-    ([key, check]) => [key.replace(/!$/, ''), key.endsWith('!'), check] as const,
-  );
+  const rows = Object.entries(checks).map(([key, check]) => ({
+    name: key.replace(/!$/, ''),
+    required: key.endsWith('!'),
+    check,
+  }));
   return (value, scope) => {
     const { data } = value;
     if (!data) {
       return wrongType(value, scope, 'a mapping');
     }
-    for (const [name, required, check] of rows) {
+    for (const { name, required, check } of rows) {
       const raw = data[name];
       if (required && ((raw ?? '') === '' || (Array.isArray(raw) && raw.length === 0))) {
         scope.fail(value.get(name), `${value.get(name).field} is missing or empty`, `Set ${name}.`);

@@ -89,29 +89,34 @@ function binding(...roleKinds: string[]): Check {
   });
 }
 
-/** By group and kind: the form of its name, and the rest of the object. */
-const KINDS: Record<string, [name: Check, body: Check]> = {
-  '/ConfigMap': [DNS_NAME, fields({ data: DATA })],
-  '/Namespace': [DNS_LABEL, ANYTHING],
-  '/Pod': [DNS_NAME, fields({ 'spec!': all(POD, WHOLE_POD) })],
-  '/Secret': [DNS_NAME, fields({ data: pairs(DATA_KEY, secret(TEXT)), stringData: DATA })],
-  '/Service': [SERVICE_NAME, fields({ spec: SERVICE })],
-  '/ServiceAccount': [DNS_NAME, ANYTHING],
-  'apps/DaemonSet': [DNS_NAME, fields({ spec: DAEMON_SET })],
-  'apps/Deployment': [DNS_NAME, fields({ spec: DEPLOYMENT })],
-  'apps/StatefulSet': [DNS_NAME, fields({ spec: WORKLOAD })],
-  'argoproj.io/Application': [DNS_NAME, ANYTHING],
-  'argoproj.io/ApplicationSet': [DNS_NAME, ANYTHING],
-  'policy/PodDisruptionBudget': [ANYTHING, fields({ spec: DISRUPTION_BUDGET })],
-  [`${RBAC}/ClusterRole`]: [RBAC_NAME, ROLE],
-  [`${RBAC}/ClusterRoleBinding`]: [RBAC_NAME, binding('ClusterRole')],
-  [`${RBAC}/Role`]: [RBAC_NAME, ROLE],
-  [`${RBAC}/RoleBinding`]: [RBAC_NAME, binding('Role', 'ClusterRole')],
+function object(name: Check, body: Check = ANYTHING): Check {
+  return all(fields({ 'metadata!': fields({ 'name!': name }, METADATA) }), body);
+}
+
+/** By group and kind. */
+const KINDS: Record<string, Check> = {
+  '/ConfigMap': object(DNS_NAME, fields({ data: DATA })),
+  '/Namespace': object(DNS_LABEL),
+  '/Pod': object(DNS_NAME, fields({ 'spec!': all(POD, WHOLE_POD) })),
+  '/Secret': object(DNS_NAME, fields({ data: pairs(DATA_KEY, secret(TEXT)), stringData: DATA })),
+  '/Service': object(SERVICE_NAME, fields({ spec: SERVICE })),
+  '/ServiceAccount': object(DNS_NAME),
+  'apps/DaemonSet': object(DNS_NAME, fields({ spec: DAEMON_SET })),
+  'apps/Deployment': object(DNS_NAME, fields({ spec: DEPLOYMENT })),
+  'apps/StatefulSet': object(DNS_NAME, fields({ spec: WORKLOAD })),
+  'argoproj.io/Application': object(DNS_NAME),
+  'argoproj.io/ApplicationSet': object(DNS_NAME),
+  'policy/PodDisruptionBudget': object(ANYTHING, fields({ spec: DISRUPTION_BUDGET })),
+  [`${RBAC}/ClusterRole`]: object(RBAC_NAME, ROLE),
+  [`${RBAC}/ClusterRoleBinding`]: object(RBAC_NAME, binding('ClusterRole')),
+  [`${RBAC}/Role`]: object(RBAC_NAME, ROLE),
+  [`${RBAC}/RoleBinding`]: object(RBAC_NAME, binding('Role', 'ClusterRole')),
 };
 
+const OTHER_KIND = object(ANYTHING);
+
 /** Of any other kind, only the namespace, labels and annotations are judged. */
-export function checkObject(object: Document, scope: CheckContext): void {
-  const [name, body] = KINDS[`${object.group}/${object.kind}`] ?? [ANYTHING, ANYTHING];
-  fields({ 'metadata!': fields({ 'name!': name }, METADATA) })(object, scope);
-  body(object, scope);
+export function checkObject(document: Document, scope: CheckContext): void {
+  const check = KINDS[`${document.group}/${document.kind}`] ?? OTHER_KIND;
+  check(document, scope);
 }

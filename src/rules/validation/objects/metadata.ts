@@ -2,7 +2,7 @@
 import { isLabelKey, LABEL_NAME_RULE } from '../../../core/names';
 import { isSet, Value } from '../../../model/read/value';
 import { allSettings } from '../../../model/settings';
-import { all, Check, CheckContext, each, fields, format, oneOf, orEmpty, pairs } from '../check';
+import { all, Check, each, fields, format, oneOf, orEmpty, pairs } from '../check';
 import { DNS_LABEL, LABEL_KEY, LABEL_VALUE, TEXT } from '../formats';
 
 export const LABELS = pairs(LABEL_KEY, LABEL_VALUE);
@@ -10,9 +10,10 @@ export const LABELS = pairs(LABEL_KEY, LABEL_VALUE);
 /** The texts of a mapping, with their keys or without, take no more than so many KiB. */
 export function atMostKiB(limit: number, parts: 'values' | 'keys and values'): Check {
   return (map, scope) => {
-    const bytes = map.entries
-      .flatMap(({ key, text = '' }) => (parts === 'values' ? [text] : [`${key}`, text]))
-      .reduce((sum, text) => sum + Buffer.byteLength(text), 0);
+    let bytes = 0;
+    for (const { key, text = '' } of map.entries) {
+      bytes += Buffer.byteLength(parts === 'values' ? text : `${key}${text}`);
+    }
     if (bytes > limit * 1024) {
       scope.fail(map, `${map.field} holds ${bytes} bytes`, `Keep it within ${limit} KiB.`);
     }

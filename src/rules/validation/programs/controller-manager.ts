@@ -1,6 +1,6 @@
 import { tokenJoinerOf } from '../../nodes/token-join';
 import { FlagValue } from '../../../model/flags';
-import { Check, each, oneOf, orEmpty, since, withConsequence } from '../check';
+import { Check, oneOf, orEmpty, since, withConsequence } from '../check';
 import { SettingConstraints, StartupChecks } from '../constraints';
 import { duration, integer, NOT_EMPTY, PERIOD, POSITIVE } from '../formats';
 import {
@@ -41,17 +41,16 @@ const FULL_NAMES: Record<number, string> = {
 };
 const NEWEST_LISTED = 36;
 
-const CONTROLLER: Check = (item, scope) => {
+const CONTROLLERS: Check = (list, scope) => {
   const fullNames = Object.entries(FULL_NAMES)
     .filter(([minor]) => !scope.before(Number(minor)))
     .flatMap(([, names]) => names.split(/\s+/).map((name) => `${name}-controller`));
-  const name = (item as FlagValue).part(item.text?.replace(/^-/, '') ?? '');
+  const known = oneOf('*', ...SHORT_NAMES.split(/\s+/), ...fullNames);
   const mayBeNew = !scope.before(NEWEST_LISTED + 1);
-  oneOf(
-    '*',
-    ...SHORT_NAMES.split(/\s+/),
-    ...fullNames,
-  )(name, mayBeNew ? scope.with({ severity: 'warning' }) : scope);
+  const itemScope = mayBeNew ? scope.with({ severity: 'warning' }) : scope;
+  for (const item of list.items as FlagValue[]) {
+    known(item.part(item.text?.replace(/^-/, '') ?? ''), itemScope);
+  }
 };
 
 const SIGNERS = ['kube-apiserver-client', 'kubelet-client', 'kubelet-serving', 'legacy-unknown'];
@@ -97,7 +96,7 @@ export const CONTROLLER_MANAGER: StartupChecks = {
     'concurrent-service-endpoint-syncs': integer(1, 50),
     'concurrent-statefulset-syncs': POSITIVE,
     'concurrent-validating-admission-policy-status-syncs': POSITIVE,
-    controllers: each(CONTROLLER),
+    controllers: CONTROLLERS,
     'max-endpoints-per-slice': integer(1, 1000),
     'mirroring-concurrent-service-endpoint-syncs': integer(1, 50),
     'mirroring-max-endpoints-per-subset': integer(1, 1000),

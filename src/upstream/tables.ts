@@ -11,9 +11,6 @@ import {
   TableData,
 } from './table-data';
 
-export type { FieldType, ScalarType, Schema, StructType } from './schema';
-export type { FlagType } from './table-data';
-
 export type KubernetesProgram =
   'kube-apiserver' | 'kube-controller-manager' | 'kube-scheduler' | 'kubelet' | 'kube-proxy';
 

@@ -1,5 +1,5 @@
 import { Data } from '../../src/core/data';
-import { object, staticPod } from './manifests';
+import { dist, KUBEADM_FILE, object, staticPod } from './manifests';
 import { BROKEN_PATCHES, SOUND_PATCHES } from './patch-cases';
 import { toYaml } from '../../src/core/yaml';
 import {

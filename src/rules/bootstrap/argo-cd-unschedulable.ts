@@ -6,7 +6,7 @@ export const ARGO_CD_UNSCHEDULABLE: Rule = {
   id: 'argo-cd-unschedulable',
   severity: 'warning',
   breaks:
-    'The cluster installs Argo CD, and every node has a taint that it does not tolerate. Its install waits until another node joins, and nothing is synced meanwhile.',
+    'Every node has a taint that Argo CD does not tolerate. Its installation waits for another node to join, and nothing is synced until then.',
   fix: 'Add a worker or pool without taints, give a control plane `taints: []`, or set `global.tolerations` in the values of Argo CD.',
   check(cluster, report) {
     const release = cluster.record?.helmReleases?.find(({ chart }) => chart === ARGO_CD_CHART);

@@ -62,7 +62,7 @@ export const BOOTSTRAP_DEADLOCK: Rule = {
   id: 'bootstrap-deadlock',
   severity: 'error',
   breaks:
-    'The cloud controller, the CNI, kube-proxy and DNS wait for one another, through a taint, the pod network, a Service address or cluster DNS. No node becomes usable. The finding shows the circle.',
+    'The cloud controller, the CNI, kube-proxy and DNS wait for one another because of a taint, the pod network, a Service address or cluster DNS. No node becomes usable. The finding shows the cycle.',
   fix: "Run these pods on the host's network and DNS, let them tolerate the uninitialized and not-ready taints, and point them at the real API endpoint.",
   check(cluster, report) {
     const components = bootstrapComponents(cluster);

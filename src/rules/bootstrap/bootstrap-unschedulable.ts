@@ -21,7 +21,7 @@ export const BOOTSTRAP_UNSCHEDULABLE: Rule = {
   id: 'bootstrap-unschedulable',
   severity: 'error',
   breaks:
-    'The cloud controller, the CNI or kube-proxy fits no node: it selects the master label, which kubeadm no longer sets, or every node that it may use has a taint that it does not tolerate.',
+    'The cloud controller, the CNI or kube-proxy cannot be scheduled. It selects the master label, which kubeadm no longer sets, or does not tolerate the taints of any eligible node.',
   fix: `Select and tolerate ${TAINT_KEY.controlPlane}.`,
   check(cluster, report) {
     for (const taint of cluster.minors.length > 0 ? givenTaints(cluster, MASTER_ROLE) : []) {

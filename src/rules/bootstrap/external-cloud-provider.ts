@@ -12,7 +12,7 @@ export const EXTERNAL_CLOUD_PROVIDER: Rule = {
   id: 'external-cloud-provider',
   severity: 'warning',
   breaks:
-    'Some kubelets have cloud-provider=external and others do not, so those get no provider id, addresses or load balancer. Or they have it and no cloud controller removes their taint.',
+    'Only some kubelets have cloud-provider=external, so the other nodes get no provider ID, addresses or load balancer. Or the kubelets have it, and no cloud controller removes their taint.',
   fix: 'Give every kubelet cloud-provider=external, and run one cloud controller.',
   check(cluster, report) {
     const kubelets = cluster.programsNamed('kubelet').filter(({ node }) => node);

@@ -33,7 +33,7 @@ export const KUBEADM_OWNED_OBJECT: Rule = {
   id: 'kubeadm-owned-object',
   severity: 'warning',
   breaks:
-    "The manifests hold an object that kubeadm or the dns option writes too, such as the ConfigMap coredns. Each upgrade and each sync undoes the other's version, and pruning it deletes the cluster's only copy.",
+    "The manifests contain an object that kubeadm or the dns option also writes, such as the ConfigMap coredns. Upgrades and syncs overwrite each other, and pruning it deletes the cluster's only copy.",
   fix: 'Use the option that configures it, or tell kubeadm to skip that add-on.',
   check(cluster, report) {
     const dnsObjects = new Set<string>();

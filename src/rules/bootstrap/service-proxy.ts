@@ -7,8 +7,8 @@ export const SERVICE_PROXY: Rule = {
   id: 'service-proxy',
   severity: 'error',
   breaks:
-    'kubeadm installs its kube-proxy over or beside another one. As warnings: nothing serves Services at all, a CNI replaces a kube-proxy that still runs, or a ConfigMap named kube-proxy will stop upgrades.',
-  fix: 'Keep one. To own kube-proxy, skip the phase addon/kube-proxy and, in v1beta4, set proxy.disabled.',
+    'kubeadm installs its kube-proxy although the cluster has its own. It is a warning if nothing implements Services, if kube-proxy runs beside a CNI that replaces it, or if a ConfigMap named kube-proxy would abort upgrades.',
+  fix: 'Run only one. To use your own kube-proxy, skip the phase addon/kube-proxy and, in v1beta4, set proxy.disabled.',
   check(cluster, report) {
     const own = cluster
       .programsNamed('kube-proxy')

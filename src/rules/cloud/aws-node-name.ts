@@ -9,7 +9,7 @@ export const AWS_NODE_NAME: Rule = {
   id: 'aws-node-name',
   severity: 'warning',
   breaks:
-    "AWS's controller finds a node without a provider ID only by its instance's private DNS name or id. A node of any other name keeps its uninitialized taint.",
+    "Without a provider ID, AWS's controller finds a node only by its instance's private DNS name or ID. A node with any other name keeps its uninitialized taint.",
   fix: 'Name the node like ip-10-0-0-11.eu-west-1.compute.internal, or give it a providerId such as aws:///eu-west-1a/i-0123.',
   check(cluster, report) {
     if (controllersFor(cluster, 'aws').length === 0) {

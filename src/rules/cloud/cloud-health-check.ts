@@ -34,8 +34,8 @@ function settingsThatBlockProbes(cluster: ClusterModel): Value[] {
 export const CLOUD_HEALTH_CHECK: Rule = {
   id: 'cloud-health-check',
   severity: 'warning',
-  breaks: `The load balancers of DigitalOcean and GCP ask port ${PORT.kubeProxyHealth} of each node for its health. Nothing answers there, so they send no traffic.`,
-  fix: `Let kube-proxy's healthzBindAddress, or Cilium's kubeProxyReplacementHealthzBindAddr, be 0.0.0.0:${PORT.kubeProxyHealth}. Calico's eBPF mode answers from v3.30.4.`,
+  breaks: `The load balancers of DigitalOcean and GCP run their health checks on port ${PORT.kubeProxyHealth} of each node. Nothing answers there, so they send no traffic.`,
+  fix: `Set kube-proxy's healthzBindAddress, or Cilium's kubeProxyReplacementHealthzBindAddr, to 0.0.0.0:${PORT.kubeProxyHealth}. Calico's eBPF mode answers from v3.30.4.`,
   check(cluster, report) {
     const cloud = cloudControllersOf(cluster).map(cloudOf).find(probesKubeProxy);
     for (const at of cloud ? settingsThatBlockProbes(cluster) : []) {

@@ -31,8 +31,8 @@ export const CLOUD_NODE_ADDRESS: Rule = {
   id: 'cloud-node-address',
   severity: 'error',
   breaks:
-    'A kubelet has an IPv6 address that the cloud controller does not report, so the node is never initialized. As a warning: a control plane on a private network has no address, so the API server and etcd advertise the public one.',
-  fix: 'Give each node an address that the cloud reports, and each control plane its private one, as address or addressFrom.',
+    'A kubelet has an IPv6 address that the cloud controller does not report, so the node is never initialized. It is a warning if a control plane on a private network has no address, since the API server and etcd then advertise the public one.',
+  fix: "Give each node an address that the cloud reports, and set each control plane's private address with address or addressFrom.",
   check(cluster, report) {
     for (const controller of cloudControllersOf(cluster)) {
       const remedy = remedyForIpv6(controller);

@@ -48,7 +48,7 @@ export const CLOUD_ROUTES: Rule = {
   id: 'cloud-routes',
   severity: 'error',
   breaks:
-    "Hetzner or AWS is to route an IPv6 pod range, so every node is marked NetworkUnavailable. As warnings: GCP is to route one, AWS's release cannot list routes, Calico ignores the ranges that are routed, or GCP's release waits for routes that are off.",
+    'Cloud routes are on for an IPv6 pod range on Hetzner or AWS, so every node is marked NetworkUnavailable. The same on GCP is a warning. So are an AWS controller that cannot list routes, a GCP controller that waits for disabled routes, and a Calico IPAM that ignores the routed ranges.',
   fix: 'Turn routes off, and use an overlay network.',
   check(cluster, report) {
     for (const controller of cloudControllersOf(cluster)) {

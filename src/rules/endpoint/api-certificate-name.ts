@@ -25,7 +25,7 @@ export const API_CERTIFICATE_NAME: Rule = {
   id: 'api-certificate-name',
   severity: 'error',
   breaks:
-    "A joining node or a system pod reaches the API under a name or address that the API server's certificate does not have. TLS fails.",
+    "A joining node or a system pod connects to the API at a name or address that is not in the API server's certificate, so TLS verification fails.",
   fix: 'Use the controlPlaneEndpoint, or add the name to apiServer.certSANs.',
   check(cluster, report) {
     for (const { who, at, target } of cluster.clusterConfig ? clientsOf(cluster) : []) {

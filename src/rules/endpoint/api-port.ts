@@ -6,7 +6,7 @@ export const API_PORT: Rule = {
   id: 'api-port',
   severity: 'error',
   breaks:
-    "Something dials the API on a port other than the endpoint's or the control plane's own. For the endpoint itself it is a warning, since a proxy on that machine may listen there.",
+    "A client connects to the API on a port that is neither the endpoint's nor the control plane's bindPort. It is a warning if the endpoint itself differs from the bindPort, since a proxy may listen there.",
   fix: 'Use the port of controlPlaneEndpoint, or the bindPort of that control plane.',
   check(cluster, report) {
     const endpoint = endpointOf(cluster);

@@ -6,7 +6,7 @@ export const CONTROL_PLANE_ENDPOINT: Rule = {
   id: 'control-plane-endpoint',
   severity: 'error',
   breaks:
-    "A control plane joins a cluster that has no shared endpoint, which kubeadm refuses. An endpoint that is one control plane's own address is a warning: the API goes down with that machine.",
+    "A control plane joins a cluster that has no controlPlaneEndpoint, which kubeadm refuses. It is a warning if the endpoint is loopback or one control plane's own address.",
   fix: 'Set controlPlaneEndpoint to a name, virtual address or load balancer for all control planes.',
   check(cluster, report) {
     const at = cluster.clusterConfig?.get('controlPlaneEndpoint');

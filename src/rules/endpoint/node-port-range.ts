@@ -7,7 +7,7 @@ export const NODE_PORT_RANGE: Rule = {
   id: 'node-port-range',
   severity: 'warning',
   breaks:
-    "The NodePort range includes a port of the cluster's own programs, so one Service can take that port over on every node.",
+    'The NodePort range includes a port of a cluster component, so a Service can take that port over on every node.',
   fix: `Use a range without those ports. The default is ${DEFAULT_NODE_PORTS}.`,
   check(cluster, report) {
     const [given] = settingAcross(cluster, 'kube-apiserver', 'service-node-port-range');

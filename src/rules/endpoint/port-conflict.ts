@@ -27,7 +27,7 @@ function reportClashes(listeners: readonly Listener[], report: Report): void {
 export const PORT_CONFLICT: Rule = {
   id: 'port-conflict',
   severity: 'error',
-  breaks: 'Two listeners on one machine have the same port, so one program exits.',
+  breaks: 'Two programs on one machine listen on the same port, so one of them exits.',
   fix: 'Give one of them another port.',
   check(cluster, report) {
     machinesOf(cluster).forEach((listeners) => reportClashes(listeners, report));

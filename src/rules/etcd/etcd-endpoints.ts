@@ -8,7 +8,7 @@ export const ETCD_ENDPOINTS: Rule = {
   id: 'etcd-endpoints',
   severity: 'error',
   breaks:
-    'The API server dials etcd where no member serves clients: another host, the peer port, or the wrong scheme.',
+    "An etcd endpoint of the API server is not a member's client URL. It has another host, the peer port or the wrong scheme.",
   fix: "List each member's client URL, such as https://10.0.0.21:2379.",
   check(cluster, report) {
     const external = cluster.clusterConfig?.get('etcd', 'external');

@@ -100,8 +100,8 @@ export const ETCD_MEMBERSHIP: Rule = {
   id: 'etcd-membership',
   severity: 'error',
   breaks:
-    'A member is missing from its own initial-cluster or listed under another URL, at which etcd exits; or the founding members disagree and never form one cluster.',
-  fix: 'Give every founding member the same initial-cluster, with each name and peer URL once.',
+    'A member is missing from its own initial-cluster or is listed there under another URL, so etcd exits. Or the initial members disagree, and never form one cluster.',
+  fix: 'Give every initial member the same initial-cluster, with each name and peer URL once.',
   check(cluster, report) {
     cluster.programsNamed('etcd').forEach((etcd) => checkOwnEntry(cluster, report, etcd));
     checkAgreement(report, externalMembersOf(cluster));

@@ -5,7 +5,7 @@ export const ETCD_QUORUM: Rule = {
   id: 'etcd-quorum',
   severity: 'error',
   breaks:
-    'Fewer than a majority of the listed members have a host, so etcd never elects a leader. An even number of members is a warning: it survives no more failures than one member less.',
+    'Too few of the listed members have a host to reach quorum, so etcd never elects a leader. An even number of members is a warning, since it tolerates no more failures than one member fewer.',
   fix: 'Run one, three or five members.',
   check(cluster, report) {
     const members = externalMembersOf(cluster);

@@ -4,7 +4,8 @@ import { mustParse, reportProblems } from './problems';
 export const DUPLICATE_KEY: Rule = {
   id: 'duplicate-key',
   severity: 'error',
-  breaks: 'A mapping has one key twice. One value is lost, and strict readers refuse the file.',
-  fix: 'Merge the two.',
+  breaks:
+    'A mapping has the same key twice. One value is lost, and strict parsers refuse the file.',
+  fix: 'Merge the two entries.',
   check: reportProblems('duplicate-key', mustParse),
 };

@@ -26,7 +26,7 @@ export const FILE_FORM: Rule = {
   check(cluster, report) {
     reportProblems('form', isForKubeadm)(cluster, report);
     for (const { source, host } of cluster.files.filter(lacksKubeadmConfig)) {
-      const message = `${HOST_PATH.kubeadmConfig} has no kubeadm configuration, so kubeadm fails on ${host?.name} unless a hook writes the file first.`;
+      const message = `${HOST_PATH.kubeadmConfig} has no kubeadm configuration, so kubeadm fails on ${host?.name}.`;
       const remedy = "Remove the HostFile that replaces it, and patch the node's document instead.";
       report(lineIn(source, 1), message, { remedy, severity: 'warning' });
     }

@@ -4,7 +4,7 @@ import { mustParse, reportProblems } from './problems';
 export const FILE_LIMIT: Rule = {
   id: 'file-limit',
   severity: 'error',
-  breaks: 'A file is past the limits of size, nesting or alias expansion, and was not checked.',
-  fix: 'Split the file, or write the repeated parts out.',
+  breaks: 'A file exceeds the limit on size, nesting or alias expansion, so it was not checked.',
+  fix: 'Split the file, or replace its aliases with their values.',
   check: reportProblems('limit', mustParse),
 };

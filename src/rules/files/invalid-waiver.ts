@@ -7,8 +7,7 @@ export function waiverRule(knownIds: () => string[]): Rule {
   return {
     id: 'invalid-waiver',
     severity: 'warning',
-    breaks:
-      'A waiver names no known rule or an empty field, or gives no reason, so it waives nothing.',
+    breaks: 'A waiver has an unknown rule id, an empty field or no reason, so it has no effect.',
     fix: 'Give the id of a rule as its findings show it, and a reason.',
     check(cluster, report) {
       for (const { rule, reason, field, at } of waiversOf(cluster)) {

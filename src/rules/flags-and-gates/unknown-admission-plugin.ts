@@ -23,7 +23,8 @@ function verdictOn(plugin: string, minor: number): Verdict | undefined {
 export const UNKNOWN_ADMISSION_PLUGIN: Rule = {
   id: 'unknown-admission-plugin',
   severity: 'error',
-  breaks: 'An admission plugin is removed, not yet added or misspelt. The API server exits.',
+  breaks:
+    'An admission plugin was removed, is not added yet or is misspelt. The API server exits at start-up.',
   fix: 'Remove the plugin from the list.',
   check(cluster, report) {
     const servers = patchedPrograms(cluster).filter(({ name }) => name === 'kube-apiserver');

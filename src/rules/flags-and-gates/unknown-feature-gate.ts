@@ -27,7 +27,7 @@ export const UNKNOWN_FEATURE_GATE: Rule = {
   id: 'unknown-feature-gate',
   severity: 'error',
   breaks:
-    "A feature gate is removed, not yet added, misspelt, or given to the wrong program. kubeadm's gates and the components' are separate lists. The program exits at start-up.",
+    'A feature gate does not exist in this version of the program. It was removed, is not added yet, is misspelt or belongs to another program, such as kubeadm. The program exits at start-up.',
   fix: 'Remove the gate.',
   check(cluster, report) {
     judgeGates(cluster, report, (gate, { title, table, major }, minor) => {

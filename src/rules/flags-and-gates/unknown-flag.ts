@@ -70,7 +70,7 @@ export const UNKNOWN_FLAG: Rule = {
   id: 'unknown-flag',
   severity: 'error',
   breaks:
-    'A program is given a flag that its version does not have: removed, not yet added, misspelt or meant for another program. It exits at start-up.',
+    'A flag does not exist in this version of the program. It was removed, is not added yet, is misspelt or belongs to another program. The program exits at start-up.',
   fix: 'Remove the flag, or correct its name.',
   check(cluster, report) {
     // Thousands of kubelets have the same few flags. One that got no finding is not checked again.

@@ -6,7 +6,7 @@ export const HETZNER_IPVS: Rule = {
   id: 'hetzner-ipvs',
   severity: 'warning',
   breaks:
-    "In ipvs mode each node takes a load balancer's private address as its own, so the balancer's health checks get no answer.",
+    "In ipvs mode each node binds a load balancer's private address, so the load balancer's health checks get no answer.",
   fix: `Set ${BALANCERS}DISABLE_PRIVATE_INGRESS=true, or use another proxy mode.`,
   check(cluster, report) {
     for (const controller of hetznerControllersOf(cluster).filter(hasNetwork)) {

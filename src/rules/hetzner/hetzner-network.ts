@@ -9,7 +9,7 @@ export const HETZNER_NETWORK: Rule = {
   id: 'hetzner-network',
   severity: 'error',
   breaks:
-    "A pod or service range overlaps a subnet of the Hetzner network, a routed pod range lies outside that network, or a node's address does. Routes are refused, or the node is never initialized.",
+    "A pod or service range overlaps a subnet of the Hetzner network, or a routed pod range or a node's address lies outside that network. Routes are refused, or the node is never initialized.",
   fix: 'Keep nodes in the subnets, and the pod range inside the network but outside its subnets.',
   check(cluster, report) {
     const cloud = cluster.record?.cloud;

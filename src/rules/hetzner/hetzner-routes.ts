@@ -7,8 +7,8 @@ export const HETZNER_ROUTES: Rule = {
   id: 'hetzner-routes',
   severity: 'error',
   breaks:
-    "Hetzner's controller is to make pod routes but cannot: with Robot servers, or without an IPv4 cluster CIDR. Or the CNI routes natively and no routes are made, which is a warning.",
-  fix: 'Give it --cluster-cidr, or set HCLOUD_NETWORK_ROUTES_ENABLED=false and use an overlay network.',
+    "Routes are on, but Hetzner's controller cannot create them with Robot servers or without an IPv4 cluster CIDR. It is a warning if the CNI uses native routing and routes are off.",
+  fix: "Set the controller's --cluster-cidr, or set HCLOUD_NETWORK_ROUTES_ENABLED=false and use an overlay network.",
   check(cluster, report) {
     for (const controller of hetznerControllersOf(cluster)) {
       const flag = controller.flags.get('cluster-cidr');

@@ -34,7 +34,7 @@ export const HETZNER_SETTINGS: Rule = {
   id: 'hetzner-settings',
   severity: 'error',
   breaks:
-    "Hetzner's controller exits: a variable has a value that it cannot parse, both a location and a network zone are set, or the release is older than v1.30.1. As a warning: it ignores 0 as a number of retries.",
+    "Hetzner's controller exits because a variable has an invalid value, both a location and a network zone are set, or its release is older than v1.30.1. Setting 0 retries, which it ignores, is a warning.",
   fix: 'Correct the variable, or remove it.',
   check(cluster, report) {
     for (const controller of hetznerControllersOf(cluster)) {

@@ -150,7 +150,7 @@ export const CONTAINERD_CONFIG: Rule = {
   id: 'containerd-config',
   severity: 'error',
   breaks:
-    "A host's containerd config, changed or replaced, turns the CRI plugin off, keeps it from loading, or listens where the kubelet does not look, so no pod starts. It is a warning where that depends on containerd's release, or where the config lacks the pause image, registries or CNI folder that the rest of the host expects.",
+    "A custom containerd config disables or breaks the CRI plugin, or moves the socket away from the kubelet's, so no pod starts. It is a warning if that depends on containerd's version, or if the config omits the pause image, registry folder or CNI folder that the host relies on.",
   fix: 'Change single settings with hosts.containerdConfig, which keeps the rest.',
   check(cluster, report) {
     const seen = new Set<string>();

@@ -81,7 +81,7 @@ export const KERNEL_SETTING: Rule = {
   id: 'kernel-setting',
   severity: 'error',
   breaks:
-    "A host's sysctl files undo or leave out a setting that Kubernetes needs: forwarding, the filtering of bridged traffic, IPv6 in a cluster that uses it, or one of the six that the kubelet insists on. It is an error where kubeadm's preflight, the kubelet or the bootstrap script then fails.",
+    "A host's sysctl files override or omit a setting that Kubernetes needs: IP forwarding, bridge filtering, IPv6 or one of the kubelet's kernel defaults. It is an error if kubeadm's preflight, the kubelet or the bootstrap script then fails.",
   fix: 'Remove the setting from hosts.sysctls, or from your own file.',
   check(cluster, report) {
     const seen = new Set<string>();

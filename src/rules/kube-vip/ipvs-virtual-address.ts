@@ -21,7 +21,7 @@ export const IPVS_VIRTUAL_ADDRESS: Rule = {
   id: 'ipvs-virtual-address',
   severity: 'warning',
   breaks:
-    "kube-proxy in ipvs mode works against a layer-2 load balancer: without strictARP every node answers for a Service's address, and without excludeCIDRs it deletes kube-vip's own ipvs rules.",
+    "kube-proxy in ipvs mode conflicts with a layer 2 load balancer. Without strictARP every node answers ARP for a Service's address, and without excludeCIDRs it deletes kube-vip's ipvs rules.",
   fix: 'Set ipvs.strictARP: true in the KubeProxyConfiguration.',
   check(cluster, report) {
     for (const proxy of cluster.programsNamed('kube-proxy')) {

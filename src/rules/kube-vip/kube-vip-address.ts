@@ -57,8 +57,8 @@ export const KUBE_VIP_ADDRESS: Rule = {
   id: 'kube-vip-address',
   severity: 'error',
   breaks:
-    "kube-vip's address or port is not the cluster's endpoint, or the address is a node's own.",
-  fix: "Make controlPlaneEndpoint kube-vip's address, with the API server's own port.",
+    "kube-vip's address or port does not match the controlPlaneEndpoint, or the address already belongs to a node.",
+  fix: "Set controlPlaneEndpoint to kube-vip's address and the API server's port.",
   check(cluster, report) {
     forControlPlane(cluster).forEach((vip) => checkAddress(cluster, report, vip));
   },

@@ -9,8 +9,8 @@ export const KUBE_VIP_INIT: Rule = {
   id: 'kube-vip-init',
   severity: 'error',
   breaks:
-    '`kubeadm init` waits for the virtual address, and kube-vip waits for init: it uses admin.conf, which from 1.29 has no rights until init ends, or it is not a static pod on the first control plane.',
-  fix: 'On the first control plane, run kube-vip as a static pod with super-admin.conf until init has ended.',
+    '`kubeadm init` and kube-vip wait for each other. Either kube-vip uses admin.conf, which from 1.29 has no permissions until init ends, or it is not a static pod on the init node.',
+  fix: 'On the init node, run kube-vip as a static pod with super-admin.conf until init has ended.',
   check(cluster, report) {
     const { init } = cluster;
     const vips = forControlPlane(cluster);

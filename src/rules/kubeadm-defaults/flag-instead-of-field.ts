@@ -72,7 +72,7 @@ export const FLAG_INSTEAD_OF_FIELD: Rule = {
   id: 'flag-instead-of-field',
   severity: 'warning',
   breaks:
-    'A flag stands in for a field of kubeadm. The flag reaches one program, while certificates, probes and the other programs are made from the field, and keep its default.',
+    "A component's flag is set instead of the kubeadm field for the same value. Certificates, probes and the other components are derived from the field, so they keep its default.",
   fix: 'Set the field that the finding names, and remove the flag.',
   check(cluster, report) {
     for (const [flag, field, consequence] of [...ofControlPlane(cluster), ...ofNodes(cluster)]) {

@@ -39,7 +39,7 @@ export const OVERRIDDEN_DEFAULT: Rule = {
   id: 'overridden-default',
   severity: 'error',
   breaks:
-    'A setting replaces one that kubeadm relies on: the static pod folder, token authentication for joins or, as warnings, the NodeRestriction plugin and the runtime socket.',
+    'A setting overrides the static pod folder or bootstrap token authentication, which kubeadm relies on. Overriding the NodeRestriction plugin or the runtime socket is a warning.',
   fix: 'Remove the setting, and kubeadm sets it.',
   check(cluster, report) {
     checkKubelets(cluster, report);

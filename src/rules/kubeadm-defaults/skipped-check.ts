@@ -81,8 +81,8 @@ export const SKIPPED_CHECK: Rule = {
   id: 'skipped-check',
   severity: 'warning',
   breaks:
-    'A preflight check is ignored or a phase is skipped, while what needed it stays. kubeadm gets further, and the kubelet or the first join fails instead.',
-  fix: 'Remove the cause too, as the finding says, or stop skipping.',
+    'A preflight check is ignored or a phase is skipped without the setting that must go with it. The kubelet or the first join then fails, or an upgrade installs a skipped CoreDNS.',
+  fix: 'Add the setting that the finding names, or stop skipping the check or phase.',
   check(cluster, report) {
     for (const kubelet of allSettings(cluster, 'kubelet')) {
       if (kubelet.program.node) {

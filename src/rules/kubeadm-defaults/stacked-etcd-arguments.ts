@@ -105,7 +105,7 @@ export const STACKED_ETCD_ARGUMENTS: Rule = {
   id: 'stacked-etcd-arguments',
   severity: 'error',
   breaks:
-    "Arguments for kubeadm's own etcd take it away from where the API server and kubeadm dial it, or keep the first member from founding the cluster.",
+    'The extraArgs of the stacked etcd make it unreachable for the API server or kubeadm, or keep its first member from creating the cluster.',
   fix: "Remove the argument, or keep kubeadm's addresses in it.",
   check(cluster, report) {
     for (const etcd of cluster.programsNamed('etcd')) {

@@ -9,7 +9,7 @@ export const FILE_NOT_WRITTEN: Rule = {
   id: 'file-not-written',
   severity: 'warning',
   breaks:
-    'A flag names a configuration file that is not among the files of the host. The program exits unless something else puts it there first.',
+    "A flag names a configuration file that is not among the host's files. The program exits unless something else creates it first.",
   fix: 'Add the file with a HostFile, or waive this rule if your machine image has it.',
   check(cluster, report) {
     for (const program of containedPrograms(cluster)) {

@@ -61,7 +61,7 @@ export const VOLUME_CONFLICT: Rule = {
   id: 'volume-conflict',
   severity: 'error',
   breaks:
-    'Two volumes of a pod share a name or a mount path, a mount has no volume, or a static pod refers to an API object. A volume is lost, or the kubelet refuses the pod.',
+    'Two volumes of a pod share a name or a mount path, a mount has no volume, or a static pod mounts a ConfigMap, Secret or claim. A volume is lost, or the kubelet refuses the pod.',
   fix: 'Give each volume its own name and mount path. Static pods can mount only from the host.',
   check(cluster, report) {
     for (const program of cluster.programs) {

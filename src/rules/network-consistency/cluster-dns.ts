@@ -52,7 +52,7 @@ export const CLUSTER_DNS: Rule = {
   id: 'cluster-dns',
   severity: 'error',
   breaks:
-    "The kubelet gives pods a DNS address at which the cluster's DNS does not answer. A link-local address, for a node-local cache, is fine.",
+    "The kubelet's clusterDNS is not the address of the cluster's DNS Service, so pods cannot resolve Service names. A link-local address, as used by a node-local DNS cache, is accepted.",
   fix: 'Use the tenth address of the first service range, or leave clusterDNS out.',
   check(cluster, report) {
     if (rangesOf(cluster).services.length > 0) {

@@ -80,7 +80,7 @@ export const CNI_RANGE: Rule = {
   id: 'cni-range',
   severity: 'error',
   breaks:
-    "The CNI's pool is not the cluster's pod range. Flannel exits; Calico and Cilium give pods addresses that kube-proxy and cloud routes do not expect.",
+    "The CNI's address pool does not match the cluster's pod range. Flannel exits. Calico and Cilium assign addresses that kube-proxy and cloud routes do not expect.",
   fix: 'Give the CNI the ranges of podSubnet. For Cilium, set ipam.mode to kubernetes.',
   check(cluster, report) {
     if (!cluster.clusterConfig) {

@@ -8,7 +8,7 @@ export const PROXY_CLUSTER_CIDR: Rule = {
   id: 'proxy-cluster-cidr',
   severity: 'warning',
   breaks:
-    'kube-proxy has another pod range than the cluster. It masquerades traffic between pods, so network policies see wrong sources.',
+    "kube-proxy's clusterCIDR does not cover the pod range. It masquerades traffic between pods, so network policies see the wrong source addresses.",
   fix: 'Make clusterCIDR equal to podSubnet.',
   check(cluster, report) {
     const { pods, services } = rangesOf(cluster);

@@ -8,7 +8,7 @@ export const RANGE_FLAG: Rule = {
   id: 'range-flag',
   severity: 'error',
   breaks:
-    'A flag gives one program another pod or service range than the rest of the cluster has. Certificates, DNS, routes or node blocks then do not fit.',
+    'A flag gives one component a different pod or service range from the rest of the cluster. Certificates, DNS, routes or node CIDRs then do not match.',
   fix: 'Set the ranges under networking, and remove the flag or give it the same value.',
   check(cluster, report) {
     const { pods, services } = rangesOf(cluster);

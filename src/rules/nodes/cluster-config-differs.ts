@@ -13,7 +13,7 @@ export const CLUSTER_CONFIG_DIFFERS: Rule = {
   id: 'cluster-config-differs',
   severity: 'warning',
   breaks:
-    'Two control planes have different copies of the ClusterConfiguration. A join or an upgrade uses the one in the cluster.',
+    'Two control planes have different copies of the ClusterConfiguration. Joins and upgrades use only the copy stored in the cluster.',
   fix: 'Keep one ClusterConfiguration, and put what differs by node in patches.',
   check(cluster, report) {
     const [first, ...others] = cluster.clusterConfigs;

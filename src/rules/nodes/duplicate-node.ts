@@ -26,8 +26,8 @@ export const DUPLICATE_NODE: Rule = {
   id: 'duplicate-node',
   severity: 'error',
   breaks:
-    'Two nodes have the same name, address or provider id, or a pool gives one to all its machines. The second cannot join, or takes over the first.',
-  fix: 'Give each node its own.',
+    'Two nodes have the same name, address or provider ID, or a pool sets one for all its machines. The second node cannot join, or takes over the first.',
+  fix: 'Give each node its own name, address and provider ID.',
   check(cluster, report) {
     const { nodes } = cluster;
     reportShared(report, nodes, 'node name', ({ name, registration }) =>

@@ -5,7 +5,7 @@ export const HOSTNAME_OVERRIDE: Rule = {
   id: 'hostname-override',
   severity: 'error',
   breaks:
-    'The kubelet registers under another name than its certificate has, and the API server refuses it.',
+    'The kubelet registers under a name that differs from the one in its certificate, and the API server refuses it.',
   fix: 'Remove hostname-override. kubeadm passes nodeRegistration.name to the kubelet.',
   check(cluster, report) {
     for (const node of cluster.nodes) {

@@ -29,7 +29,7 @@ export const IGNORED_CONFIG: Rule = {
   id: 'ignored-config',
   severity: 'warning',
   breaks:
-    "Settings are where kubeadm does not read them: a kubelet or kube-proxy document beside a Join, kube-proxy's while its phase is skipped, patch files with no patches.directory, or a patch that kind applies to nothing.",
+    'kubeadm does not read these settings: a kubelet or kube-proxy configuration beside a JoinConfiguration, a kube-proxy configuration when that phase is skipped, patch files without patches.directory, or a kind patch that matches nothing.',
   fix: 'Put settings for one node in a kubeletconfiguration patch, and name its folder in patches.directory.',
   check(cluster, report) {
     cluster.files.forEach((file) => checkNeighbours(cluster, report, file));

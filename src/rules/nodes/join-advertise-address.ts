@@ -4,7 +4,7 @@ export const JOIN_ADVERTISE_ADDRESS: Rule = {
   id: 'join-advertise-address',
   severity: 'warning',
   breaks:
-    'A joining control plane has no advertise address while another has one. kubeadm takes that of the default route, often the public one, for the API server and etcd.',
+    'A joining control plane has no advertise address, although another has one. kubeadm gives the API server and etcd the address of the default route, which is often the public one.',
   fix: 'Set controlPlane.localAPIEndpoint.advertiseAddress.',
   check(cluster, report) {
     const stated = cluster.controlPlanes.some(({ addresses }) => addresses.length > 0);

@@ -41,7 +41,7 @@ export const JOIN_CREDENTIALS: Rule = {
   id: 'join-credentials',
   severity: 'error',
   breaks:
-    "A Join has a certificate key or a token that the first control plane's does not match, or one that may not be used to join. The join hangs or fails.",
+    "A JoinConfiguration's token or certificate key does not match the init node's, or the token lacks the usages or groups for joining. The join hangs or fails.",
   fix: 'Use the token and the certificateKey of the InitConfiguration.',
   check(cluster, report) {
     const { init } = cluster;

@@ -99,8 +99,8 @@ export const NODE_VALUE_IN_SHARED_CONFIG: Rule = {
   id: 'node-value-in-shared-config',
   severity: 'error',
   breaks:
-    "One machine's address or name is in settings that several machines share. The others cannot bind it, or pose as the first.",
-  fix: "Remove it and kubeadm fills in each machine's own. Or use 0.0.0.0, or a patch for each node.",
+    "One machine's address or name is in a configuration that several machines share. The others cannot bind that address, or they use the first one's identity.",
+  fix: "Remove it, so that kubeadm fills in each machine's own value. Or use 0.0.0.0, or a patch for each node.",
   check(cluster, report) {
     if (cluster.controlPlanes.length > 1) {
       checkSharedFlags(cluster, report);

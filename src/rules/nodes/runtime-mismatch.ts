@@ -21,7 +21,7 @@ export const RUNTIME_MISMATCH: Rule = {
   id: 'runtime-mismatch',
   severity: 'error',
   breaks:
-    "The kubelet and the host's containerd use different cgroup drivers, so pods do not start or keep restarting. Where containerd's config leaves its driver out, this is a warning.",
+    "The kubelet and containerd use different cgroup drivers, so pods do not start or keep restarting. It is a warning if containerd's config does not set its driver.",
   fix: "Use cgroupDriver: systemd, and SystemdCgroup = true in containerd's config.",
   check(cluster, report) {
     const configs = new Map<string, ContainerdConfig | undefined>();

@@ -3,7 +3,7 @@ import { Rule } from '../rule';
 export const SECOND_INIT: Rule = {
   id: 'second-init',
   severity: 'error',
-  breaks: 'Two machines run `kubeadm init`, and found two clusters behind one endpoint.',
+  breaks: 'Two machines run `kubeadm init`, which creates two clusters behind one endpoint.',
   fix: 'Give every control plane but the first a JoinConfiguration.',
   check(cluster, report) {
     for (const node of cluster.controlPlanes.filter(({ isInit }) => isInit)) {

@@ -81,7 +81,7 @@ export const STATIC_POD_DIFFERS: Rule = {
   id: 'static-pod-differs',
   severity: 'warning',
   breaks:
-    'A static pod has other flags, mounts or another version than the ClusterConfiguration beside it gives. An edit by hand is lost at the next upgrade, and a joining control plane never gets it.',
+    "A static pod's flags, mounts or version differ from the ClusterConfiguration. The next upgrade overwrites a manual edit, and a joining control plane never gets it.",
   fix: 'Put the setting in extraArgs or extraVolumes of the ConfigMap kubeadm-config, or in a patch that every upgrade is given.',
   check(cluster, report) {
     if (cluster.record) {

@@ -31,7 +31,7 @@ export const INVALID_PATCH: Rule = {
   id: 'invalid-patch',
   severity: 'error',
   breaks:
-    "kubeadm cannot apply a patch: its content is not of the type in its file's name, an operation's path is not in the pod, or an item lacks the field by which it is merged. Init, join or upgrade stops.",
+    'kubeadm cannot apply a patch, so init, join or upgrade stops. Its content does not match the patch type in its file name, a path does not exist in the pod, or a list item lacks its merge key.',
   fix: 'Name the file TARGET+json.yaml for a list of operations, and correct what the finding names.',
   check(cluster, report) {
     const seen = new Set<string>();

@@ -86,7 +86,7 @@ export const PATCH_BREAKS_POD: Rule = {
   id: 'patch-breaks-pod',
   severity: 'error',
   breaks:
-    "kubeadm applies a patch, and the static pod that results cannot run: it has lost kubeadm's flags, container or volumes, or has a second container with no image. A field in the wrong place, which is dropped, is a warning.",
+    "A patched static pod cannot run, because it has lost kubeadm's flags, container or volumes, or has a second container with no image. A misplaced field, which kubeadm drops, is a warning.",
   fix: 'Use a strategic patch that names the container, and add flags with extraArgs or a JSON patch.',
   check(cluster, report) {
     for (const pod of patchedPods(cluster).filter(({ failures }) => failures.length === 0)) {

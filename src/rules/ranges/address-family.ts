@@ -7,8 +7,8 @@ export const ADDRESS_FAMILY: Rule = {
   id: 'address-family',
   severity: 'error',
   breaks:
-    "The first service range is not of the API server's address family, at which the API server exits; or pods, services and nodes do not have the same families in the same order.",
-  fix: 'List the same families everywhere, the one of the advertised address first.',
+    "The first service range and the API server's address are of different IP families, so the API server exits. Or pods, services and nodes do not list the same families in the same order.",
+  fix: 'List the same IP families everywhere, starting with that of the advertised address.',
   check(cluster, report) {
     const { pods, services } = rangesOf(cluster);
     const [service] = services;

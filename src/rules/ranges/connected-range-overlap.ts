@@ -18,7 +18,7 @@ export const CONNECTED_RANGE_OVERLAP: FleetRule = {
   id: 'connected-range-overlap',
   severity: 'error',
   breaks:
-    "Two clusters that name the same connected network have overlapping ranges, so one address leads to both. Two service ranges that overlap are a warning, since a Service's address usually stays inside its cluster.",
+    'Two clusters on the same connected network have overlapping ranges, so one address belongs to both. An overlap of two service ranges is a warning, since Service addresses usually stay inside their cluster.',
   fix: 'Give each connected cluster ranges of its own.',
   checkFleet(clusters, reportFor) {
     const networks = new Map<string, Claim[]>();

@@ -14,7 +14,8 @@ const DEFAULT_MAX_PODS = 110;
 export const MAX_PODS: Rule = {
   id: 'max-pods',
   severity: 'warning',
-  breaks: "The kubelet admits more pods than its node's block has addresses. The rest never start.",
+  breaks:
+    "maxPods exceeds the number of addresses in a node's pod CIDR. The extra pods never start.",
   fix: 'Lower maxPods, or give each node a larger block with node-cidr-mask-size.',
   check(cluster, report) {
     // Calico hands out addresses from its own pools.

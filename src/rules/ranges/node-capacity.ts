@@ -4,7 +4,8 @@ import { Rule } from '../rule';
 export const NODE_CAPACITY: Rule = {
   id: 'node-capacity',
   severity: 'error',
-  breaks: 'The pod range has fewer blocks than there are nodes. The rest never become Ready.',
+  breaks:
+    'The pod range has fewer node CIDRs than the cluster has nodes. The remaining nodes never become Ready.',
   fix: 'Use a larger pod range, or smaller node blocks. Neither can change later.',
   check(cluster, report) {
     for (const { cidr, at, title } of allocatesNodeBlocks(cluster) ? rangesOf(cluster).pods : []) {

@@ -70,8 +70,8 @@ export const NODE_MASK: Rule = {
   id: 'node-mask',
   severity: 'error',
   breaks:
-    'The pod range cannot be cut into node blocks of the given size, or the mask flags do not fit its families. kubeadm refuses it, or the controller-manager exits.',
-  fix: 'Keep the node mask from 0 to 16 bits longer than the prefix of the pod range.',
+    'The pod range cannot be split into node CIDRs of the given mask size, or the mask flags do not match its IP families. kubeadm refuses it, or the controller-manager exits.',
+  fix: 'Use a node mask that is 0 to 16 bits longer than the prefix of the pod range.',
   check(cluster, report) {
     const { pods } = rangesOf(cluster);
     const allocate = controllerFlag(cluster, 'allocate-node-cidrs');

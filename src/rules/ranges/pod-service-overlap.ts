@@ -6,7 +6,7 @@ export const POD_SERVICE_OVERLAP: Rule = {
   id: 'pod-service-overlap',
   severity: 'error',
   breaks:
-    'The pod and service ranges overlap. With pods inside services, no node gets a block. With services inside pods it is a warning: the controller-manager steps round them, but a CNI with its own allocator does not.',
+    'The pod range lies inside the service range, so no node gets a pod CIDR. The reverse is a warning: the controller-manager skips the service addresses, but a CNI with its own IPAM does not.',
   fix: 'Use separate ranges, such as 10.244.0.0/16 for pods and 10.96.0.0/12 for services.',
   check(cluster, report) {
     const { pods, services } = rangesOf(cluster);

@@ -41,7 +41,7 @@ export const RANGE_CONTAINS_NODE: Rule = {
   id: 'range-contains-node',
   severity: 'error',
   breaks:
-    'The pod or service range holds the address of a node, of etcd or of the API endpoint. Traffic to that machine is routed into the cluster instead.',
+    'The pod or service range contains the address of a node, an etcd member or the API endpoint. Traffic to that machine is routed into the cluster instead.',
   fix: "Use a range outside the machines' network.",
   check(cluster, report) {
     const { pods, services } = rangesOf(cluster);

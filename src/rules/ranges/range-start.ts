@@ -5,8 +5,7 @@ import { Rule } from '../rule';
 export const RANGE_START: Rule = {
   id: 'range-start',
   severity: 'warning',
-  breaks:
-    'A range is written with an address from its middle, so it starts lower than it seems to.',
+  breaks: 'A CIDR has host bits set, so the range starts below the address that is written.',
   fix: 'Write the first address of the range, or a longer prefix.',
   check(cluster, report) {
     const { pods, services } = rangesOf(cluster);

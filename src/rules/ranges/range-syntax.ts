@@ -18,7 +18,7 @@ export const RANGE_SYNTAX: Rule = {
   id: 'range-syntax',
   severity: 'error',
   breaks:
-    'A pod or service range is not one CIDR, or one of each family. kubeadm or the program refuses it.',
+    'A pod or service range is neither one CIDR nor one CIDR of each IP family. kubeadm or the component refuses it.',
   fix: 'Write one CIDR, or an IPv4 and an IPv6 one with a comma and no space between them.',
   check(cluster, report) {
     for (const config of cluster.clusterConfigs) {

@@ -11,7 +11,8 @@ const RESERVED = Object.entries({
 export const RESERVED_RANGE: Rule = {
   id: 'reserved-range',
   severity: 'error',
-  breaks: 'A range holds loopback, link-local or multicast addresses, which cannot be routed to.',
+  breaks:
+    'A pod or service range includes loopback, link-local or multicast addresses, which are not routable.',
   fix: 'Use a private range that nothing else on your network uses.',
   check(cluster, report) {
     const { pods, services } = rangesOf(cluster);

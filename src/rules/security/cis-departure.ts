@@ -87,7 +87,7 @@ export const CIS_DEPARTURE: Rule = {
   id: 'cis-departure',
   severity: 'warning',
   breaks:
-    'The cluster asks for the CIS profile, and a setting departs from it: most often a metrics or bind address that monitoring opened.',
+    'The cluster uses the CIS profile, and a setting violates it. The usual cause is a metrics or bind address that was opened for monitoring.',
   fix: 'Remove the setting, or waive this rule with the reason that your auditor needs.',
   check(cluster, report) {
     if (cluster.record?.securityProfile !== 'cis') {

@@ -17,7 +17,7 @@ export const PLACEHOLDER_IN_MANIFEST: Rule = {
   id: 'placeholder-in-manifest',
   severity: 'error',
   breaks:
-    "A manifest or a chart's values hold a secret's placeholder. Only host files are filled in, so the placeholder itself would be applied, over the real Secret.",
+    "A manifest or Helm values contain a secret's placeholder. Only host files are rendered, so the placeholder itself would overwrite the real Secret.",
   fix: 'Refer to a Secret by name instead.',
   check(cluster, report) {
     for (const at of appliedTexts(cluster, HINT)) {

@@ -17,7 +17,7 @@ export const SECRET_IN_DIST: Rule = {
   id: 'secret-in-dist',
   severity: 'warning',
   breaks:
-    "A host's file, a manifest, a chart's values or `cluster.json` holds what looks like a key, a token or a password. `dist` is committed, so it would be in git.",
+    'A host file, a manifest, Helm values or `cluster.json` contains what looks like a key, a token or a password. It would be committed to git with `dist`.',
   fix: "Use a placeholder in a host's file, and a reference to a Secret in manifests and Helm values.",
   check(cluster, report) {
     if (!cluster.record) {

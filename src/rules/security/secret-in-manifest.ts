@@ -23,7 +23,7 @@ export const SECRET_IN_MANIFEST: Rule = {
   id: 'secret-in-manifest',
   severity: 'error',
   breaks:
-    'A manifest holds a Secret with data, a private key, a token or a password. Manifests are committed, so it would be in git. Outside the manifests of a `Cluster`, and for a variable that is only named like a secret, it is a warning.',
+    'A manifest contains a Secret with data, a private key, a token or a password, which would be committed to git. It is a warning outside a `Cluster`, and for a variable that is only named like a secret.',
   fix: 'Create the Secret outside git, and refer to it by name.',
   check(cluster, report) {
     const severity = cluster.isComplete ? 'error' : 'warning';

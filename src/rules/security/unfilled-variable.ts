@@ -41,7 +41,7 @@ export const UNFILLED_VARIABLE: Rule = {
   id: 'unfilled-variable',
   severity: 'error',
   breaks:
-    'A configuration still has a template variable, such as `${TOKEN}` or `<node-ip>`, and kubeadm expands nothing. It is a warning where the text is accepted as it stands, or where a command may fill it in. The variables of Cluster API and of cloud-init, and the placeholders that `render` fills, are not reported. No other rule judges such a value.',
+    "A configuration still has a template variable, such as `${TOKEN}` or `<node-ip>`, which kubeadm does not expand. It is a warning if the text is valid as written, or if a command may fill it in. Cluster API and cloud-init variables and `render`'s placeholders are not reported. The other rules skip such values.",
   fix: 'Fill it in, or check the file after your template has been rendered.',
   check(cluster, report) {
     if (cluster.record) {

@@ -54,7 +54,7 @@ function checkApiVersion(cluster: ClusterModel, report: Report, config: Document
 export const API_VERSION: Rule = {
   id: 'api-version',
   severity: 'error',
-  breaks: 'A document has a kind or apiVersion that this Kubernetes version does not read.',
+  breaks: 'A document has a kind or apiVersion that this Kubernetes version does not support.',
   fix: 'Use v1beta3 up to 1.30 and v1beta4 from 1.31. `kubeadm config migrate` converts a file.',
   check(cluster, report) {
     // Cluster API and kind choose the version of what they write.

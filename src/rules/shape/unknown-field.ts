@@ -85,7 +85,7 @@ export const UNKNOWN_FIELD: Rule = {
   id: 'unknown-field',
   severity: 'error',
   breaks:
-    'A field is misspelt, misplaced or not in this version. `kubeadm init` only warns, and boots without the setting.',
+    'A field is misspelt, misplaced or not in this version. `kubeadm init` only warns, and starts the cluster without the setting.',
   fix: 'Correct the name or the indentation, or remove the field.',
   check(cluster, report) {
     for (const [violation, shape] of schemaViolations(cluster)) {

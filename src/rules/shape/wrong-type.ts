@@ -35,7 +35,7 @@ export const WRONG_TYPE: Rule = {
   id: 'wrong-type',
   severity: 'error',
   breaks:
-    'A value has the wrong type, such as an unquoted number where text is wanted. kubeadm refuses the file.',
+    'A value has the wrong type, such as an unquoted number in a string field. kubeadm refuses the file.',
   fix: 'Write the value as the type that the field has.',
   check(cluster, report) {
     for (const [{ at, type, isUnknown }, { kind }] of schemaViolations(cluster)) {

@@ -6,7 +6,7 @@ export const CGROUP_DRIVER: Rule = {
   id: 'cgroup-driver',
   severity: 'warning',
   breaks:
-    'The kubelet uses the cgroupfs driver. On a host with systemd two managers then own the cgroups, and if the container runtime uses the systemd driver, pods do not start or keep restarting. Recent kubelets ask a recent runtime for its driver, but fall back on this setting.',
+    'The kubelet uses the cgroupfs driver, so a systemd host has two cgroup managers. If the container runtime uses the systemd driver, pods do not start or keep restarting. Recent kubelets take the driver from a recent runtime, and otherwise use this setting.',
   fix: 'Set cgroupDriver to systemd, and SystemdCgroup to true in containerd.',
   check(cluster, report) {
     for (const kubelet of allSettings(cluster, 'kubelet')) {

@@ -117,8 +117,8 @@ export const FAILING_PROBE: Rule = {
   id: 'failing-probe',
   severity: 'error',
   breaks:
-    "A control-plane program starts, but the kubelet's health probes cannot reach it or are turned away: anonymous requests are off, or it listens on another port or address than the one that kubeadm probes. The kubelet restarts it in a loop.",
-  fix: 'Let the probes through, or replace them with a kubeadm patch.',
+    'A control-plane component starts but fails its health probes, because anonymous requests are off or it listens on another port or address than kubeadm probes. The kubelet restarts it in a loop.',
+  fix: "Allow the probes' requests, or replace the probes with a kubeadm patch.",
   check(cluster, report) {
     for (const program of patchedPrograms(cluster)) {
       const { name, startedBy } = program;

@@ -118,7 +118,7 @@ export const INVALID_CONFIG_FILE: Rule = {
   id: 'invalid-config-file',
   severity: 'error',
   breaks:
-    "A file that a flag names has content that the program refuses: the API server's audit policy or its encryption, authentication, authorization, admission or tracing configuration, or the scheduler's configuration. The program exits as it starts. CEL expressions in these files are not compiled.",
+    'The API server or the scheduler exits at start-up because its audit policy or its encryption, authentication, authorization, admission, tracing or scheduler configuration is invalid. An unknown field in an audit policy is a warning. CEL expressions are not checked.',
   fix: 'Correct the field that the finding names.',
   check(cluster, report) {
     for (const settings of allSettings(cluster, 'kube-apiserver')) {

@@ -37,7 +37,7 @@ export const INVALID_OBJECT: Rule = {
   id: 'invalid-object',
   severity: 'error',
   breaks:
-    "The API server refuses an object in the library's output, or the kubelet a static pod: a malformed name, label, annotation or toleration, a request above its limit, a selector that misses its pods, a mount with no volume. The first boot stops at the manifests, and Argo CD cannot sync. Two different objects of one name get a warning.",
+    'The API server or the kubelet refuses a synthesized object, for example for a malformed label, a request above its limit or a selector that misses its pods. The first boot stops at the manifests, and Argo CD cannot sync. Two different objects with one name are a warning.',
   fix: 'Correct the option or the patch that sets this field.',
   check(cluster, report) {
     // Other files may hold patches and templates, which never reach an API server as they are.

@@ -30,7 +30,7 @@ export const INVALID_VALUE: Rule = {
   id: 'invalid-value',
   severity: 'error',
   breaks:
-    'A flag or config field of the API server, controller-manager, scheduler, kubelet, kube-proxy or etcd has a value that the program refuses: a duration without a unit, a number out of range, an unknown choice, a bad quantity or URL. kubeadm passes it on unread, and the program exits as it starts.',
+    'A flag or config field of a control-plane component, etcd, the kubelet or kube-proxy has an invalid value, such as a duration without a unit or a number out of range. kubeadm does not check it, and the program exits at start-up.',
   fix: 'Use a value of the kind that the finding names.',
   check(cluster, report) {
     checkValues(cluster, report, 'values');

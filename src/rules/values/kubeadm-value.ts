@@ -7,7 +7,7 @@ export const KUBEADM_VALUE: Rule = {
   id: 'kubeadm-value',
   severity: 'error',
   breaks:
-    "kubeadm's validator refuses a value in one of its own documents: a token, certificate key, node name, socket, address, endpoint, SAN, image repository, path or duration, or a discovery or etcd section that is incomplete. Nothing is installed.",
+    "kubeadm's validation refuses a value in its own configuration, such as a token, node name, address, SAN or image repository, or an incomplete discovery or etcd section. Nothing is installed.",
   fix: 'Use a value of the kind that the finding names.',
   check(cluster, report) {
     const scope = new CheckContext(cluster, report, 'kubeadm refuses the file');

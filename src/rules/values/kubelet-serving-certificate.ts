@@ -5,7 +5,7 @@ export const KUBELET_SERVING_CERTIFICATE: Rule = {
   id: 'kubelet-serving-certificate',
   severity: 'error',
   breaks:
-    "With `--kubelet-certificate-authority` the API server verifies each kubelet's serving certificate, but a kubelet signs its own unless told otherwise. The cluster boots, and then logs, exec and port-forward fail.",
+    "With `--kubelet-certificate-authority` the API server verifies each kubelet's serving certificate, which is self-signed by default. The cluster starts, but logs, exec and port-forward fail.",
   fix: 'Set serverTLSBootstrap to true and approve the signing requests, or give each kubelet a tlsCertFile from that CA, or remove the flag.',
   check(cluster, report) {
     const isSelfSigned = (kubelet: ProgramSettings): boolean =>

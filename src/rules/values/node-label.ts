@@ -22,7 +22,7 @@ export const NODE_LABEL: Rule = {
   id: 'node-label',
   severity: 'error',
   breaks:
-    'A label in `--node-labels` is malformed, or is one that a node may not give itself, such as `node-role.kubernetes.io/worker`. Under kubernetes.io and k8s.io only `node.kubernetes.io/`, `kubelet.kubernetes.io/` and the well-known topology labels are allowed. The kubelet exits as it starts.',
+    'A label in `--node-labels` is malformed or reserved, such as `node-role.kubernetes.io/worker`, so the kubelet exits at start-up. Under kubernetes.io and k8s.io, it may set only `node.kubernetes.io/`, `kubelet.kubernetes.io/` and the well-known labels.',
   fix: 'Use a label of your own domain, or set this one with kubectl once the node has joined.',
   check(cluster, report) {
     const scope = startupScope(cluster, report, 'kubelet');

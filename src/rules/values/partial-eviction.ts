@@ -14,7 +14,7 @@ export const PARTIAL_EVICTION: Rule = {
   id: 'partial-eviction',
   severity: 'warning',
   breaks:
-    '`evictionHard` replaces the default thresholds whole. Those that it leaves out become zero, so a disk can fill up or memory run out before any pod is evicted.',
+    '`evictionHard` replaces all the default thresholds. Those that it omits become zero, so a disk can fill up or memory run out before any pod is evicted.',
   fix: 'List every threshold (the defaults are memory.available 100Mi, nodefs.available 10%, nodefs.inodesFree 5%, imagefs.available 15% and imagefs.inodesFree 5%), with 0% for one that you want off. From 1.33, mergeDefaultEvictionSettings keeps the defaults.',
   check(cluster, report) {
     const seen = new Set<unknown>();

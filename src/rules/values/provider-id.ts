@@ -11,7 +11,7 @@ export const PROVIDER_ID: Rule = {
   id: 'provider-id',
   severity: 'warning',
   breaks:
-    'A provider ID has the form `provider://id`. A cloud controller cannot find the machine by any other, so the node keeps its uninitialized taint or is deleted, and the ID cannot be changed once the node exists.',
+    'A provider ID is not of the form `provider://id`. The cloud controller cannot find the machine, so the node keeps its uninitialized taint or is deleted. The ID cannot change once the node exists.',
   fix: "Use the provider's own form, or leave it out so that the cloud controller fills it in.",
   check(cluster, report) {
     const scope = new CheckContext(cluster, report, 'the cloud controller cannot find the machine');

@@ -7,7 +7,7 @@ export const CONTAINERD_VERSION: Rule = {
   id: 'containerd-version',
   severity: 'error',
   breaks:
-    'The named containerd is too old for the kubelet, which does not start. It is a warning where containerd only does not list that version for the minor.',
+    'The pinned containerd is too old for the kubelet, which does not start. It is a warning if the version is only below those that containerd lists for this Kubernetes minor.',
   fix: `Set hosts.containerdVersion to "${DEFAULT_CONTAINERD}", in place of any hosts.containerdPackage.`,
   check(cluster, report) {
     const listed = cluster.version && runtimeFactsOf(cluster.version).listedContainerd;

@@ -7,7 +7,7 @@ export const ETCD_VERSION: Rule = {
   id: 'etcd-version',
   severity: 'error',
   breaks:
-    "etcd's imageTag is a version that lacks the flags or the probe paths that kubeadm gives its static pod, so etcd never becomes ready.",
+    "etcd's imageTag names a version without the flags or probe paths that kubeadm's static pod uses, so etcd never becomes ready.",
   fix: "Remove imageTag, or stay within the minor of kubeadm's own etcd.",
   check(cluster, report) {
     for (const program of cluster.programsNamed('etcd')) {

@@ -8,7 +8,7 @@ export const EXTERNAL_ETCD_VERSION: Rule = {
   id: 'external-etcd-version',
   severity: 'error',
   breaks:
-    'An external etcd is older than kubeadm accepts, so the preflight check ExternalEtcdVersion fails and init never succeeds. Only init checks it, so without an init node this is a warning.',
+    'The external etcd is older than kubeadm accepts, so `kubeadm init` fails its ExternalEtcdVersion preflight check. It is a warning in a cluster that is already initialized.',
   fix: 'Remove etcd.version, or set it to a release that the finding allows.',
   check(cluster, report) {
     const { version, init } = cluster;

@@ -34,7 +34,7 @@ export const IGNORED_PATCH: Rule = {
   id: 'ignored-patch',
   severity: 'warning',
   breaks:
-    "A patch is for a target that this kubeadm does not know, ends in .yml, or for kubeadm's kube-proxy or CoreDNS where that is skipped. It has no effect.",
+    'kubeadm ignores a patch because it does not know the target, the file name ends in .yml, or the patch is for a kube-proxy or CoreDNS that kubeadm does not install.',
   fix: 'Remove the patch. corednsdeployment needs 1.31, and kubeproxydaemonset 1.37.',
   check(cluster, report) {
     checkNames(cluster, report);

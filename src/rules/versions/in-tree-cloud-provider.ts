@@ -5,7 +5,8 @@ import { Rule } from '../rule';
 export const IN_TREE_CLOUD_PROVIDER: Rule = {
   id: 'in-tree-cloud-provider',
   severity: 'error',
-  breaks: 'cloud-provider names a provider that is not built into this version. The program exits.',
+  breaks:
+    'cloud-provider names an in-tree provider that this version does not include. The program exits.',
   fix: 'Set cloud-provider to "external", and run the cloud controller of that provider.',
   check(cluster, report) {
     for (const { name, flags } of cluster.programs) {

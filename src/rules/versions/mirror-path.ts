@@ -7,7 +7,7 @@ export const MIRROR_PATH: Rule = {
   id: 'mirror-path',
   severity: 'warning',
   breaks:
-    'With any imageRepository but its own, kubeadm asks for REPOSITORY/coredns and not REPOSITORY/coredns/coredns. A pull-through copy of registry.k8s.io has only the latter, so init cannot pull CoreDNS.',
+    'With a custom imageRepository, kubeadm pulls REPOSITORY/coredns instead of REPOSITORY/coredns/coredns. A pull-through mirror of registry.k8s.io has only the second path, so the pull fails.',
   fix: 'Set dns.imageRepository to the mirror followed by /coredns.',
   check(cluster, report) {
     for (const config of cluster.init?.skips('addon/coredns') ? [] : cluster.clusterConfigs) {

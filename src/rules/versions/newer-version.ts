@@ -5,7 +5,7 @@ export const NEWER_VERSION: Rule = {
   id: 'newer-version',
   severity: 'warning',
   breaks:
-    'The Kubernetes minor is newer than the tables, or they hold only its pre-releases, so what it removed or added is not known.',
+    'The Kubernetes minor is newer than this library, or is known to it only from pre-releases. Flags, gates and fields that it added or removed cannot be checked.',
   fix: 'Upgrade cdk8s-kubeadm, or read the release notes for the flags and gates that you set.',
   check(cluster, report) {
     const at = cluster.versionAt ?? cluster.configs[0];

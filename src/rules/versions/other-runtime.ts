@@ -5,7 +5,7 @@ export const OTHER_RUNTIME: Rule = {
   id: 'other-runtime',
   severity: 'warning',
   breaks:
-    "The host's files set up containerd, but its kubelet uses another runtime, such as CRI-O. Nothing installs, configures or upgrades that one.",
+    'The library sets up containerd on a host whose kubelet uses another runtime, such as CRI-O. Nothing installs, configures or upgrades that runtime.',
   fix: 'Install that runtime yourself, in the image or with hosts.beforeKubeadm, and set hosts.configureContainerd to false.',
   check(cluster, report) {
     for (const host of cluster.hosts.values()) {

@@ -11,7 +11,7 @@ export const PROXY_MODE: Rule = {
   id: 'proxy-mode',
   severity: 'error',
   breaks:
-    'kube-proxy is given a mode that its version lacks, or has only behind a gate. It exits, and no Service works. A deprecated mode is a warning.',
+    'kube-proxy is set to a mode that its version lacks, or whose feature gate is off. It exits, and no Service works. A deprecated mode is a warning.',
   fix: 'Use iptables, or nftables from 1.31 on.',
   check(cluster, report) {
     const gate = gatesOf(cluster).find(

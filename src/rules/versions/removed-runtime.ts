@@ -6,7 +6,7 @@ export const REMOVED_RUNTIME: Rule = {
   id: 'removed-runtime',
   severity: 'error',
   breaks:
-    "The node is pointed at dockershim, which was removed in 1.24, or at Docker's own socket, which does not speak CRI. No pod starts.",
+    'The node uses the socket of dockershim, which was removed in 1.24, or that of Docker, which does not implement the CRI. No pod starts.',
   fix: 'Use the socket of containerd, CRI-O or cri-dockerd.',
   check(cluster, report) {
     const sockets = [

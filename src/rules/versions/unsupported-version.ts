@@ -5,7 +5,7 @@ export const UNSUPPORTED_VERSION: Rule = {
   id: 'unsupported-version',
   severity: 'warning',
   breaks:
-    'The Kubernetes minor was past its end of life when this release of cdk8s-kubeadm was made. It gets no security fixes, and its package repository is no longer kept up.',
+    'The Kubernetes minor had reached its end of life when this version of cdk8s-kubeadm was released. It gets no security fixes, and its package repository is no longer maintained.',
   fix: `Upgrade, one minor at a time, to 1.${OLDEST_SUPPORTED_MINOR} or later.`,
   check(cluster, report) {
     const at = cluster.versionAt ?? cluster.configs[0];

@@ -12,7 +12,8 @@ function allowedLag(program: string): number {
 export const VERSION_SKEW: Rule = {
   id: 'version-skew',
   severity: 'error',
-  breaks: "A component's image is newer than the API server, or older than the skew policy allows.",
+  breaks:
+    "A component's image is newer than the API server, or older than the version skew policy allows.",
   fix: 'Upgrade the API servers first, and keep kube-proxy within three minors and the controllers within one.',
   check(cluster, report) {
     const pods = cluster.programs.flatMap(({ name, container }) =>

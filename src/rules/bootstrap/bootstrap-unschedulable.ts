@@ -3,7 +3,7 @@ import { Node, Taint } from '../../model/node';
 import { Workload } from '../../model/workload';
 import { TAINT_KEY } from '../../upstream/defaults';
 import { Rule } from '../rule';
-import { bootstrapComponents, tolerates } from './components';
+import { bootstrapComponents } from './components';
 import { givenTaints, untoleratedTaint } from './taints';
 
 const MASTER_ROLE = 'node-role.kubernetes.io/master';
@@ -28,10 +28,7 @@ export const BOOTSTRAP_UNSCHEDULABLE: Rule = {
       report(
         taint,
         `CoreDNS no longer tolerates the taint ${MASTER_ROLE}, so it cannot run on this node.`,
-        {
-          remedy: `Use the key ${TAINT_KEY.controlPlane}.`,
-          severity: 'warning',
-        },
+        { remedy: `Use the key ${TAINT_KEY.controlPlane}.`, severity: 'warning' },
       );
     }
     for (const { workload, title, provides } of bootstrapComponents(cluster)) {
@@ -46,9 +43,7 @@ export const BOOTSTRAP_UNSCHEDULABLE: Rule = {
         report(
           workload.pod.get('tolerations'),
           `${title} does not tolerate ${taint.key}, and has no node without such a taint.`,
-          {
-            remedy: `Add a toleration for ${taint.key}.`,
-          },
+          { remedy: `Add a toleration for ${taint.key}.` },
         );
       }
     }

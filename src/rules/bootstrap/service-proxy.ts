@@ -52,10 +52,7 @@ export const SERVICE_PROXY: Rule = {
         report(
           configMap.get('data'),
           '`kubeadm upgrade` aborts at a ConfigMap named kube-proxy that has no key config.conf.',
-          {
-            remedy: 'Give the ConfigMap another name.',
-            severity: 'warning',
-          },
+          { remedy: 'Give the ConfigMap another name.', severity: 'warning' },
         );
       }
     }

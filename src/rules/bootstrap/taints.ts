@@ -3,11 +3,7 @@ import { Node, Taint } from '../../model/node';
 import { ClusterModel } from '../../model/cluster';
 import { Value } from '../../model/read/value';
 
-export const UNINITIALIZED = {
-  key: TAINT_KEY.uninitialized,
-  value: 'true',
-  effect: 'NoSchedule',
-};
+export const UNINITIALIZED = { key: TAINT_KEY.uninitialized, value: 'true', effect: 'NoSchedule' };
 export const NOT_READY = { key: TAINT_KEY.notReady, value: '', effect: 'NoSchedule' };
 
 export function tolerates(tolerations: Value, taint: Taint): boolean {

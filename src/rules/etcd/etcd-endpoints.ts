@@ -35,9 +35,7 @@ export const ETCD_ENDPOINTS: Rule = {
       report(
         external,
         `${nameOf(strict)} asks for a client certificate, but etcd.external has no certFile.`,
-        {
-          remedy: 'Set caFile, certFile and keyFile.',
-        },
+        { remedy: 'Set caFile, certFile and keyFile.' },
       );
     }
   },

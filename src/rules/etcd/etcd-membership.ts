@@ -47,9 +47,7 @@ function checkOwnEntry(cluster: ClusterModel, report: Report, etcd: Program): vo
     report(
       at,
       `initial-cluster has ${own.join()} for ${name}, but initial-advertise-peer-urls is ${advertised.join()}.`,
-      {
-        severity: isNamed ? 'warning' : 'error',
-      },
+      { severity: isNamed ? 'warning' : 'error' },
     );
   }
 }
@@ -86,10 +84,7 @@ function checkAgreement(report: Report, members: Program[]): void {
         report(
           at(flag),
           `${nameOf(member)} and ${nameOf(members[0])} differ in ${flag}, which unsettles elections.`,
-          {
-            remedy: 'Give every member the same value.',
-            severity: 'warning',
-          },
+          { remedy: 'Give every member the same value.', severity: 'warning' },
         );
       }
     }

@@ -6,6 +6,6 @@ export const DUPLICATE_KEY: Rule = {
   severity: 'error',
   breaks:
     'A mapping has the same key twice. One value is lost, and strict parsers refuse the file.',
-  fix: 'Merge the two entries.',
+  fix: 'Merge the two.',
   check: reportProblems('duplicate-key', mustParse),
 };

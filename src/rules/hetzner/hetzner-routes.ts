@@ -21,9 +21,7 @@ export const HETZNER_ROUTES: Rule = {
         report(
           robot,
           'ROBOT_ENABLED cannot be combined with network routes. The controller exits.',
-          {
-            remedy: 'Set HCLOUD_NETWORK_ROUTES_ENABLED=false, and use an overlay network.',
-          },
+          { remedy: 'Set HCLOUD_NETWORK_ROUTES_ENABLED=false, and use an overlay network.' },
         );
       } else if (makesRoutes(controller) && !hasIpv4) {
         report(

@@ -43,9 +43,7 @@ export const HETZNER_SETTINGS: Rule = {
         report(
           controller.at.get('image'),
           `Release ${version.text} of Hetzner's controller crashes on today's Hetzner API.`,
-          {
-            remedy: `Use v${OLDEST_WORKING.text} or newer.`,
-          },
+          { remedy: `Use v${OLDEST_WORKING.text} or newer.` },
         );
       }
       for (const variable of controller.at.get('env').items) {

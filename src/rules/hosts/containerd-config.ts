@@ -26,9 +26,7 @@ function checkCri(config: ContainerdConfig, report: Report): void {
     report(
       name,
       `default_runtime_name is "${name.text}", which is not among the runtimes, so the CRI plugin does not load.`,
-      {
-        remedy: 'Add its table to containerd.runtimes.',
-      },
+      { remedy: 'Add its table to containerd.runtimes.' },
     );
   }
   const registry = config.images.get('registry');
@@ -36,9 +34,7 @@ function checkCri(config: ContainerdConfig, report: Report): void {
     report(
       registry.get('mirrors'),
       'registry.mirrors is set beside config_path, so the CRI plugin does not load.',
-      {
-        remedy: 'Use hosts.registries in place of registry.mirrors.',
-      },
+      { remedy: 'Use hosts.registries in place of registry.mirrors.' },
     );
   }
 }
@@ -54,10 +50,7 @@ function checkForContainerd1(config: ContainerdConfig, host: Host, report: Repor
     report(
       config.root.get('version'),
       `containerd 1 does not start with a config of version ${config.version}.`,
-      {
-        severity,
-        remedy: 'Use version 2, which containerd 2 reads too.',
-      },
+      { severity, remedy: 'Use version 2, which containerd 2 reads too.' },
     );
   } else if (config.runtime.get('systemd_cgroup').raw === true) {
     report(
@@ -170,9 +163,7 @@ export const CONTAINERD_CONFIG: Rule = {
         report(
           Value.atLine(file.path, root),
           'This is not valid TOML, so containerd does not start.',
-          {
-            remedy: 'Correct this line.',
-          },
+          { remedy: 'Correct this line.' },
         );
         continue;
       }

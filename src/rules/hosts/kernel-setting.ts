@@ -29,10 +29,7 @@ function checkNeeds(
       report(
         Value.atLine(own.path, 1),
         `No file sets ${key}. Unless the image does, ${consequence}.`,
-        {
-          remedy: `Add "${key} = ${value}".`,
-          severity: 'warning',
-        },
+        { remedy: `Add "${key} = ${value}".`, severity: 'warning' },
       );
     }
   }
@@ -46,9 +43,7 @@ function checkForm(own: SourceFile, report: Report): void {
     report(
       Value.atLine(own.path, index + 1),
       'The bootstrap script fails at a line that is no setting.',
-      {
-        remedy: 'Remove comments and blank lines, or put your settings in hosts.sysctls.',
-      },
+      { remedy: 'Remove comments and blank lines, or put your settings in hosts.sysctls.' },
     );
   }
 }
@@ -60,10 +55,7 @@ function checkModules({ files }: Host, own: SourceFile, report: Report): void {
     report(
       Value.atLine(modules.path, 1),
       'br_netfilter is missing. Unless the image loads it, the bootstrap script fails.',
-      {
-        remedy: 'Add it, or put your modules in hosts.kernelModules.',
-        severity: 'warning',
-      },
+      { remedy: 'Add it, or put your modules in hosts.kernelModules.', severity: 'warning' },
     );
   }
 }

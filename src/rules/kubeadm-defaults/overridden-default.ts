@@ -27,9 +27,7 @@ function checkKubelets(cluster: ClusterModel, report: Report): void {
       report(
         endpoint,
         `containerRuntimeEndpoint is ${endpoint.string}, but kubeadm replaces it with the criSocket, ${socket}.`,
-        {
-          severity: 'warning',
-        },
+        { severity: 'warning' },
       );
     }
   }
@@ -52,10 +50,7 @@ export const OVERRIDDEN_DEFAULT: Rule = {
         report(
           plugins.at,
           "enable-admission-plugins replaces kubeadm's list, so NodeRestriction is off and any kubelet may change any node.",
-          {
-            remedy: 'Add NodeRestriction to the list.',
-            severity: 'warning',
-          },
+          { remedy: 'Add NodeRestriction to the list.', severity: 'warning' },
         );
       }
     }

@@ -42,9 +42,7 @@ function checkExtraVolumes(cluster: ClusterModel, report: Report, program: Progr
       report(
         at.get('mountPath'),
         `kubeadm already mounts ${mountPath}, so extraVolumes has that mountPath twice.`,
-        {
-          remedy: 'Remove this volume.',
-        },
+        { remedy: 'Remove this volume.' },
       );
     }
     const needed = pathLostTo(cluster, program, name);

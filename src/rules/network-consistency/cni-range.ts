@@ -22,9 +22,7 @@ function checkFlannel(cluster: ClusterModel, report: Report): void {
       report(
         config,
         "Flannel takes each node's block from the controller-manager, which allocates none.",
-        {
-          remedy: ALLOCATE_BLOCKS,
-        },
+        { remedy: ALLOCATE_BLOCKS },
       );
     }
     for (const [key, family, isOn] of [
@@ -102,9 +100,7 @@ export const CNI_RANGE: Rule = {
         report(
           mode,
           "Cilium waits for each node's block, but the controller-manager allocates none.",
-          {
-            remedy: ALLOCATE_BLOCKS,
-          },
+          { remedy: ALLOCATE_BLOCKS },
         );
       }
       for (const at of ['4', '6'].map((v) => values.get(`ipv${v}NativeRoutingCIDR`))) {

@@ -25,9 +25,7 @@ function compareFlags(report: Report, pod: Program, wanted: Program): void {
       report(
         inConfig.at,
         `--${name} is in the configuration, but the ${pod.name} pod runs without it. ${AT_NEXT_UPGRADE}, and adds it.`,
-        {
-          remedy: 'Write the pod again with "kubeadm init phase", or remove the flag.',
-        },
+        { remedy: 'Write the pod again with "kubeadm init phase", or remove the flag.' },
       );
     } else if (inPod && !inConfig && !Object.hasOwn(own, name)) {
       report(

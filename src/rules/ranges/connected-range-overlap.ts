@@ -42,9 +42,7 @@ export const CONNECTED_RANGE_OVERLAP: FleetRule = {
             reportFor(claim.cluster)(
               claim.at,
               `${claim.title} overlaps ${other}, and both are on the network "${network}".`,
-              {
-                severity: claim.isService && outer.isService ? 'warning' : 'error',
-              },
+              { severity: claim.isService && outer.isService ? 'warning' : 'error' },
             );
           }
         }

@@ -88,9 +88,7 @@ export const NODE_MASK: Rule = {
         report(
           allocate.at,
           'allocate-node-cidrs is on, but there is no podSubnet to allocate from.',
-          {
-            remedy: 'Set networking.podSubnet.',
-          },
+          { remedy: 'Set networking.podSubnet.' },
         );
       }
     }

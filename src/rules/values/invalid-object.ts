@@ -24,10 +24,7 @@ function checkRepeats(objects: Document[], report: Report): void {
       report(
         other.get('metadata', 'name'),
         `${first.file} has another ${other.kind} ${other.name}, and only one of them will exist.`,
-        {
-          severity: 'warning',
-          remedy: 'Give each its own name.',
-        },
+        { severity: 'warning', remedy: 'Give each its own name.' },
       );
     }
   }

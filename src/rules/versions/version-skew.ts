@@ -37,9 +37,7 @@ export const VERSION_SKEW: Rule = {
       if (lag < (isApiServer ? -1 : 0) || (lag > allowedLag(program) && !isStuck)) {
         const how = lag < 0 ? 'newer than' : `${lag} minors older than`;
         const message = `The image of ${program} is ${version?.text}, ${how} the API server's 1.${minor}.`;
-        report(at.get('image'), message, {
-          severity: isCloud && lag > 0 ? 'warning' : 'error',
-        });
+        report(at.get('image'), message, { severity: isCloud && lag > 0 ? 'warning' : 'error' });
       }
     }
   },

@@ -2,7 +2,7 @@
 import { isLabelKey, LABEL_NAME_RULE } from '../../../core/names';
 import { isSet, Value } from '../../../model/read/value';
 import { allSettings } from '../../../model/settings';
-import { all, Check, each, fields, format, oneOf, orEmpty, pairs } from '../check';
+import { all, Check, CheckContext, each, fields, format, oneOf, orEmpty, pairs } from '../check';
 import { DNS_LABEL, LABEL_KEY, LABEL_VALUE, TEXT } from '../formats';
 
 export const LABELS = pairs(LABEL_KEY, LABEL_VALUE);

@@ -19,9 +19,7 @@ export const SCHEDULER: StartupChecks = {
     percentageOfNodesToScore: PERCENT,
     podInitialBackoffSeconds: POSITIVE,
   },
-  runtimeChecks: {
-    'clientConnection.contentType': CONTENT_TYPE,
-  },
+  runtimeChecks: { 'clientConnection.contentType': CONTENT_TYPE },
   isInactive: isLeaderSettingInactive,
   combinations(settings) {
     checkLeader(settings);

@@ -6,8 +6,9 @@ import { losesOwnToken, tokenTtlOf } from '../plan/transition';
 import { LiveChange } from '../remote/change';
 import { differingTokenProblem, poolTokenState } from '../remote/pool-tokens';
 import { Survey } from '../remote/survey';
+import { refuseFor } from './refuse';
 import { despiteMembersDown, etcdRepairs } from './repairs';
-import { refuseFor, Session } from './session';
+import { Session } from './session';
 import { has, Step } from './step';
 
 /** The plan's steps, less what the hosts show to be done and with what they show to be broken. */
@@ -70,7 +71,7 @@ function isUpgradedAlready(step: Step, { machines, cluster }: Survey): boolean {
   );
 }
 
-/** Without a pod network, no node ever is. */
+/** Without a pod network, no node becomes Ready. */
 export function canBeReady({ cluster, machines, nodes }: Survey): boolean {
   return (
     !!cluster.record.cni ||
@@ -79,6 +80,7 @@ export function canBeReady({ cluster, machines, nodes }: Survey): boolean {
   );
 }
 
+/** Drops the step's waits for a Ready node if there is no pod network. */
 export function awaitingReady(step: Step, hasNetwork: boolean): Step {
   return {
     ...step,

@@ -14,17 +14,15 @@ import { hasJoinedAtAnotherFolder, LiveChange } from '../remote/change';
 import { placeOf } from '../remote/connections';
 import { encryptionKeysIn, lostEncryptionKeys } from '../remote/keys';
 import { RenderedHosts } from '../remote/rendered';
-import { Found, foundAs, Survey } from '../remote/survey';
+import { Found, foundAs, namedHosts, Survey } from '../remote/survey';
 import { ApplyOptions } from './options';
-import { refuseFor, requireAnswers } from './session';
+import { refuseFor, requireAnswers } from './refuse';
 import { has, pathsChangedBy, pathsGeneratedBy, Step } from './step';
 
 const RESTORE = 'To rebuild it from a snapshot, run "cdk8s-kubeadm restore".';
 
 export function checkReplaced({ model }: ClusterFolder, names: readonly string[]): void {
-  const allowed = [...model.hosts.values()]
-    .filter(({ role }) => role && role !== 'pool')
-    .map(({ name }) => name);
+  const allowed = namedHosts(model).map(({ name }) => name);
   const unknown = names.find((name) => !allowed.includes(name));
   if (unknown !== undefined) {
     throw new InputError(
@@ -39,11 +37,11 @@ export function isNewCluster(survey: Survey): boolean {
   const restoring = machines
     .filter(({ facts }) => facts?.record?.restoring)
     .map(({ host }) => host);
-  refuseFor(
-    restoring.length > 0
-      ? [`A restore of ${namesOf(restoring)} is unfinished. Run "cdk8s-kubeadm restore" again.`]
-      : [],
-  );
+  if (restoring.length > 0) {
+    refuseFor([
+      `A restore of ${namesOf(restoring)} is unfinished. Run "cdk8s-kubeadm restore" again.`,
+    ]);
+  }
   const init = machines.find(({ host }) => host.node?.isInit);
   const runs = (found: Found): boolean =>
     found.standing === 'member' ||
@@ -64,13 +62,11 @@ export function isNewCluster(survey: Survey): boolean {
       `No control plane of this cluster is left, and kubeadm init would make a new, empty one. But ${namesOf(remains)} still belong to it. ${RESTORE} To start afresh, run "kubeadm reset" there, and delete ${HOST_PATH.state}.`,
     ]);
   }
-  refuseFor(
-    init
-      ? []
-      : [
-          `The description says that the cluster is initialized, and every host is blank. ${RESTORE} For a new, empty cluster, remove initialized.`,
-        ],
-  );
+  if (!init) {
+    refuseFor([
+      `The description says that the cluster is initialized, and every host is blank. ${RESTORE} For a new, empty cluster, remove initialized.`,
+    ]);
+  }
   return true;
 }
 
@@ -86,13 +82,13 @@ export function adoptionNeeded({ machines }: Survey): string[] {
     : [];
 }
 
+/** The hosts that the steps need must answer, and none may be blank or unrecorded by surprise. */
 export function checkHosts(
   change: LiveChange,
   steps: readonly Step[],
   { replace = [], adopt }: ApplyOptions,
 ): void {
   const { survey, current } = change;
-  const isKnown = ({ host }: Found): boolean => current.model.hosts.has(host.name);
   const targets = new Set(
     steps.flatMap(({ actions }) =>
       actions.flatMap((action) => ('on' in action ? action.on.host : [])),
@@ -105,7 +101,7 @@ export function checkHosts(
       isCore(subject?.host.role) && (restarts.length > 0 || subject?.effect === 'join'),
   );
   const isNeeded = (found: Found): boolean =>
-    !isKnown(found) ||
+    !current.model.hosts.has(found.host.name) ||
     replace.includes(found.host.name) ||
     (isCore(found.host.role) && (disturbsCore || targets.has(found.host.name)));
   requireAnswers(
@@ -177,13 +173,13 @@ export function checkDrift({ staying }: LiveChange, steps: readonly Step[]): voi
   refuseFor(problems);
 }
 
-/** Without the API, a run can only mend what the API runs on. */
+/** Without the API, a run can only repair what the API runs on. */
 export function requireApi({ api }: Survey, steps: readonly Step[]): void {
-  const mends = steps.some(
+  const repairs = steps.some(
     (step) =>
       has(step, 'restart-pod') || has(step, 'replace-static-pod') || has(step, 'reclaim-space'),
   );
-  if (!api && !mends) {
+  if (!api && !repairs) {
     refuseFor([
       'The API does not answer, and nothing in this change would bring it back. "cdk8s-kubeadm status" says what is wrong. If etcd has lost its quorum, run "cdk8s-kubeadm restore".',
     ]);

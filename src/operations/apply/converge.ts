@@ -14,15 +14,16 @@ import { checkDrift, checkHosts, checkKeys, requireApi } from './checks';
 import { JoinToken } from './join-token';
 import { ApplyOptions } from './options';
 import { Recorder } from './recorder';
+import { refuseFor } from './refuse';
 import { reconnections, uncordons } from './repairs';
 import { planOf, remarksOf, reviewOf, warningsOf } from './review';
 import { rebootSteps, renewalSteps } from './routine';
 import { Runner } from './runner';
-import { refuseFor, Session } from './session';
+import { Session } from './session';
 import { stepOn } from './step';
 
 const ADVICE =
-  'Mend the cause and run apply again: it goes on from here. To go back instead, add --rollback.';
+  'Fix the cause and run apply again: it goes on from here. To go back instead, add --rollback.';
 const NO_ADD_ONS: AddOnSteps = {
   first: [],
   addOns: [],
@@ -102,27 +103,27 @@ export async function converge(
     checkDrift(change, changing);
   }
   const floors = requireFloors(change.hostChanges);
-  await new Runner(session, rendered, primary, 'Then run apply again.').run(
-    floors.length > 0
-      ? [stepOn(undefined, 'Check that each host can run its kubelet', floors)]
-      : [],
-  );
+  if (floors.length > 0) {
+    await new Runner(session, rendered, primary, 'Then run apply again.').run([
+      stepOn(undefined, 'Check that each host can run its kubelet', floors),
+    ]);
+  }
   if (!(await session.confirm(`Apply this to the cluster "${cluster.record.name}"?`))) {
     return;
   }
 
-  const keepers = (hosts: readonly Host[]): Machine[] =>
+  const controlPlanes = (hosts: readonly Host[]): Machine[] =>
     hosts.filter(({ role }) => role === 'control-plane').map(machineOf);
   const staying = change.staying.map(({ found }) => found.host);
   change.staying.forEach(({ start }) => store.add(start.folder));
   await session.locks.renew();
-  await store.begin(keepers(staying), cluster, store.isCreating ? undefined : change.current);
+  await store.begin(controlPlanes(staying), cluster, store.isCreating ? undefined : change.current);
   await new Runner(session, rendered, primary, ADVICE).run(steps);
   await recorder.finishTheRest();
   // Without the API, the pools and the manifests were out of sight.
   if (survey.api && addOns.awaitsSync !== 'blocks') {
     await store.finish(
-      keepers([...staying, ...change.joining]),
+      controlPlanes([...staying, ...change.joining]),
       cluster,
       change.skipped.length === 0,
     );

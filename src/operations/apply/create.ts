@@ -10,6 +10,7 @@ import { releasesOf } from '../plan/steps/add-ons';
 import { waitForPod } from '../plan/steps/pods';
 import { Transition } from '../plan/transition';
 import { Api } from '../remote/api';
+import { APPLY_SETTINGS } from '../remote/change';
 import { Connections } from '../remote/connections';
 import { RenderedHosts, scriptThatWrites } from '../remote/rendered';
 import { Found, Survey } from '../remote/survey';
@@ -49,17 +50,12 @@ export async function createCluster(
     ([name]) => !hasKeys && /^(sa|front-proxy-ca)\./.test(name),
   );
 
-  const founders = [...members, init.host];
-  const transition = new Transition(
-    cluster,
-    cluster,
-    { secrets: '', replace: new Set(), settleSeconds: 0, applyFirst: true },
-    {
-      retained: founders.map((host) => ({ before: host, after: host })),
-      joining: machines.map(({ host }) => host).filter((host) => !founders.includes(host)),
-      leaving: [],
-    },
-  );
+  const firstHosts = [...members, init.host];
+  const transition = new Transition(cluster, cluster, APPLY_SETTINGS, {
+    retained: firstHosts.map((host) => ({ before: host, after: host })),
+    joining: machines.map(({ host }) => host).filter((host) => !firstHosts.includes(host)),
+    leaving: [],
+  });
   const joins = stepsOf<Step>([transition], [], {
     publishesToken: false,
     addOns: [],
@@ -108,7 +104,7 @@ export async function createCluster(
   ];
   session.say(...reviewOf({ ...emptyPlan(cluster.record.name, 'added'), notes }, steps));
   if (await session.confirm(`Create the cluster "${cluster.record.name}"?`)) {
-    await new Runner(session, rendered, init.host, 'Mend the cause, and run apply again.').run(
+    await new Runner(session, rendered, init.host, 'Fix the cause, and run apply again.').run(
       steps,
     );
     await recorder.finishTheRest();

@@ -14,6 +14,7 @@ import { Api } from '../remote/api';
 import { LiveChange } from '../remote/change';
 import { clientCertificate } from '../secrets/client-certificate';
 import { SecretsFile } from '../secrets/secrets-file';
+import { NOTHING_CHANGED } from './refuse';
 import { Session } from './session';
 import { runInBash } from './shell';
 import { Step, stepOn, task } from './step';
@@ -67,7 +68,7 @@ export function helmSteps(
   const missing = needed.find((program) => spawnSync(program, ['help']).error);
   if (missing) {
     throw new InputError(
-      `installing ${listed(releases.map(({ name }) => name))} takes ${missing}, which is not on PATH. Install it. No host has changed.`,
+      `installing ${listed(releases.map(({ name }) => name))} takes ${missing}, which is not on PATH. Install it. ${NOTHING_CHANGED}`,
     );
   }
   return releases.map((release) => {

@@ -1,4 +1,4 @@
-// The init node installs the unattended releases by itself. `apply` only mends and awaits that.
+// The init node installs the unattended releases by itself. `apply` only restarts and awaits that.
 import { Refusal } from '../../core/errors';
 import { listed } from '../../core/wording';
 import { ADD_ONS_UNIT } from '../../model/helm';
@@ -8,7 +8,9 @@ import { isInFolder } from '../../model/layout';
 import { machineOf } from '../plan/actions/ssh';
 import { RenderedHosts, scriptThatWrites } from '../remote/rendered';
 import { Survey } from '../remote/survey';
-import { refuseFor, Session, within } from './session';
+import { within } from './poll';
+import { refuseFor } from './refuse';
+import { Session } from './session';
 import { Step, stepOn, task } from './step';
 
 const { addOnInstaller, addOnsPending, bootstrapFolder } = HOST_PATH;

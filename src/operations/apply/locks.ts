@@ -20,7 +20,7 @@ const ANSWER = /^cdk8s-kubeadm-lock (taken|held) ?(.*)/;
  */
 export class Locks {
   private readonly owner = `${userInfo().username}@${hostname()} (process ${process.pid}) since ${new Date().toISOString()}`;
-  private readonly holders = new Map<string, { on: Machine; process: ChildProcess }>();
+  private readonly holders = new Map<string, { on: Machine; ssh: ChildProcess }>();
 
   constructor(private readonly connections: Connections) {}
 
@@ -32,11 +32,11 @@ export class Locks {
     }
   }
 
-  /** Takes again those that a reboot or a broken connection has ended, unless another run came between. The timer may. */
+  /** Retakes the locks that a reboot or a broken connection ended. Only the renewal timer may have held one since. */
   public async renew(): Promise<void> {
     const isOurs = `{ [ ! -s ${LOCK} ] || grep -qF -e ${shellWord(this.owner)} -e ${RENEWAL.owner} ${LOCK}; }`;
-    for (const { on, process } of [...this.holders.values()]) {
-      if (process.exitCode !== null || process.signalCode !== null) {
+    for (const { on, ssh } of [...this.holders.values()]) {
+      if (!isRunning(ssh)) {
         this.holders.delete(on.host);
         await this.hold(on, `${isOurs} && flock -w 60 9`).catch((error) => {
           if (!(error instanceof LoginError)) {
@@ -48,14 +48,13 @@ export class Locks {
   }
 
   public async release(): Promise<void> {
-    const running = [...this.holders.values()].filter(
-      ({ process }) => process.exitCode === null && process.signalCode === null,
-    );
-    await Promise.all(running.map(({ process }) => (process.stdin?.end(), once(process, 'exit'))));
+    const running = [...this.holders.values()].map(({ ssh }) => ssh).filter(isRunning);
+    running.forEach((ssh) => ssh.stdin?.end());
+    await Promise.all(running.map((ssh) => once(ssh, 'exit')));
   }
 
   private async hold(on: Machine, acquire: string): Promise<void> {
-    const process = this.connections.start(
+    const ssh = this.connections.start(
       on,
       [
         `exec 9>>${LOCK}`,
@@ -66,11 +65,11 @@ export class Locks {
         'echo cdk8s-kubeadm-lock taken; exec cat >/dev/null',
       ].join('\n'),
     );
-    const ended = Promise.all([once(process, 'exit'), textOf(process.stderr)]);
-    for await (const line of createInterface({ input: process.stdout })) {
+    const ended = Promise.all([once(ssh, 'exit'), textOf(ssh.stderr)]);
+    for await (const line of createInterface({ input: ssh.stdout })) {
       const [, outcome, owner] = ANSWER.exec(line) ?? [];
       if (outcome === 'taken') {
-        this.holders.set(on.host, { on, process });
+        this.holders.set(on.host, { on, ssh });
         return;
       }
       if (outcome === 'held') {
@@ -85,4 +84,8 @@ export class Locks {
       new Refusal(`${placeOf(on)} could not be locked: ${errors.trim()}`)
     );
   }
+}
+
+function isRunning({ exitCode, signalCode }: ChildProcess): boolean {
+  return exitCode === null && signalCode === null;
 }

@@ -44,7 +44,7 @@ export class Recorder {
         ...record,
         folder: folderId(start.folder),
         writing: unique([...record.writing, ...start.stale]),
-        files: picked(recordedFiles(start.folder.model, start.before), source),
+        files: pickChecksums(recordedFiles(start.folder.model, start.before), source),
       };
       this.records.set(nameOf(found.host), completed);
       const atRest = {
@@ -131,7 +131,7 @@ export class Recorder {
         folder: this.target,
         reboot,
         renewing,
-        files: picked(paths, (path) => (left.includes(path) ? files : actual)),
+        files: pickChecksums(paths, (path) => (left.includes(path) ? files : actual)),
       });
       this.outdated.delete(host);
     });
@@ -148,7 +148,7 @@ export class Recorder {
       const lines = [
         // Copies that no unfinished run made are of an older state than the present one.
         ...(record.targets.length === 0 ? [`rm -rf ${HOST_PATH.undo}`] : []),
-        ...overwritten.map(keepCopy),
+        ...overwritten.map(backUpCommand),
       ];
       await this.connections.run(machineOf(host), ['set -e', ...lines].join('\n'));
       this.outdated.add(host);
@@ -179,18 +179,19 @@ export class Recorder {
   }
 }
 
-function keepCopy(path: string): string {
+function backUpCommand(path: string): string {
   const [file, copy] = [path, HOST_PATH.overwritten + path].map(shellWord);
   return `[ ! -e ${file} ] || { (umask 077; mkdir -p "$(dirname ${copy})") && cp -a --backup=numbered ${file} ${copy}; }`;
 }
 
-function picked(
+function pickChecksums(
   paths: readonly string[],
   source: (path: string) => ReadonlyMap<string, string>,
 ): Map<string, string> {
   return new Map(
-    paths.flatMap((path) =>
-      source(path).has(path) ? [[path, source(path).get(path) as string]] : [],
-    ),
+    paths.flatMap((path) => {
+      const checksum = source(path).get(path);
+      return checksum === undefined ? [] : [[path, checksum]];
+    }),
   );
 }

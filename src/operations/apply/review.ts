@@ -1,4 +1,4 @@
-import { groupBy } from '../../core/collections';
+import { groupBy, unique } from '../../core/collections';
 import { NO_PROGRESS } from '../../core/progress';
 import { listed } from '../../core/wording';
 import { HOST_PATH } from '../../model/host-paths';
@@ -89,13 +89,10 @@ export function warningsOf(
 export function remarksOf(change: LiveChange): string[] {
   const { survey, staying, current } = change;
   const { cluster, store, machines, foreignNodes } = survey;
-  const emptyPools = [
-    ...new Set(
-      [...cluster.model.hostsWithRole('pool'), ...current.model.hostsWithRole('pool')].map(
-        ({ name }) => name,
-      ),
-    ),
-  ].filter((name) => survey.nodes && !machines.some(({ host }) => host.name === name));
+  const pools = [cluster, current].flatMap(({ model }) => model.hostsWithRole('pool'));
+  const emptyPools = unique(pools.map(({ name }) => name)).filter(
+    (name) => survey.nodes && !machines.some(({ host }) => host.name === name),
+  );
   const hostsWhere = (test: (each: Staying) => boolean): string =>
     listed(staying.filter(test).map(({ found }) => nameOf(found.host)));
   const behind = hostsWhere(
@@ -103,9 +100,9 @@ export function remarksOf(change: LiveChange): string[] {
   );
   const unfinished = hostsWhere(({ found }) => !!found.facts?.record?.targets.length);
   const adopted = hostsWhere(({ found }) => !found.facts?.record);
-  const surprises = ({ found, start }: Staying): string =>
+  const stalePaths = ({ found, start }: Staying): string =>
     listed(start.stale.filter((path) => !found.facts?.record?.writing.includes(path)));
-  const stale = groupBy(staying.filter(surprises), surprises);
+  const stale = groupBy(staying.filter(stalePaths), stalePaths);
   return [
     store.hasLeft(cluster) &&
       `The cluster has been at this folder before, and has moved on since. Check that ${cluster.show()} is not out of date.`,

@@ -4,7 +4,7 @@ import { emptyPlan } from '../plan/cluster-plan';
 import { EncryptionChange } from '../plan/encryption';
 import { waitForPod } from '../plan/steps/pods';
 import { Transition } from '../plan/transition';
-import { isHealthy } from '../remote/change';
+import { APPLY_SETTINGS, isHealthy } from '../remote/change';
 import { RenderedHosts } from '../remote/rendered';
 import { Survey } from '../remote/survey';
 import { converge } from './converge';
@@ -34,9 +34,8 @@ export async function rollBack(
     );
   }
   const rendered = await RenderedHosts.of(earlier, session.secrets);
-  const settings = { secrets: '', replace: new Set<string>(), settleSeconds: 0, applyFirst: true };
   const isOneWay = store.started.some((target) => {
-    const transition = new Transition(earlier, target, settings);
+    const transition = new Transition(earlier, target, APPLY_SETTINGS);
     return transition.upgrade || new EncryptionChange(transition).isOneWay;
   });
   const down = survey.machines

@@ -1,20 +1,20 @@
-// Work that follows from no change of the description.
+// The steps of --renew-certificates and --reboot, which follow from no change of the description.
 import { mapConcurrently } from '../../core/concurrency';
 import { shellWord } from '../../core/shell';
 import { Host } from '../../model/host';
 import { KUBE_VIP_MANIFEST } from '../../model/host-paths';
 import { RENEWAL, renewalConfigOf } from '../../model/renewal';
 import { SingleAction, when } from '../plan/actions/action';
-import { PODS } from '../plan/actions/pods';
 import { Machine, machineOf } from '../plan/actions/ssh';
 import { checkOtherApiServers, settle, waitForPod } from '../plan/steps/pods';
 import { Transition } from '../plan/transition';
 import { LiveChange } from '../remote/change';
 import { LoginError, placeOf } from '../remote/connections';
-import { BOOT_ID } from '../remote/facts';
+import { BOOT_ID, controlPlanePods } from '../remote/facts';
 import { Found, HOSTS_AT_ONCE } from '../remote/survey';
+import { within } from './poll';
 import { Recorder } from './recorder';
-import { Session, within } from './session';
+import { Session } from './session';
 import { Step, stepOn, task, Task } from './step';
 
 const REBOOT_SECONDS = 1200;
@@ -33,7 +33,7 @@ export function renewalSteps(
   const hosts = isAsked
     ? transition.retainedAs('control-plane').map(({ after }) => after)
     : unfinished;
-  const pods = PODS.filter((pod) => pod !== 'etcd' || cluster.etcdTopology === 'stacked');
+  const pods = controlPlanePods(cluster);
   const forgetTimerRun = [
     `rm -f ${shellWord(`${cluster.certificatesDir}/${RENEWAL.unfinished}`)}`,
     `! systemctl is-failed --quiet ${RENEWAL.service} || systemctl reset-failed ${RENEWAL.service}`,

@@ -30,12 +30,18 @@ const RESTARTS: string[] = [
   'replace-static-pod',
   'move-kubeconfigs',
 ];
+const USES_API_ON_HOST: Action['type'][] = [
+  'run-init-phase',
+  'kubeadm-upgrade',
+  'publish-endpoint',
+  'sync-pool-tokens',
+];
 /** How the API fails while one of its servers restarts, or a node has just come back. */
-const PASSING_TROUBLE =
+const TRANSIENT_ERROR =
   /connection (to the server .* was )?refused|connection reset|\bEOF\b|i\/o timeout|TLS handshake timeout|etcdserver: (leader changed|request timed out)|not ready|NotReady|apiserver is shutting down/;
 const RETRIES = 6;
 const RETRY_MS = 5000;
-const QUIET_MS = 30_000;
+const REMINDER_MS = 30_000;
 /** A short `--timeout` must not cut a rollback short too. */
 const UNDO_SECONDS = 300;
 
@@ -89,7 +95,7 @@ export class Runner {
         const what = action.type === 'task' ? action.name : action.type.replaceAll('-', ' ');
         const why = [
           (error as Error).message,
-          ...(await this.lastWordsOfPod(step.actions.slice(0, index + 1))),
+          ...(await this.podLogTail(step.actions.slice(0, index + 1))),
         ];
         session.log.write(label, `failed to ${what}: ${why.join('\n')}`);
         const lines = [
@@ -124,17 +130,17 @@ export class Runner {
     session.log.write(label, `> ${name}`);
     const reminder = setInterval(
       () => session.say(`${label} still at ${name}${last && `: ${session.log.masked(last)}`}`),
-      QUIET_MS,
+      REMINDER_MS,
     );
     try {
       for (let attempt = 0; ; attempt++) {
         try {
-          return await this.attempt(action, onLine, timeout);
+          return await this.runOnce(action, onLine, timeout);
         } catch (error) {
           if (
             attempt === RETRIES ||
             !needsApi(action) ||
-            !PASSING_TROUBLE.test((error as Error).message)
+            !TRANSIENT_ERROR.test((error as Error).message)
           ) {
             throw error;
           }
@@ -146,7 +152,7 @@ export class Runner {
     }
   }
 
-  private async attempt(
+  private async runOnce(
     action: Action | Task,
     onLine: (line: string) => void,
     timeout: number,
@@ -168,7 +174,7 @@ export class Runner {
   }
 
   /** Why a pod does not come back is in its own log. */
-  private async lastWordsOfPod(begun: Step['actions']): Promise<string[]> {
+  private async podLogTail(begun: Step['actions']): Promise<string[]> {
     const restart = begun.at(-2);
     if (restart?.type !== 'restart-pod') {
       return [];
@@ -184,7 +190,7 @@ export class Runner {
   private async cleanUp(step: Step, failed: number, label: string): Promise<string[]> {
     const begun = step.actions.slice(0, failed + 1);
     const action = step.actions[failed];
-    const attempt = async (actions: readonly Action[], success: string): Promise<string[]> => {
+    const undo = async (actions: readonly Action[], success: string): Promise<string[]> => {
       try {
         for (const each of actions) {
           await this.runAction(each, label, Math.max(this.session.options.timeout, UNDO_SECONDS));
@@ -200,10 +206,7 @@ export class Runner {
     if (action.type === 'drain') {
       const hint =
         'A disruption budget or a pod without a controller can block a drain: see --drain-timeout and --drain-force.';
-      return attempt(
-        [{ type: 'uncordon', on: action.on }],
-        `${step.host} takes pods again. ${hint}`,
-      );
+      return undo([{ type: 'uncordon', on: action.on }], `${step.host} takes pods again. ${hint}`);
     }
     const hasRestarted =
       begun.some(({ type }) => RESTARTS.includes(type)) &&
@@ -212,7 +215,7 @@ export class Runner {
       return [];
     }
     return step.undo
-      ? attempt(
+      ? undo(
           step.undo,
           `${step.host} was rolled back: it has its earlier files, and runs with them.`,
         )
@@ -223,14 +226,9 @@ export class Runner {
 }
 
 function needsApi(action: Action | Task): boolean {
-  if (action.type === 'task') {
-    return true;
-  }
   return (
-    !WAITS.includes(action.type) &&
-    (usesKubectl(action) ||
-      ['run-init-phase', 'kubeadm-upgrade', 'publish-endpoint', 'sync-pool-tokens'].includes(
-        action.type,
-      ))
+    action.type === 'task' ||
+    (!WAITS.includes(action.type) &&
+      (usesKubectl(action) || USES_API_ON_HOST.includes(action.type)))
   );
 }

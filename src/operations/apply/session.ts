@@ -1,17 +1,15 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-import { unique } from '../../core/collections';
 import { InputError, Refusal } from '../../core/errors';
 import { Dialogue } from '../../core/io';
 import { visible } from '../../core/text';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { Machine } from '../plan/actions/ssh';
 import { Connections } from '../remote/connections';
-import { Standing } from '../remote/standing';
-import { Found, survey, Survey, SurveyOptions } from '../remote/survey';
+import { survey, Survey, SurveyOptions } from '../remote/survey';
 import { openSecrets } from '../render/source';
 import { SecretsFile } from '../secrets/secrets-file';
 import { Locks } from './locks';
 import { Log } from './log';
+import { NOTHING_CHANGED, requireOurs } from './refuse';
 
 /** What `apply` and `restore` have in common. */
 export interface SessionOptions {
@@ -27,8 +25,6 @@ export interface SessionOptions {
   readonly drainForce?: boolean;
   readonly drainGracePeriod?: number;
 }
-
-const NOTHING_CHANGED = 'No host has changed.';
 
 /** One run of a command that changes hosts. */
 export class Session {
@@ -90,44 +86,4 @@ export class Session {
     }
     return !dryRun;
   }
-}
-
-/** A pool's machines come and go, so one of those that is not ours is only left out. */
-function requireOurs(found: Survey): Survey {
-  const problems = (standing: Standing): string[] =>
-    found.machines.flatMap((each) =>
-      each.standing === standing && !each.host.machine ? (each.problem ?? []) : [],
-    );
-  if (problems('refused').length > 0) {
-    throw new InputError([...problems('refused'), NOTHING_CHANGED].join('\n'));
-  }
-  refuseFor(problems('stranger'));
-  return found;
-}
-
-export function refuseFor(problems: readonly string[]): void {
-  if (problems.length > 0) {
-    throw new Refusal([...unique(problems), NOTHING_CHANGED].join('\n'));
-  }
-}
-
-export function requireAnswers(machines: readonly Found[], why: string): void {
-  const silent = machines.filter(({ standing }) => standing === 'unreachable');
-  if (silent.length > 0) {
-    throw new InputError(
-      [...silent.map(({ problem }) => problem), `${why} ${NOTHING_CHANGED}`].join('\n'),
-    );
-  }
-}
-
-/** Whether the condition came true in time. */
-export async function within(seconds: number, condition: () => Promise<boolean>): Promise<boolean> {
-  const deadline = Date.now() + seconds * 1000;
-  while (!(await condition())) {
-    if (Date.now() > deadline) {
-      return false;
-    }
-    await sleep(2000);
-  }
-  return true;
 }

@@ -1,8 +1,9 @@
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { isHealthy } from '../remote/change';
 import { foundAs, Survey, SurveyOptions } from '../remote/survey';
+import { within } from './poll';
 import { isEtcdFull } from './repairs';
-import { Session, within } from './session';
+import { Session } from './session';
 
 const START_SECONDS = 90;
 
@@ -21,10 +22,10 @@ export async function surveyOnceUp(
   };
   if (!isUp()) {
     session.say('Waiting for the API servers.');
-    await within(
-      Math.min(session.options.timeout, START_SECONDS),
-      async () => ((survey = await session.survey(cluster, options)), isUp()),
-    );
+    await within(Math.min(session.options.timeout, START_SECONDS), async () => {
+      survey = await session.survey(cluster, options);
+      return isUp();
+    });
   }
   return survey;
 }

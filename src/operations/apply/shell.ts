@@ -6,7 +6,7 @@ import { unique } from '../../core/collections';
 import { shellWords } from '../../core/shell';
 import { Connections } from '../remote/connections';
 
-export interface ShellOptions {
+interface ShellOptions {
   readonly input?: string;
   readonly seconds?: number;
   readonly env?: Record<string, string>;

@@ -8,7 +8,7 @@ import { PlanStep } from '../plan/cluster-plan';
 /** Work that cannot be printed as a command, because it needs a secret or what an earlier step found. */
 export interface Task {
   readonly type: 'task';
-  /** As a message ends: "could not …". */
+  /** It completes "failed to …". */
   readonly name: string;
   run(): Promise<unknown>;
 }
@@ -44,7 +44,7 @@ export function pathsChangedBy({ actions }: Step): string[] {
   });
 }
 
-/** Those that it has kubeadm generate again. */
+/** The files that a step has kubeadm generate again. */
 export function pathsGeneratedBy({ actions }: Step): string[] {
   return actions.flatMap((action) => {
     if (action.type === 'kubeadm-upgrade') {

@@ -7,7 +7,7 @@ import { Host } from '../../model/host';
 import { ClusterFolder } from '../../model/load/cluster-folder';
 import { folderId } from '../../model/load/folder-id';
 import { machineOf } from '../plan/actions/ssh';
-import { Refused } from '../plan/cluster-plan';
+import { PlanSettings, Refused } from '../plan/cluster-plan';
 import { EncryptionChange } from '../plan/encryption';
 import { HostChanges, hostChangesOf } from '../plan/host-changes';
 import { refusalsOf, settingRefusalsOf } from '../plan/refusals';
@@ -16,7 +16,15 @@ import { placeOf } from './connections';
 import { currentFolderOf, hostIn, StartingPoint, startingPointOf } from './starting-point';
 import { Found, Survey } from './survey';
 
-export interface ChangeOptions {
+/** No secrets file is named in a command, and the hosts change before the merge. */
+export const APPLY_SETTINGS: PlanSettings = {
+  secrets: '',
+  replace: new Set(),
+  settleSeconds: 0,
+  applyFirst: true,
+};
+
+interface ChangeOptions {
   readonly from?: ClusterFolder;
   readonly replace: ReadonlySet<string>;
   readonly settleSeconds: number;
@@ -58,14 +66,14 @@ export class LiveChange implements Membership {
     survey.machines.forEach((found) => this.place(found));
     this.placeUnsurveyed(earlier);
     // The first control plane runs kubectl, and the first member is asked for a snapshot.
-    const isWell = (host: Host): number =>
+    const healthRank = (host: Host): number =>
       Number(isHealthy(survey.machines.find((found) => found.host === host)));
-    this.retained.sort((a, b) => isWell(b.after) - isWell(a.after));
+    this.retained.sort((a, b) => healthRank(b.after) - healthRank(a.after));
     this.transitions = unique(earlier.map((folder) => this.transitionFrom(folder)));
-    // One that is down is mended first, since the others restart only while all the rest are up.
+    // One that is down is repaired first, since the others restart only while all the rest are up.
     const order = this.transitions[0].upgrade
       ? this.retained
-      : [...this.retained].sort((a, b) => isWell(a.after) - isWell(b.after));
+      : [...this.retained].sort((a, b) => healthRank(a.after) - healthRank(b.after));
     const starts = new Map(this.staying.map(({ found, start }) => [found.host, start]));
     this.hostChanges = order.flatMap(({ after }) => this.changesOf(after, starts.get(after)));
   }
@@ -115,12 +123,12 @@ export class LiveChange implements Membership {
     const [own, wanted] = [folder, this.survey.cluster].map(
       ({ model }) => model.version as Version,
     );
-    const isTheClusters = [this.current, ...this.survey.store.started].some(
+    const isAtClusterFolder = [this.current, ...this.survey.store.started].some(
       (each) => folderId(each) === folderId(folder),
     );
     return (
       (role === 'worker' || role === 'pool') &&
-      !isTheClusters &&
+      !isAtClusterFolder &&
       (wanted.minor > own.minor + 1 || compareVersions(own, wanted) > 0)
     );
   }
@@ -210,7 +218,7 @@ export class LiveChange implements Membership {
 
   private transitionFrom(folder: ClusterFolder): Transition {
     const { replace, settleSeconds } = this.options;
-    const settings = { secrets: '', replace, settleSeconds, applyFirst: true };
+    const settings = { ...APPLY_SETTINGS, replace, settleSeconds };
     return getOrAdd(
       this.byFolder,
       folderId(folder),

@@ -1,3 +1,4 @@
+// Compares a machine's files with its record and with a folder's description of it.
 import { groupBy } from '../../core/collections';
 import { Data } from '../../core/data';
 import { ClusterModel } from '../../model/cluster';
@@ -53,6 +54,7 @@ export function hasFile(
   return fill !== undefined || checksums.get(path) === checksumOf(wanted.text);
 }
 
+/** Deep equality, in which a string with a placeholder matches anything. */
 function fits(template: unknown, actual: unknown): boolean {
   if (
     typeof template !== 'object' ||
@@ -112,11 +114,10 @@ export function fileStateOf(
         generatedScript || (actual === undefined && ADDED_ON_ADOPTION.includes(path));
       const isFromOlderTemplate =
         record && !record.folder && (recorded !== undefined || actual === undefined);
-      return isHarmless || isFromOlderTemplate
-        ? 'stale'
-        : hasFile(after, facts, path)
-          ? undefined
-          : 'drifted';
+      if (isHarmless || isFromOlderTemplate) {
+        return 'stale';
+      }
+      return hasFile(after, facts, path) ? undefined : 'drifted';
     }
     // A CA is compared as a certificate, and never replaced.
     const isSameTemplate = before.files.get(path)?.text === after.files.get(path)?.text;

@@ -13,7 +13,7 @@ import { HostRecord } from '../../model/record';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { ETCDCTL } from '../plan/actions/etcd';
 import { kubeconfigField } from '../plan/actions/identity';
-import { askReady, manifestOf, PODS } from '../plan/actions/pods';
+import { askReady, manifestOf, Pod, PODS } from '../plan/actions/pods';
 import { machineOf } from '../plan/actions/ssh';
 import { UNDO_SCRIPT } from '../plan/actions/undo';
 import { SHARED_KEY_FILES } from '../secrets/shared-keys';
@@ -54,7 +54,7 @@ export interface Facts {
   readonly texts: ReadonlyMap<string, string>;
 }
 
-export interface EtcdFacts {
+interface EtcdFacts {
   readonly hasLeader: boolean;
   readonly bytes?: number;
   readonly alarms: string[];
@@ -63,6 +63,7 @@ export interface EtcdFacts {
 
 export const KUBELET_CERTIFICATE = `cat /dev/null $(${kubeconfigField('client-certificate')}); ${kubeconfigField('client-certificate-data')} | base64 -d`;
 export const ONLY_CERTIFICATES = "sed -n '/BEGIN CERTIFICATE/,/END CERTIFICATE/p'";
+export const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 const API_SERVER = manifestOf('kube-apiserver');
 
 /** `descriptions` are what each known folder says of this host. Their files are looked at. Asking for its health is slow. */
@@ -147,15 +148,14 @@ export async function factsAbout(
 }
 
 /** What kubeadm generates on a node from the description, and would generate again over an edit. */
-export function filesByKubeadm({ etcdTopology }: ClusterModel, { role, node }: Host): string[] {
-  const pods =
-    role === 'control-plane'
-      ? PODS.filter((pod) => pod !== 'etcd' || etcdTopology === 'stacked')
-      : [];
+export function filesByKubeadm(cluster: ClusterModel, { role, node }: Host): string[] {
+  const pods = role === 'control-plane' ? controlPlanePods(cluster) : [];
   return [...pods.map(manifestOf), ...(node ? [DEFAULT_PATH.kubeletConfig] : [])];
 }
 
-export const BOOT_ID = '/proc/sys/kernel/random/boot_id';
+export function controlPlanePods({ etcdTopology }: ClusterModel): Pod[] {
+  return PODS.filter((pod) => pod !== 'etcd' || etcdTopology === 'stacked');
+}
 
 export function certificateIn(pem: string): X509Certificate | undefined {
   try {

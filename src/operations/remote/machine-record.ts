@@ -28,31 +28,23 @@ export interface MachineRecord {
 export const EMPTY_RECORD: MachineRecord = { targets: [], writing: [], files: new Map() };
 
 export function parseMachineRecord(text: string): MachineRecord | undefined {
+  if (text === '') {
+    return undefined;
+  }
   const values = (word: string): string[] =>
     [...text.matchAll(new RegExp(`^${word} (.+)$`, 'gm'))].map(([, value]) => value);
-  const [cluster, host, folder, upgraded, reboot, renewing, restoring] = [
-    'cluster',
-    'host',
-    'folder',
-    'upgraded',
-    'reboot',
-    'renewing',
-    'restoring',
-  ].map((word) => values(word)[0]);
-  return text === ''
-    ? undefined
-    : {
-        cluster,
-        host,
-        folder,
-        upgraded,
-        reboot,
-        renewing,
-        restoring,
-        targets: values('target'),
-        writing: values('writing'),
-        files: parseChecksums(text),
-      };
+  return {
+    cluster: values('cluster')[0],
+    host: values('host')[0],
+    folder: values('folder')[0],
+    upgraded: values('upgraded')[0],
+    reboot: values('reboot')[0],
+    renewing: values('renewing')[0],
+    restoring: values('restoring')[0],
+    targets: values('target'),
+    writing: values('writing'),
+    files: parseChecksums(text),
+  };
 }
 
 export function machineRecordText({ targets, writing, files, ...single }: MachineRecord): string {

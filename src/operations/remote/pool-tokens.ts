@@ -6,7 +6,7 @@ import { SecretsFile } from '../secrets/secrets-file';
 import { Api } from './api';
 
 /** How the pools' tokens in the cluster differ from the description. */
-export interface PoolTokenState extends PoolTokenChange {
+interface PoolTokenState extends PoolTokenChange {
   /** The ids under which the secrets file has another token. */
   readonly differing: string[];
 }

@@ -1,3 +1,5 @@
+// Finds the folder that the cluster and each machine is at: the one that the records name or,
+// without records, the known one whose files differ least from the machine's.
 import { Refusal } from '../../core/errors';
 import { Host } from '../../model/host';
 import { KUBEADM_FILES } from '../../model/host-paths';
@@ -20,7 +22,7 @@ export interface StartingPoint extends FileState {
   readonly unfinished: ClusterFolder[];
 }
 
-const FROM =
+const FROM_REMEDY =
   'Name the folder or git revision that they were made from with --from. If that is this one, they have drifted.';
 
 /** The folder that the cluster as a whole is at. */
@@ -42,7 +44,7 @@ export function currentFolderOf(survey: Survey, from: ClusterFolder | undefined)
     : members.flatMap((found) => signOfAnotherFolder(found, cluster) ?? []);
   if (elsewhere.length > 0) {
     throw new Refusal(
-      `no control plane says which folder the hosts are at, and it is not ${cluster.show()}: ${elsewhere[0]}. ${FROM}`,
+      `no control plane says which folder the hosts are at, and it is not ${cluster.show()}: ${elsewhere[0]}. ${FROM_REMEDY}`,
     );
   }
   return from ?? cluster;
@@ -115,6 +117,7 @@ export function hostIn(
   return host && { ...host, machine, record: { ...host.record, ssh: record.ssh } };
 }
 
+/** The number of files that differ, plus a fraction for the kubelet's settings. */
 function distance({ host, facts }: Found, folder: ClusterFolder): number {
   const described = folder.model.hosts.get(host.name);
   if (!described || !facts) {

@@ -55,14 +55,15 @@ export async function survey(
   options: SurveyOptions,
 ): Promise<Survey> {
   const { model } = cluster;
-  const described = [...model.hosts.values()].filter(({ role }) => role && role !== 'pool');
-  const look = (hosts: readonly Host[], folders: readonly ClusterFolder[]): Promise<Sighting[]> =>
-    mapConcurrently(hosts, HOSTS_AT_ONCE, (host) => sight(connections, model, host, folders));
+  const described = namedHosts(model);
+  const look = (host: Host, folders: readonly ClusterFolder[]): Promise<Probe> =>
+    probe(connections, model, host, folders);
 
   // Which files there are to look at is in the folders, which only a control plane of ours may supply.
-  const first = await look(
+  const first = await mapConcurrently(
     [...model.hostsWithRole('control-plane'), ...model.hostsWithRole('etcd')],
-    [],
+    HOSTS_AT_ONCE,
+    (host) => look(host, []),
   );
   const expected = {
     cluster: model,
@@ -72,29 +73,23 @@ export async function survey(
   };
   const known = first.map((each) => judge(each, expected)).filter(({ problem }) => !problem);
   await options.lock?.(known.map(({ host }) => machineOf(host)));
-  const keepers = known.filter(
+  const controlPlanes = known.filter(
     (found) => found.host.role === 'control-plane' && isInCluster(found),
   );
   const store = await FolderStore.read(
     connections,
-    keepers.map(({ host }) => machineOf(host)),
+    controlPlanes.map(({ host }) => machineOf(host)),
   );
   const folders = [cluster, ...(options.from ? [options.from] : []), ...store.all];
   const earlier = [options.from, store.current, ...store.started].flatMap((folder) =>
     Object.keys(folder?.record.hosts ?? {}),
   );
   const leaving = new Set(earlier.filter((name) => !model.hosts.has(name)));
-  const silent = first.filter(({ error }) => error);
-  const sightings = [
-    ...silent,
-    ...(await look(
-      described.filter((host) => !silent.some((each) => each.host === host)),
-      folders,
-    )),
-  ];
-  const machines = described.map((host) =>
-    judge(sightings.find((each) => each.host === host) as Sighting, { ...expected, leaving }),
-  );
+  const machines = await mapConcurrently(described, HOSTS_AT_ONCE, async (host) => {
+    // A login that has failed is not waited for twice.
+    const failed = first.find((each) => each.host === host && each.error);
+    return judge(failed ?? (await look(host, folders)), { ...expected, leaving });
+  });
 
   const { api, nodes } = await askApi(connections, machines);
   const named = new Set([...leaving, ...described.map((host) => machineOf(host).named?.node)]);
@@ -102,13 +97,17 @@ export async function survey(
   const pooled = await mapConcurrently(unnamed, HOSTS_AT_ONCE, async (node) => {
     const pools = poolsOf(node, folders);
     return pools.length === 0
-      ? []
-      : judge(inItsPool(await sight(connections, model, pools[0], folders), pools), expected);
+      ? undefined
+      : judge(inItsPool(await look(pools[0], folders), pools), expected);
   });
-  const foreignNodes = unnamed
-    .filter((_, index) => [pooled[index]].flat().length === 0)
-    .map(({ name }) => name);
-  return { cluster, store, machines: [...machines, ...pooled.flat()], api, nodes, foreignNodes };
+  machines.push(...pooled.flatMap((found) => found ?? []));
+  const foreignNodes = unnamed.filter((_, index) => !pooled[index]).map(({ name }) => name);
+  return { cluster, store, machines, api, nodes, foreignNodes };
+}
+
+/** The control planes, workers and etcd members: every host that is one machine. */
+export function namedHosts({ hosts }: ClusterModel): Host[] {
+  return [...hosts.values()].filter(({ role }) => role && role !== 'pool');
 }
 
 export function isInCluster({ standing }: Found): boolean {
@@ -119,18 +118,18 @@ export function foundAs({ machines }: Survey, ...roles: HostRole[]): Found[] {
   return machines.filter(({ host }) => host.role && roles.includes(host.role));
 }
 
-interface Sighting {
+interface Probe {
   readonly host: Host;
   readonly facts?: Facts;
   readonly error?: LoginError;
 }
 
-async function sight(
+async function probe(
   connections: Connections,
   cluster: ClusterModel,
   host: Host,
   folders: readonly ClusterFolder[],
-): Promise<Sighting> {
+): Promise<Probe> {
   // A pool's machine may turn out to be of another pool.
   const descriptions = folders.flatMap(({ record }) =>
     host.machine
@@ -156,7 +155,7 @@ async function sight(
   }
 }
 
-function judge({ host, facts, error }: Sighting, expected: Expectations): Found {
+function judge({ host, facts, error }: Probe, expected: Expectations): Found {
   return facts
     ? { host, facts, ...standingOf(host, facts, expected) }
     : { host, standing: error?.isUnreachable ? 'unreachable' : 'refused', problem: error?.message };
@@ -164,7 +163,7 @@ function judge({ host, facts, error }: Sighting, expected: Expectations): Found 
 
 /** Without a secrets file, the first control plane that runs is taken to have the cluster's CA. */
 function authoritiesOf(
-  controlPlanes: readonly Sighting[],
+  controlPlanes: readonly Probe[],
   { secrets }: SurveyOptions,
 ): Pick<Expectations, 'authorities' | 'authoritySource'> {
   const witness = controlPlanes.find(({ facts }) => facts?.nodeCa);
@@ -207,10 +206,10 @@ function poolsOf({ name, address, labels }: ApiNode, folders: readonly ClusterFo
 }
 
 /** Labels may not tell pools apart. The machine's record does, or else its files. */
-function inItsPool(sighting: Sighting, pools: readonly Host[]): Sighting {
-  const { facts } = sighting;
+function inItsPool(probed: Probe, pools: readonly Host[]): Probe {
+  const { facts } = probed;
   const host =
     pools.find(({ name }) => name === facts?.record?.host) ??
     pools.find((pool) => facts && differingFiles(pool, facts).length === 0);
-  return { ...sighting, host: host ?? sighting.host };
+  return { ...probed, host: host ?? probed.host };
 }

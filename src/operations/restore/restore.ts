@@ -8,9 +8,10 @@ import { ClusterFolder } from '../../model/load/cluster-folder';
 import { SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { adoptionNeeded } from '../apply/checks';
 import { converge } from '../apply/converge';
+import { refuseFor, requireAnswers } from '../apply/refuse';
 import { reviewOf } from '../apply/review';
 import { Runner } from '../apply/runner';
-import { refuseFor, requireAnswers, Session, SessionOptions } from '../apply/session';
+import { Session, SessionOptions } from '../apply/session';
 import { surveyOnceUp } from '../apply/settled-survey';
 import { emptyPlan, namesOf } from '../plan/cluster-plan';
 import { openCluster } from '../remote/cluster';
@@ -27,7 +28,7 @@ export interface RestoreOptions extends SessionOptions {
   readonly adopt?: boolean;
 }
 
-const ADVICE = 'Mend the cause, and run restore again.';
+const ADVICE = 'Fix the cause, and run restore again.';
 
 /** Rebuilds the control planes and etcd from a snapshot and the secrets file, on whichever machines the folder describes. */
 export async function restore(
@@ -80,13 +81,13 @@ function checkTopology(cluster: ClusterFolder, snapshot: string | undefined): vo
       "this cluster's etcd is your own. Restore that yourself, and then run restore without --snapshot.",
     );
   }
-  const vague = members.filter(
+  const unaddressed = members.filter(
     (host) => !new Member(cluster.model, host).advertisedPeerUrls[0].host,
   );
-  if (vague.length > 0 && snapshot !== undefined) {
+  if (unaddressed.length > 0 && snapshot !== undefined) {
     throw errorAt(
       cluster.show(),
-      `etcd's members must know each other, and ${namesOf(vague)} have no address. Give each its address.`,
+      `etcd's members must know each other, and ${namesOf(unaddressed)} have no address. Give each its address.`,
     );
   }
 }
@@ -133,7 +134,7 @@ function checkMachines(
   );
 }
 
-/** The secrets file has the keys in use, unless they were never fetched. Then a control plane that is left has. */
+/** The shared keys come from a surviving control plane or the secrets file. Those that neither has are made. */
 async function sharedKeysFor(
   { connections, secrets }: Session,
   survey: Survey,
@@ -142,11 +143,11 @@ async function sharedKeysFor(
   const holders = foundAs(survey, 'control-plane').filter(
     (found) => isInCluster(found) && found.facts?.texts.has(`${model.certificatesDir}/sa.pub`),
   );
-  const wereInvented = survey.machines.some(({ facts }) => facts?.record?.restoring === 'new-keys');
-  const survivor = wereInvented && secrets.serviceAccountKey ? undefined : holders[0];
+  const hasMadeKeys = survey.machines.some(({ facts }) => facts?.record?.restoring === 'new-keys');
+  const survivor = hasMadeKeys && secrets.serviceAccountKey ? undefined : holders[0];
   if (survivor && secrets.serviceAccountKey && unsavedKeys(survivor, model, secrets).length > 0) {
     refuseFor([
-      `${survivor.host.name} has another service-account key or front-proxy CA than ${secrets.place}. If it was in the cluster when the snapshot was taken, its keys are right: run "cdk8s-kubeadm secrets" with --fetch-keys. If it has founded a cluster of its own since, bring up a blank machine, without user data.`,
+      `${survivor.host.name} has another service-account key or front-proxy CA than ${secrets.place}. If it was in the cluster when the snapshot was taken, its keys are right: run "cdk8s-kubeadm secrets" with --fetch-keys. If it has created a cluster of its own since, bring up a blank machine, without user data.`,
     ]);
   }
   const saved = Object.entries(sharedKeysOf(secrets)).filter(([, text]) => text !== undefined);
@@ -167,7 +168,7 @@ async function sharedKeysFor(
         `${secrets.place} lacks the key of the ${name === 'ca.key' ? 'cluster' : 'etcd'} CA, and no control plane is left that has it. Add it from a backup of ${model.certificatesDir}.`,
     ),
   );
-  return { keys, areNew: !secrets.serviceAccountKey && (!survivor || wereInvented) };
+  return { keys, areNew: !secrets.serviceAccountKey && (!survivor || hasMadeKeys) };
 }
 
 function notesFor(

@@ -3,12 +3,14 @@ import * as fs from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { errorAt, Refusal } from '../../core/errors';
 import { unlessAbsent } from '../../model/load/file-set';
+import { NOTHING_CHANGED } from '../apply/refuse';
 import { SecretsFile } from '../secrets/secrets-file';
 
 const CHECKSUM_BYTES = 32;
 /** From the note on the ConfigMap in which every namespace has the cluster's CA. */
 const CA_CONFIG_MAP = 'Contains a CA bundle that can be used to verify the kube-apiserver';
 const ENCRYPTED = /k8s:enc:(?:(?:aescbc|aesgcm|secretbox):v1|kms:v[12]):([\w.-]+):/g;
+/** How much of each chunk is searched again with the next, so that no match is cut in two. */
 const OVERLAP = 256;
 
 export interface Snapshot {
@@ -51,12 +53,12 @@ export async function checkedSnapshot(path: string, { ca, place }: SecretsFile):
   ) {
     throw errorAt(
       path,
-      'this is damaged, or is no snapshot of etcd. Give a whole, uncompressed one. No host has changed.',
+      `this is damaged, or is no snapshot of etcd. Give a whole, uncompressed one. ${NOTHING_CHANGED}`,
     );
   }
   if (hasSomeCa && !hasOurCa) {
     throw new Refusal(
-      `${path} is of a cluster with another CA than ${place}. Give a snapshot and a secrets file that belong together. No host has changed.`,
+      `${path} is of a cluster with another CA than ${place}. Give a snapshot and a secrets file that belong together. ${NOTHING_CHANGED}`,
     );
   }
   return { path, bytes: stats.size, keyNames: [...keyNames] };

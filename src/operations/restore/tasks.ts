@@ -10,11 +10,12 @@ import { writeSharedKeys } from '../apply/create';
 import { Session } from '../apply/session';
 import { Step, task, Task } from '../apply/step';
 import { when } from '../plan/actions/action';
-import { certificateFiles, findProcess, manifestOf, Pod, PODS } from '../plan/actions/pods';
+import { certificateFiles, findProcess, manifestOf, Pod } from '../plan/actions/pods';
 import { machineOf } from '../plan/actions/ssh';
 import { runPhase } from '../plan/steps/phases';
 import { Api } from '../remote/api';
 import { lastingFiles } from '../remote/drift';
+import { controlPlanePods } from '../remote/facts';
 import { Found, foundAs, Survey } from '../remote/survey';
 import { SharedKeys } from '../secrets/shared-keys';
 import { Snapshot } from './snapshot';
@@ -36,7 +37,7 @@ const KUBECONFIGS = [
   DEFAULT_PATH.schedulerKubeconfig,
 ];
 /** The certificates that name addresses, which may have changed. */
-const SERVING = { any: ['apiserver'], stacked: ['apiserver', 'etcd/server', 'etcd/peer'] };
+const SERVING = { external: ['apiserver'], stacked: ['apiserver', 'etcd/server', 'etcd/peer'] };
 
 export function tidyUp({ survey, hasNewKeys }: Rebuild, api: Api): Task[] {
   const described = foundAs(survey, 'control-plane').map(
@@ -95,10 +96,9 @@ export function backUp(rebuild: Rebuild, host: Host): Task {
 
 /** With the kubelet off, no manifest takes effect until all is in place. */
 export function stopPods(rebuild: Rebuild, host: Host): Task {
-  const isStacked = rebuild.survey.cluster.model.etcdTopology === 'stacked';
-  const pods = host.node
-    ? [...PODS].reverse().filter((pod) => pod !== 'etcd' || isStacked)
-    : (['etcd'] as const);
+  const pods: Pod[] = host.node
+    ? controlPlanePods(rebuild.survey.cluster.model).reverse()
+    : ['etcd'];
   // An API server that has lost etcd takes minutes to end by itself, and has nothing to save.
   const stop = (pod: Pod): string =>
     `for pid in $(${findProcess(pod)} || true); do kill -KILL $pid; tail --pid=$pid -f /dev/null; done`;
@@ -112,7 +112,7 @@ export function stopPods(rebuild: Rebuild, host: Host): Task {
 export function issueCertificates(rebuild: Rebuild, host: Host): Step['actions'] {
   const { model } = rebuild.survey.cluster;
   const isStacked = model.etcdTopology === 'stacked';
-  const serving = SERVING[isStacked ? 'stacked' : 'any'].flatMap((stem) =>
+  const serving = SERVING[isStacked ? 'stacked' : 'external'].flatMap((stem) =>
     certificateFiles(`${model.certificatesDir}/${stem}`),
   );
   return [

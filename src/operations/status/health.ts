@@ -1,31 +1,22 @@
 // How a machine of the cluster is doing, whatever the description says.
 import { unique } from '../../core/collections';
-import { shellWord, shellWords } from '../../core/shell';
-import { count, listed } from '../../core/wording';
+import { shellWords } from '../../core/shell';
+import { listed } from '../../core/wording';
 import { ClusterModel } from '../../model/cluster';
 import { Host } from '../../model/host';
-import { RENEWAL, validitySecondsOf } from '../../model/renewal';
+import { RENEWAL } from '../../model/renewal';
 import { SNAPSHOT_UNIT } from '../../model/snapshots';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { unitsAmong } from '../plan/actions/files';
 import { machineOf, nameOf } from '../plan/actions/ssh';
 import { Connections } from '../remote/connections';
-import { certificateIn, KUBELET_CERTIFICATE, ONLY_CERTIFICATES } from '../remote/facts';
 import { Found, Survey } from '../remote/survey';
-import { expiryOf } from '../secrets/authority';
-import { DAY_MS } from '../secrets/leaf';
+import { askCertificates, certificateProblems, certificatesIn } from './certificates';
 import { HostStatus, problem, Problem, runApply } from './report';
 import { ASK_NEWEST_SNAPSHOT, ASK_SNAPSHOT_DELAY, snapshotProblems } from './snapshots';
 
-const WARNING_DAYS = 30;
 const ETCD_DEFAULT_QUOTA = 2 * 2 ** 30;
 const NEARLY_FULL = 0.9;
-const KUBECONFIGS = [
-  DEFAULT_PATH.adminKubeconfig,
-  DEFAULT_PATH.superAdminKubeconfig,
-  DEFAULT_PATH.controllerManagerKubeconfig,
-  DEFAULT_PATH.schedulerKubeconfig,
-];
 const CONSEQUENCES: Record<string, string> = {
   [RENEWAL.service]: 'the renewal of its certificates is not finished',
   [SNAPSHOT_UNIT.service]: 'the last snapshot of etcd was not taken',
@@ -52,14 +43,9 @@ export async function healthOf(
     'kubelet.service',
     ...unitsAmong([...facts.checksums.keys()].filter((path) => host.files.has(path))),
   ]);
-  const described = [...host.files.keys()].filter((path) => path.endsWith('.crt'));
   const answers = await connections.ask(machineOf(host), {
     units: `systemctl show -p Id,ActiveState,UnitFileState,Type,RemainAfterExit ${shellWords(units)}`,
-    certificates: [
-      `for path in $(find ${shellWord(model.certificatesDir)} -name '*.crt') ${shellWords(described)}; do echo "path $path"; ${ONLY_CERTIFICATES} "$path"; done`,
-      `for path in ${KUBECONFIGS.join(' ')}; do echo "path $path"; sed -n 's/^ *client-certificate-data: //p' $path | base64 -d; done`,
-      `echo "path ${DEFAULT_PATH.kubeletKubeconfig}"; { ${KUBELET_CERTIFICATE}; } | ${ONLY_CERTIFICATES}`,
-    ].join('\n'),
+    certificates: askCertificates(model, host),
     snapshot: ASK_NEWEST_SNAPSHOT,
     snapshotDelay: ASK_SNAPSHOT_DELAY,
   });
@@ -91,17 +77,6 @@ export async function healthOf(
       ...etcdProblems(model, found),
     ],
   };
-}
-
-/** With fractions of a day. */
-function certificatesIn(listing: string): HostStatus['certificates'] {
-  const days = listing.split(/^path /m).flatMap((entry): [string, number][] => {
-    const certificate = certificateIn(entry);
-    return certificate
-      ? [[entry.split('\n')[0], (expiryOf(certificate).getTime() - Date.now()) / DAY_MS]]
-      : [];
-  });
-  return [...new Map(days)].map(([path, daysLeft]) => ({ path, daysLeft }));
 }
 
 function* programProblems(
@@ -162,7 +137,7 @@ function* unitProblems(host: Host, listing: string): Iterable<Problem> {
         'unit',
         host,
         `${unit} has failed${unit in CONSEQUENCES ? `, so ${CONSEQUENCES[unit]}` : ''}.`,
-        `See "journalctl -u ${unit}" there, mend the cause, and run "systemctl restart ${unit}".`,
+        `See "journalctl -u ${unit}" there, fix the cause, and run "systemctl restart ${unit}".`,
       );
     } else if (isMeantToRun && (isStopped || enabled === 'disabled')) {
       yield problem(
@@ -173,41 +148,6 @@ function* unitProblems(host: Host, listing: string): Iterable<Problem> {
       );
     }
   }
-}
-
-export function* certificateProblems(
-  cluster: ClusterModel,
-  host: Host,
-  certificates: HostStatus['certificates'],
-): Iterable<Problem> {
-  // Short-lived ones of kubeadm's are a problem only once the timer has let half of its time pass.
-  const kubeadmDays = Math.min(WARNING_DAYS, (validitySecondsOf(cluster) * 1000) / DAY_MS / 6);
-  for (const { path, daysLeft } of certificates) {
-    const remedy = otherRemedyFor(host, path);
-    if (daysLeft < (remedy ? WARNING_DAYS : kubeadmDays)) {
-      const when =
-        daysLeft < 0 ? 'has expired' : `expires in ${count(Math.floor(daysLeft), 'day')}`;
-      yield problem(
-        'certificate',
-        host,
-        `${path} ${when}.`,
-        remedy ?? runApply('--renew-certificates'),
-      );
-    }
-  }
-}
-
-/** Absent for a certificate that kubeadm renews. */
-function otherRemedyFor(host: Host, path: string): string | undefined {
-  if (path.endsWith('ca.crt')) {
-    return 'A CA is not renewed: the cluster needs a new one, and with it a new secrets file.';
-  }
-  if (path === DEFAULT_PATH.kubeletKubeconfig) {
-    return `The kubelet renews this itself while it reaches the API. If it cannot: ${host.machine ? 'Replace the machine.' : runApply(`--replace ${host.name}`)}`;
-  }
-  return host.files.has(path)
-    ? 'Run "cdk8s-kubeadm secrets" with --renew-certificates, and then apply.'
-    : undefined;
 }
 
 function* etcdProblems(cluster: ClusterModel, { host, facts }: Found): Iterable<Problem> {

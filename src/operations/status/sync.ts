@@ -165,7 +165,7 @@ async function clusterProblems({ survey, transitions }: LiveChange): Promise<Pro
         'api',
         undefined,
         'The API does not answer at the endpoint, so the nodes, pools and manifests were not checked.',
-        'Mend the API servers, or the load balancer before them.',
+        'Fix the API servers, or the load balancer before them.',
       ),
     );
   }

@@ -1,4 +1,4 @@
-import { certificateProblems } from '../../../src/operations/status/health';
+import { certificateProblems } from '../../../src/operations/status/certificates';
 import { folderOf, hostOf } from '../remote/support';
 
 test.each([

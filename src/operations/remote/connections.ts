@@ -1,4 +1,5 @@
 import { ChildProcessWithoutNullStreams, spawn, spawnSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { Readable } from 'node:stream';
@@ -19,7 +20,6 @@ export class LoginError extends InputError {
 }
 
 const SSH_FAILED = 255;
-const ANSWER = 'cdk8s-kubeadm-answer';
 
 /** The system's ssh, with one shared connection for each host. */
 export class Connections {
@@ -88,25 +88,24 @@ export class Connections {
     commands: Record<Key, string>,
   ): Promise<Record<Key, string>> {
     const entries = Object.entries<string>(commands);
-    // Marked, because a login may print things of its own.
-    const lines = entries.map(
-      ([, command]) => `echo "${ANSWER} $({ ${command}\n} </dev/null 2>/dev/null | base64 -w0)"`,
-    );
-    const output = await this.run(
-      on,
-      'sh',
-      `id -u | grep -qx 0 || { echo not root >&2; exit 1; }\n${lines.join('\n')}\n`,
-    );
-    const answers = [...output.matchAll(new RegExp(`${ANSWER} (.*)`, 'g'))];
+    // A boundary sets the answers apart, also from what a login prints of its own.
+    const boundary = randomUUID();
+    const script = [
+      'id -u | grep -qx 0 || { echo not root >&2; exit 1; }',
+      ...entries.map(([, command]) => `printf ${boundary}; ( ${command}\n) </dev/null 2>/dev/null`),
+      `printf ${boundary}\n`,
+    ];
+    const answers = (await this.run(on, 'sh', script.join('\n'))).split(boundary).slice(1, -1);
     if (answers.length !== entries.length) {
       throw new LoginError(
         `${placeOf(on)}: the login runs something other than the command that ssh gives it. Check hosts.ssh.user.`,
         false,
       );
     }
-    return Object.fromEntries(
-      entries.map(([key], index) => [key, Buffer.from(answers[index][1], 'base64').toString()]),
-    ) as Record<Key, string>;
+    return Object.fromEntries(entries.map(([key], index) => [key, answers[index]])) as Record<
+      Key,
+      string
+    >;
   }
 
   private close(): void {

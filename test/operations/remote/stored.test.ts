@@ -1,4 +1,4 @@
-// Running hosts hold these formats: mend the code, never the pinned texts.
+// Running hosts hold these formats: fix the code, never the pinned texts.
 import { execFileSync, spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as path from 'node:path';

@@ -33,7 +33,19 @@ export class FolderStore {
     controlPlanes: readonly Machine[],
   ): Promise<FolderStore> {
     const store = new FolderStore(connections);
-    await mapConcurrently(controlPlanes, controlPlanes.length, (on) => store.readFrom(on));
+    const listings = await mapConcurrently(controlPlanes, controlPlanes.length, async (on) => ({
+      on,
+      ...(await store.list(on)),
+    }));
+    for (const { on, index, ids } of listings) {
+      if (index.serial > store.index.serial) {
+        store.index = index;
+      }
+      await store.download(
+        on,
+        ids.filter((id) => !store.archives.has(id)),
+      );
+    }
     return store;
   }
 
@@ -116,14 +128,11 @@ export class FolderStore {
     return id;
   }
 
-  private async readFrom(on: Machine): Promise<void> {
-    const { index, ids } = await this.list(on);
-    if (index.serial > this.index.serial) {
-      this.index = index;
-    }
-    for (const id of ids.filter((each) => !this.archives.has(each))) {
-      const { text } = await this.connections.ask(on, { text: `base64 -w0 ${pathOf(id)}` });
-      this.archives.set(id, Buffer.from(text, 'base64'));
+  private async download(on: Machine, ids: readonly string[]): Promise<void> {
+    if (ids.length > 0) {
+      const commands = ids.map((id) => [id, `base64 -w0 ${pathOf(id)}`]);
+      const texts = await this.connections.ask<string>(on, Object.fromEntries(commands));
+      ids.forEach((id) => this.archives.set(id, Buffer.from(texts[id], 'base64')));
     }
   }
 

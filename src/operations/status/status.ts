@@ -45,15 +45,18 @@ async function reportOn(
   secrets: SecretsFile | undefined,
 ): Promise<StatusReport> {
   const found = await survey(connections, cluster, { secrets });
-  const health = await mapConcurrently(found.machines, HOSTS_AT_ONCE, (machine) =>
-    healthOf(connections, found, machine),
-  );
-  const { pools, problems: ofPools } = await judgePools(found, secrets);
   const { rendered, problems: ofSecrets } = secrets
     ? await checkSecrets(found, secrets)
     : { rendered: undefined, problems: [] };
+  const [ofSync, health, { pools, problems: ofPools }] = await Promise.all([
+    syncProblems(found, rendered),
+    mapConcurrently(found.machines, HOSTS_AT_ONCE, (machine) =>
+      healthOf(connections, found, machine),
+    ),
+    judgePools(found, secrets),
+  ]);
   const problems = [
-    ...(await syncProblems(found, rendered)),
+    ...ofSync,
     ...health.flatMap((each) => each.problems),
     ...ofPools,
     ...ofSecrets,

@@ -4,7 +4,9 @@ export type { Finding, Waiver } from './core/finding';
 export type { HostMount } from './upstream/mount';
 export { ClusterOutput } from './synth/cluster-output';
 export { ConfigDocument } from './synth/document';
+export * from './constructs/host/constants';
 export * from './constructs/host/host-file';
+export * from './constructs/host/systemd-unit';
 
 export * from './constructs/argocd/application';
 export * from './constructs/argocd/application-set';
@@ -30,6 +32,7 @@ export * from './constructs/network';
 export * from './constructs/security/options';
 
 export * from './constructs/cluster/cluster';
+export * from './constructs/cluster/cluster-host';
 export * from './constructs/cluster/props';
 
 export * from './operations/import/kubeadm-import';

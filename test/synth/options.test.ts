@@ -28,6 +28,7 @@ const LEAST: Record<string, object> = {
   KubeProxyService: FACTS,
   KubeadmInit: { ...FACTS, node: NODE },
   KubeadmJoin: FACTS,
+  SystemdUnit: { name: 'own', content: '[Service]', hosts: ['cp-1'] },
 };
 
 /** For each type of props, what takes them. It gives the files that then are written. */
@@ -35,6 +36,11 @@ const TAKERS: Record<string, (props: object) => object> = {
   NodePoolOptions: (props) => {
     const cluster = clusterWith();
     cluster.addNodePool('pool', props);
+    return ClusterOutput.of(cluster).files();
+  },
+  HostFileOptions: (props) => {
+    const cluster = clusterWith();
+    cluster.host('cp-1').addFile('own', { path: '/etc/own', content: '', ...props });
     return ClusterOutput.of(cluster).files();
   },
   KubeadmImportOptions: (props) => KubeadmImport.fromText(JOIN, props),
@@ -266,6 +272,8 @@ test.each<[string, (wrong: any) => unknown]>([
   ['the props', (wrong) => new Cluster(new App(), 'prod', wrong)],
   ['name', (wrong) => clusterWith().addNodePool(wrong)],
   ['name', (wrong) => clusterWith().nodeConfiguration(wrong)],
+  ['name', (wrong) => clusterWith().host(wrong)],
+  ['id', (wrong) => clusterWith().host('cp-1').addFile(wrong, { path: '/a', content: '' })],
   ['ops', (wrong) => clusterWith().clusterConfiguration.addJsonPatch(wrong)],
   ['ops', (wrong) => new Flannel().addJsonPatch(JsonPatch.remove('/a'), wrong)],
   ['scope', (wrong) => ClusterOutput.of(wrong)],

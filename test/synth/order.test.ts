@@ -3,15 +3,18 @@ import fc from 'fast-check';
 import {
   CloudControllerManager,
   Cluster,
+  EtcdCluster,
   HetznerCloud,
   HostFile,
   KubeadmInit,
   KubeadmJoin,
   KubeletCloudDropIn,
+  KubeProxy,
   KubeProxyService,
+  SystemdUnit,
 } from '../../src';
 import { SEEDED } from '../support/arbitraries';
-import { clusterWith, FACTS, outputOf, ownChart } from '../support/synth';
+import { clusterWith, FACTS, machines, outputOf, ownChart } from '../support/synth';
 
 const proxy = { ...FACTS, podCidrs: ['10.244.0.0/16'] };
 
@@ -44,6 +47,21 @@ test.each([undefined, ['w', 'pool']])(
     );
   },
 );
+
+test('etcd, kube-proxy and a unit may come before or after the nodes', () => {
+  const members = machines('etcd', 1, 21);
+  const parts = [
+    (chart: Chart) =>
+      new EtcdCluster(chart, 'etcd', { kubernetesVersion: FACTS.kubernetesVersion, members }),
+    (chart: Chart) => new KubeProxy(chart, 'proxy', proxy),
+    (chart: Chart) => new SystemdUnit(chart, 'unit', { name: 'own', content: '[Install]\n' }),
+    (chart: Chart) => new KubeadmInit(chart, 'init', { ...FACTS, node: { name: 'cp-1' } }),
+    (chart: Chart) =>
+      new KubeadmJoin(chart, 'join', { ...FACTS, node: { name: 'cp-2' }, controlPlane: true }),
+  ];
+  const expected = outputInOrder(ownChart(), parts);
+  expect(outputInOrder(ownChart(), parts.reverse())).toEqual(expected);
+});
 
 test('a drop-in may name a pool before it is added', () => {
   const parts = [

@@ -69,9 +69,16 @@ export interface CloudControllerManagerOptions {
   readonly nodeSelector?: Record<string, string>;
 
   /**
-   * Tolerations for taints of your own on those nodes.
+   * The pods' tolerations, in place of the default. To add to the default, use `extraTolerations`.
    *
-   * @default - only those that it needs to start on a new control plane
+   * @default - those that it needs to start on a new control plane
+   */
+  readonly tolerations?: k8s.Toleration[];
+
+  /**
+   * More tolerations, for taints of your own. A Cluster adds those for its control planes' `taints`.
+   *
+   * @default - none
    */
   readonly extraTolerations?: k8s.Toleration[];
 

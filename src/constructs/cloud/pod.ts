@@ -48,7 +48,7 @@ export interface PodInput {
 /** A pod that needs no CNI, no cluster DNS and no initialized node, since those wait for it. */
 export function controllerPod(place: ErrorContext, input: PodInput): k8s.PodSpec {
   const { spec, options } = input;
-  const { extraTolerations = [] } = options;
+  const { tolerations = TOLERATIONS, extraTolerations = [] } = options;
   return {
     serviceAccountName: accountOf(spec).name,
     priorityClassName: 'system-cluster-critical',
@@ -61,7 +61,7 @@ export function controllerPod(place: ErrorContext, input: PodInput): k8s.PodSpec
         options.nodeSelector ?? { [TAINT_KEY.controlPlane]: '' },
       ),
     ),
-    tolerations: [...TOLERATIONS, ...extraTolerations],
+    tolerations: [...tolerations, ...extraTolerations],
     securityContext: {
       // A config file on the host holds credentials, so only root can be expected to read it.
       ...(spec.config?.mount.volume.hostPath || spec.unknownBuild ? {} : NON_ROOT),

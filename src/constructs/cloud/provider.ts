@@ -6,7 +6,11 @@ import { CloudRecord } from '../../model/record';
 import { BootstrapStep } from '../../synth/host/script';
 import { Env } from '../../synth/k8s/pod-env';
 
-/** A cloud whose controller initializes nodes and provides load balancers. */
+/**
+ * A cloud whose controller initializes nodes and provides load balancers.
+ *
+ * Do not subclass it. For a cloud that has no class of its own, use `GenericCloud`.
+ */
 export abstract class CloudProvider {
   /** The value of the controller's `--cloud-provider`. */
   public abstract readonly name: string;

@@ -2,7 +2,8 @@ import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { hostPort, parseCidr, parseIp } from '../../core/address';
 import { invalid, requireList } from '../../core/errors';
-import { addAssembly } from '../../synth/assemblies';
+import { someOf } from '../../core/wording';
+import { addAssembly, assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
 import { requireHelmDownload } from '../../synth/helm-download';
 import { apiObjectsOf } from '../../synth/manifests';
@@ -24,6 +25,7 @@ import { sharedKubeletFlags } from '../kubeadm/node';
 import { NodePoolOptions } from '../kubeadm/options';
 import { addKubeVip } from '../network/kube-vip';
 import { harden } from '../security/hardening';
+import { ClusterHost } from './cluster-host';
 import { addDns } from './dns';
 import { endpointOf } from './endpoint';
 import { addEtcd } from './etcd';
@@ -67,6 +69,8 @@ export class Cluster extends Chart {
   public readonly dns?: DnsObjects;
   /** The cloud's controller, if there is a cloud. */
   public readonly cloudControllerManager?: CloudControllerManager;
+  /** Flannel's DaemonSet, or the values of the CNI's chart, for patches that reach only this cluster. */
+  public readonly cniDocument?: ConfigDocument;
   /** The static pod of kube-vip, if it is used, for patches. */
   public readonly kubeVipPod?: ConfigDocument;
   /** The Application that `argoCd` applies, for patches. */
@@ -169,9 +173,7 @@ export class Cluster extends Chart {
         hosts: props.hosts,
       });
     assembly.helmDownload = requireHelmDownload(this, props.helm);
-    if (cni) {
-      props.cni?._install(new Construct(this, props.cni.name), cni);
-    }
+    this.cniDocument = cni && props.cni?._install(new Construct(this, props.cni.name), cni);
     if (props.argoCd !== undefined) {
       this.argoCdApplication = installArgoCd(this, props.argoCd, imageMirror);
     }
@@ -194,7 +196,25 @@ export class Cluster extends Chart {
     this.nodes.addPool(name, requireProps(place, 'NodePoolOptions', options));
   }
 
-  /** The InitConfiguration or JoinConfiguration of a node or pool, for patches. */
+  /**
+   * A node, pool or etcd member, for patching its documents and adding files to it.
+   *
+   * @param name Its name. A pool must have been added already.
+   */
+  public host(name: string): ClusterHost {
+    const { hosts } = assemblyOf(this);
+    const host = hosts.get(requireArgument(this, 'name', 'string', name).toLowerCase());
+    if (host?.role === undefined || host.name !== name) {
+      const known = [...hosts.values()].filter(({ role }) => role).map((each) => each.name);
+      throw invalid(this, 'the host', name, `Use one of: ${someOf(known, 20)}.`);
+    }
+    const documents = host.isNode
+      ? { kubeadm: this.nodes.documentOf(name) }
+      : { etcdPod: this.etcd?.pod(name) };
+    return ClusterHost._of(this, name, documents);
+  }
+
+  /** The same as `host(name).kubeadmConfiguration`. */
   public nodeConfiguration(name: string): ConfigDocument {
     return this.nodes.documentOf(requireArgument(this, 'name', 'string', name));
   }

@@ -4,6 +4,7 @@ import { errorAt, invalid } from '../../core/errors';
 import { assemblyOf } from '../../synth/assemblies';
 import { EtcdCluster } from '../etcd/etcd-cluster';
 import { EtcdOptions } from '../etcd/options';
+import { kubeletConfigOf } from '../etcd/settings';
 import { configureStackedMember, stackedEtcd } from '../etcd/stacked';
 import { ClusterProps } from './props';
 
@@ -29,9 +30,9 @@ export function addEtcd(cluster: Construct, props: ClusterProps): ClusterEtcd {
     ...props.etcd,
     metricsSources: props.etcd?.metricsSources ?? props.monitoring?.sources,
   };
+  const place = `${cluster.node.path}/etcd`;
 
   if (!options.members?.length) {
-    const place = `${cluster.node.path}/etcd`;
     assemblyOf(cluster).onEveryHost((host) => {
       if (host.role === 'control-plane') {
         configureStackedMember(place, host, options, controlPlanes);
@@ -45,7 +46,10 @@ export function addEtcd(cluster: Construct, props: ClusterProps): ClusterEtcd {
     imageMirror: props.imageMirror,
     state: options.state ?? (props.initialized ? 'existing' : 'new'),
     clients: [...controlPlanes, ...(options.clients ?? [])],
-    kubeletConfig: { ...machineSettings(props.kubelet?.config), ...options.kubeletConfig },
+    kubelet: {
+      config: { ...machineSettings(props.kubelet?.config), ...kubeletConfigOf(place, options) },
+    },
+    kubeletConfig: undefined,
   });
   return { external, config: { external: external.connection }, isStacked: false };
 }

@@ -21,7 +21,7 @@ import { addEtcdMaintenance } from './maintenance';
 import { restartWithCertificates, waitForMember } from './member-steps';
 import { EtcdMember, EtcdOptions } from './options';
 import { clientUrl, etcdPod } from './pod';
-import { dataDirOf, metricsPortOf, tuningFlags } from './settings';
+import { dataDirOf, kubeletConfigOf, metricsPortOf, tuningFlags } from './settings';
 import { addStandaloneKubelet } from './standalone-kubelet';
 
 /** Properties of `EtcdCluster`. It needs `members`. */
@@ -103,7 +103,7 @@ export class EtcdCluster extends Construct {
       if (props.restartOnCertificateChange ?? true) {
         host.derive((draft) => restartWithCertificates(draft, certificates, index));
       }
-      addStandaloneKubelet(this, host, props.kubeletConfig);
+      addStandaloneKubelet(this, host, kubeletConfigOf(this, props));
       host.derive(waitForMember);
     });
 

@@ -95,6 +95,16 @@ export interface EtcdDefragmentationOptions {
   readonly schedule?: string;
 }
 
+/** Settings of the kubelet that runs a member's static pod. */
+export interface EtcdKubeletOptions {
+  /**
+   * Fields of its KubeletConfiguration.
+   *
+   * @default - none
+   */
+  readonly config?: kubelet.KubeletConfiguration;
+}
+
 /** Settings of etcd. Without `members`, they apply to the etcd that kubeadm stacks. */
 export interface EtcdOptions {
   /**
@@ -223,7 +233,14 @@ export interface EtcdOptions {
   /**
    * For members: settings of the kubelet that runs the static pod.
    *
-   * @default - a kubelet that has no API server and serves nothing
+   * @default - a kubelet that has no API server and serves nothing. In a Cluster, it shares the
+   * nodes' cgroupDriver, failSwapOn and failCgroupV1
+   */
+  readonly kubelet?: EtcdKubeletOptions;
+  /**
+   * For members: another name for `kubelet.config`. Give only one of the two.
+   *
+   * @default - kubelet.config
    */
   readonly kubeletConfig?: kubelet.KubeletConfiguration;
 }

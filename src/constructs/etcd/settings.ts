@@ -1,4 +1,5 @@
-import { ErrorContext, invalid, requireInteger, requireMatch } from '../../core/errors';
+import type { kubelet } from '../../../imports';
+import { errorAt, ErrorContext, invalid, requireInteger, requireMatch } from '../../core/errors';
 import { Flags } from '../../core/flags';
 import { requireHostPath } from '../../core/paths';
 import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
@@ -12,6 +13,16 @@ export function dataDirOf(place: ErrorContext, options: EtcdOptions): string {
 
 export function metricsPortOf(place: ErrorContext, options: EtcdOptions): number {
   return requireInteger(place, 'metricsPort', options.metricsPort ?? PORT.etcdMetrics, 1, 65535);
+}
+
+export function kubeletConfigOf(
+  place: ErrorContext,
+  options: EtcdOptions,
+): kubelet.KubeletConfiguration | undefined {
+  if (options.kubelet?.config && options.kubeletConfig) {
+    throw errorAt(place, 'both kubelet.config and kubeletConfig are given. Keep one of the two.');
+  }
+  return options.kubelet?.config ?? options.kubeletConfig;
 }
 
 /** The flags for those of the tuning options that are given. */

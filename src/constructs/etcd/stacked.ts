@@ -17,6 +17,7 @@ const ONLY_FOR_MEMBERS = [
   'peerCertificates',
   'apiServerCertificates',
   'restartOnCertificateChange',
+  'kubelet',
   'kubeletConfig',
 ] as const;
 

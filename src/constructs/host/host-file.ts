@@ -6,13 +6,12 @@ import { hasPlaceholder, placeholderName } from '../../model/placeholder';
 import { HOST_ROLES } from '../../model/record';
 import { assemblyOf } from '../../synth/assemblies';
 import { SynthesizedFile, synthesizeFile } from '../../synth/host/file';
-import { FILE_FORMATS, FileFormat } from '../../synth/host/file-format';
 import { DeclaredHost } from '../../synth/host/host';
 import { requireArgument, requirePlace, requireProps } from '../../synth/options/check';
 import { addReactions, reactionsOf, removalEffects } from './reactions';
 
-/** Properties of a `HostFile`. Give either `content` or `documents`. */
-export interface HostFileProps {
+/** A file on a host. Give either `content` or `documents`. */
+export interface HostFileOptions {
   /** The absolute path on the host. */
   readonly path: string;
   /**
@@ -34,7 +33,7 @@ export interface HostFileProps {
    *
    * @default - what the path or the first line suggests, or else text
    */
-  readonly format?: string;
+  readonly format?: 'shell' | 'env' | 'toml' | 'yaml' | 'json' | 'text' | 'verbatim';
   /**
    * The permissions, in octal. Others may not read a file that has a placeholder inside longer text.
    *
@@ -47,18 +46,6 @@ export interface HostFileProps {
    * @default "root:root"
    */
   readonly owner?: string;
-  /**
-   * The names of the nodes, pools and etcd members that get the file.
-   *
-   * @default - every host, unless roles is given
-   */
-  readonly hosts?: string[];
-  /**
-   * The kinds of host that get the file: `control-plane`, `worker`, `pool` or `etcd`.
-   *
-   * @default - every host, unless hosts is given
-   */
-  readonly roles?: string[];
   /**
    * Whether it takes the place of a file that the library writes at the same path.
    *
@@ -79,6 +66,23 @@ export interface HostFileProps {
    * @default - none
    */
   readonly onChange?: string[];
+}
+
+/** Properties of `HostFile`: the file, and the hosts that get it. */
+export interface HostFileProps extends HostFileOptions {
+  /**
+   * The names of the nodes, pools and etcd members that get the file.
+   *
+   * @default - every host, unless roles is given
+   */
+  readonly hosts?: string[];
+  /**
+   * The kinds of host that get the file: `control-plane`, `worker`, `pool` or `etcd`. `HostRole`
+   * has these as constants.
+   *
+   * @default - every host, unless hosts is given
+   */
+  readonly roles?: string[];
 }
 
 /** A file of your own on the hosts of the enclosing cluster or chart. */
@@ -102,16 +106,12 @@ export class HostFile extends Construct {
   constructor(scope: Construct, id: string, props: HostFileProps) {
     super(...requirePlace('HostFile', scope, id));
     props = requireProps(this, 'HostFileProps', props);
-    const { path, owner, hosts, roles } = props;
+    const { path, format, owner, hosts, roles } = props;
     const content = props.content ?? props.documents;
     if (content === undefined || (props.content !== undefined && props.documents)) {
       throw errorAt(this, 'give exactly one of content and documents.');
     }
     const reactions = reactionsOf(this, props);
-    const format =
-      props.format === undefined
-        ? undefined
-        : requireOneOf(this, 'format', props.format as FileFormat, FILE_FORMATS);
     // The user data runs the script, whoever wrote it.
     const mode = props.mode ?? (path === HOST_PATH.bootstrapScript ? '0755' : undefined);
     const file = { path, content, format, mode, owner, effects: removalEffects(reactions) };

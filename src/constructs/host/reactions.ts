@@ -19,6 +19,10 @@ export interface Reactions {
 
 const UNIT_SUFFIX = /\.(service|socket|device|mount|automount|swap|target|path|timer|slice|scope)$/;
 
+export function withUnitSuffix(unit: string): string {
+  return UNIT_SUFFIX.test(unit) ? unit : `${unit}.service`;
+}
+
 export function reactionsOf(
   place: ErrorContext,
   props: { path: string; restarts?: string[]; onChange?: string[] },
@@ -37,7 +41,7 @@ export function reactionsOf(
   const units = texts('restarts', 'systemd units, such as ["containerd.service"]', isUnitName);
   return {
     path: props.path,
-    units: unique(units.map((unit) => (UNIT_SUFFIX.test(unit) ? unit : `${unit}.service`))),
+    units: unique(units.map(withUnitSuffix)),
     commands: texts(
       'onChange',
       'commands, such as ["sysctl --system"]',

@@ -12,7 +12,7 @@ import { ConfigDocument, LazyDocument } from '../../synth/document';
 import { checksumAnnotation } from '../../synth/k8s/checksum';
 import { k8s } from '../../synth/k8s/k8s';
 import { addCriticalObject } from '../../synth/k8s/objects';
-import { containerEnv, podField } from '../../synth/k8s/pod-env';
+import { containerEnv, podField, requireEnv } from '../../synth/k8s/pod-env';
 import { quantities } from '../../synth/k8s/quantities';
 import { requirePlace, requireProps } from '../../synth/options/check';
 import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
@@ -145,7 +145,10 @@ export class KubeProxy extends Construct {
         '--hostname-override=$(NODE_NAME)',
         ...containerArgs(requireFlags(this, 'extraArgs', props.extraArgs)),
       ],
-      env: containerEnv({ NODE_NAME: podField('spec.nodeName') }),
+      env: containerEnv({
+        NODE_NAME: podField('spec.nodeName'),
+        ...requireEnv(this, 'env', props.env),
+      }),
       resources: nonEmpty({
         requests: quantities(this, 'requests', props.requests),
         limits: quantities(this, 'limits', props.limits),

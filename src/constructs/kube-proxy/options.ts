@@ -47,9 +47,15 @@ export interface KubeProxyOptions extends KubeProxySettings {
    */
   readonly podAnnotations?: Record<string, string>;
   /**
-   * The taints that the pods tolerate.
+   * Environment variables. They replace the library's of the same name. Keep secrets out of them.
    *
-   * @default - all of them
+   * @default - none
+   */
+  readonly env?: Record<string, string>;
+  /**
+   * The pods' tolerations, in place of the default.
+   *
+   * @default - every taint is tolerated
    */
   readonly tolerations?: k8s.Toleration[];
   /**

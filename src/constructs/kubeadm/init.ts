@@ -29,7 +29,8 @@ export interface KubeadmInitProps extends SharedClusterOptions {
    */
   readonly externalCloudProvider?: boolean;
   /**
-   * Settings of the kube-proxy that kubeadm installs, when the chart has none of its own.
+   * The KubeProxyConfiguration of the kube-proxy that kubeadm itself installs. A `KubeProxy` or
+   * `KubeProxyService` in the same chart replaces that kube-proxy, and takes its own `config`.
    *
    * @default - kubeadm's defaults
    */

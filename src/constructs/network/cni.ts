@@ -6,7 +6,7 @@ import { ErrorContext } from '../../core/errors';
 import { Version } from '../../core/version';
 import { assemblyOf } from '../../synth/assemblies';
 import { Port } from '../../synth/assembly';
-import { requirePatches } from '../../synth/document';
+import { ConfigDocument, requirePatches } from '../../synth/document';
 import { addHelmChart, HelmChart } from '../../synth/helm';
 import { checksumAnnotation } from '../../synth/k8s/checksum';
 import { k8s } from '../../synth/k8s/k8s';
@@ -49,11 +49,12 @@ export interface CniManifests {
   readonly daemonSet: { readonly metadata: k8s.ObjectMeta; readonly spec: k8s.DaemonSetSpec };
 }
 
-interface Patchable {
-  addJsonPatch(...ops: JsonPatch[]): void;
-}
-
-/** A pod network. One instance can serve several clusters. */
+/**
+ * A pod network: `Flannel`, `Cilium` or `Calico`. One instance can serve several clusters.
+ *
+ * Do not subclass it. For another CNI, leave `cni` out and add a `HelmAddon` with `podNetwork: true`,
+ * or put the CNI's manifests into the cluster with `Include`.
+ */
 export abstract class Cni {
   /** The project's name, in lower case. */
   public abstract readonly name: string;
@@ -61,9 +62,12 @@ export abstract class Cni {
   public abstract readonly replacesKubeProxy: boolean;
 
   private readonly patches: JsonPatch[] = [];
-  private readonly installed: Patchable[] = [];
+  private readonly installed: ConfigDocument[] = [];
 
-  /** Changes Flannel's DaemonSet, or a chart's values, in every cluster that uses this instance. */
+  /**
+   * Changes Flannel's DaemonSet, or a chart's values, in every cluster that uses this instance.
+   * To change one cluster, patch its `cniDocument`.
+   */
   public addJsonPatch(...ops: JsonPatch[]): void {
     this.patches.push(...requirePatches(ops));
     this.installed.forEach((target) => target.addJsonPatch(...ops));
@@ -73,7 +77,7 @@ export abstract class Cni {
   public abstract _describe(context: NetworkContext): CniSpec;
 
   /** @internal */
-  public _install(scope: Construct, { workload, ports }: CniSpec): void {
+  public _install(scope: Construct, { workload, ports }: CniSpec): ConfigDocument {
     const assembly = assemblyOf(scope);
     assembly.addFacts({
       cni: { name: this.name, replacesKubeProxy: this.replacesKubeProxy || undefined },
@@ -85,6 +89,7 @@ export abstract class Cni {
         : addManifests(scope, workload.manifests);
     target.addJsonPatch(...this.patches);
     this.installed.push(target);
+    return target;
   }
 }
 

@@ -1,9 +1,10 @@
+import type { k8s as k8sTypes } from 'cdk8s-plus-27';
 import { requireInteger } from '../../core/errors';
 import { containerArgs, requireFlags } from '../../core/flags';
 import { requireSelector } from '../../core/names';
 import { Port } from '../../synth/assembly';
 import { k8s } from '../../synth/k8s/k8s';
-import { apiServerEnv, containerEnv, podField } from '../../synth/k8s/pod-env';
+import { apiServerEnv, containerEnv, podField, requireEnv } from '../../synth/k8s/pod-env';
 import { allow } from '../../synth/k8s/rbac';
 import { requireProps } from '../../synth/options/check';
 import { requireImage } from '../../upstream/images';
@@ -45,6 +46,20 @@ export interface FlannelProps {
    * @default - none
    */
   readonly extraArgs?: Record<string, string>;
+
+  /**
+   * Environment variables of flanneld. They replace the library's of the same name. Keep secrets out of them.
+   *
+   * @default - none
+   */
+  readonly env?: Record<string, string>;
+
+  /**
+   * The pods' tolerations, in place of the default.
+   *
+   * @default - every taint is tolerated
+   */
+  readonly tolerations?: k8sTypes.Toleration[];
 
   /**
    * The image of flanneld, v0.28.9 or newer.
@@ -171,7 +186,7 @@ export class Flannel extends Cni {
       priorityClassName: 'system-node-critical',
       hostNetwork: true,
       nodeSelector: { 'kubernetes.io/os': 'linux' },
-      tolerations: [{ operator: 'Exists' }],
+      tolerations: this.props.tolerations ?? [{ operator: 'Exists' }],
       initContainers: [
         {
           name: 'install-cni-plugin',
@@ -233,6 +248,7 @@ export class Flannel extends Cni {
         POD_NAMESPACE: podField('metadata.namespace'),
         NODE_IP: byNodeAddress ? podField('status.hostIP') : undefined,
         ...apiServerEnv(context.endpoint),
+        ...requireEnv(context.place, 'cni.env', this.props.env),
       }),
       livenessProbe: probe('/healthz'),
       readinessProbe: probe('/readyz'),

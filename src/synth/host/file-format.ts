@@ -1,8 +1,7 @@
 import { errorAt, ErrorContext } from '../../core/errors';
 
 /** What a file with placeholders can be. In a `verbatim` one they are only text. */
-export const FILE_FORMATS = ['shell', 'env', 'toml', 'yaml', 'json', 'text', 'verbatim'] as const;
-export type FileFormat = (typeof FILE_FORMATS)[number];
+export type FileFormat = 'shell' | 'env' | 'toml' | 'yaml' | 'json' | 'text' | 'verbatim';
 
 const BY_PATH: [RegExp, FileFormat][] = [
   [/\.(ba)?sh$/i, 'shell'],

@@ -2,7 +2,8 @@ import { ErrorContext, invalid } from '../../core/errors';
 import { HOST_PATH } from '../../model/host-paths';
 import { SNAPSHOT_UNIT } from '../../model/snapshots';
 import { HostDraft } from '../../synth/host/draft';
-import { hostScript, scriptFile } from '../../synth/host/script';
+import { hookFile } from '../../synth/host/hook';
+import { scriptFile } from '../../synth/host/script';
 import { addUnit } from '../../synth/host/systemd';
 
 const HOOK = `${HOST_PATH.scripts}/after-snapshot.sh`;
@@ -22,12 +23,7 @@ export function requireShippingCommands(place: ErrorContext, commands: string[] 
 
 /** Runs the user's commands in a unit of their own, so that they can neither fail nor hold up a snapshot. */
 export function addShipping(host: HostDraft, folder: string, commands: readonly string[]): void {
-  host.addFile({
-    path: HOOK,
-    mode: '0755',
-    content: hostScript(`The commands of ${FIELD}.`, commands.join('\n')),
-    effects: {},
-  });
+  host.addFile({ ...hookFile(HOOK, FIELD, commands), effects: {} });
   host.addFile(
     scriptFile(SHIPPER, 'Ships the snapshots that are not shipped yet.', shipper(folder)),
   );

@@ -97,6 +97,11 @@ describe('afterSnapshot', () => {
     expect(files[HOOK]).toMatchObject({ fill: 'shell', mode: '0700' });
   });
 
+  test('commands from a file with Windows line ends still run', () => {
+    const { hostText } = outputOf(withCommands(['cd /mnt\r\ncp "$1" .']));
+    expect(hostText('cp-1', HOOK)).toContain('cd /mnt\ncp "$1" .');
+  });
+
   test('the commands get the proxy of the host', () => {
     const hosts = { proxy: { url: 'http://proxy.example.com:3128' } };
     const cluster = clusterWith({ hosts, etcd: { snapshots: { afterSnapshot: ['true'] } } });

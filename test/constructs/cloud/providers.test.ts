@@ -308,3 +308,7 @@ test.each<[CloudProvider, string]>([
 ])('refuses bad options %#', (cloud, message) => {
   expect(() => controller(cloud, { podCidrs: ['fd00:244::/56'] })).toThrow(`prod/ccm: ${message}`);
 });
+
+test('vSphere takes null for no props, as the other clouds do', () => {
+  expect(new VsphereCloud(null as any).requirements).toEqual(new VsphereCloud().requirements);
+});

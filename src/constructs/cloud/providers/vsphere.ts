@@ -114,9 +114,9 @@ export class VsphereCloud extends CloudProvider {
   constructor(props: VsphereCloudProps = {}) {
     super();
     this.props = requireProps('VsphereCloud', 'VsphereCloudProps', props);
-    this.configMapName = props.configMapName ?? 'vsphere-cloud-config';
-    this.secretName = props.secretName ?? 'vsphere-cloud-secret';
-    if (!props.vcenter) {
+    this.configMapName = this.props.configMapName ?? 'vsphere-cloud-config';
+    this.secretName = this.props.secretName ?? 'vsphere-cloud-secret';
+    if (!this.props.vcenter) {
       this.requirements.push(
         `You create the ConfigMap ${this.configMapName} and the Secret ${this.secretName} in kube-system. No node is initialized until they exist.`,
       );

@@ -1,7 +1,7 @@
 import { App, Chart } from 'cdk8s';
 import { CloudControllerManager, HetznerCloud, KubeadmJoin, KubeProxy } from 'cdk8s-kubeadm';
 
-/** Single constructs in a chart of your own, for a cluster that something else founded. */
+/** Single constructs in a chart of your own, for a cluster that another tool created. */
 export function ownChart(app: App, kubernetesVersion = '1.36.7'): void {
   const chart = new Chart(app, 'own-chart');
   const facts = { kubernetesVersion, controlPlaneEndpoint: 'api.example.com:6443' };

@@ -42,7 +42,7 @@ export const ARGO_CD_API = 'argoproj.io/v1alpha1';
 
 /** The folders from the root of the repository down to the output folder. */
 export function distFolders(place: ErrorContext, { distPath = 'dist' }: ArgoCdOptions): string[] {
-  const folders = `${distPath}`.split('/').filter((folder) => folder !== '' && folder !== '.');
+  const folders = distPath.split('/').filter((folder) => folder !== '' && folder !== '.');
   if (
     distPath.startsWith('/') ||
     folders.some((folder) => folder === '..' || /[*?[\]{}\\]/.test(folder))

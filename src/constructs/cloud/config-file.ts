@@ -39,16 +39,16 @@ export function requireAlone(
   }
 }
 
-export type IniSettings = Record<string, string | string[] | undefined>;
+type IniSettings = Record<string, string | string[] | undefined>;
 
 /** One section of a file for Go's gcfg. A list repeats its key. Empty if nothing is set. */
 export function iniSection(
   place: ErrorContext,
   section: string,
-  own: IniSettings,
-  usersOwn: IniSettings = {},
+  settings: IniSettings,
+  overrides: IniSettings = {},
 ): string {
-  const lines = Object.entries({ ...own, ...usersOwn }).flatMap(([key, values]) => {
+  const lines = Object.entries({ ...settings, ...overrides }).flatMap(([key, values]) => {
     const remedy = 'Use letters, digits and "-", and begin with a letter.';
     requireMatch(place, 'a key of cloud.config', key, /^[A-Za-z][A-Za-z0-9-]*$/, remedy);
     return [values ?? []].flat().map((value) => `${key} = ${iniValue(place, key, `${value}`)}\n`);

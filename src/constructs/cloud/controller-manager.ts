@@ -114,7 +114,7 @@ export class CloudControllerManager extends Construct {
     if (namePoolMachine && assembly.ownsManifests) {
       assembly.onEveryHost((host) => host.role === 'pool' && host.addStep(namePoolMachine));
     }
-    record(assembly, props, spec, securePortOf(this, flags));
+    recordCloud(assembly, props, spec, securePortOf(this, flags));
   }
 
   private flags(
@@ -196,7 +196,7 @@ function nodeAddressesOf(assembly: ClusterAssembly): Ip[] {
 }
 
 /** Notes what `cluster.json`, the secrets file and the cluster's README need. */
-function record(
+function recordCloud(
   assembly: ClusterAssembly,
   { cloud, bootstrapSecret, exposeMetrics }: CloudControllerManagerProps,
   spec: CloudSpec,

@@ -68,7 +68,7 @@ export interface CloudSpec {
   /** Ports that it listens on, besides the secure port. */
   readonly ports?: k8s.ContainerPort[];
   readonly secret?: CloudSecret;
-  /** The image of a DaemonSet that initializes nodes in the controller's stead. */
+  /** The image of a DaemonSet that initializes nodes instead of the controller. */
   readonly nodeManagerImage?: string;
 
   readonly network?: Omit<CloudRecord, 'name'>;

@@ -25,6 +25,7 @@ import { sharedKubeletFlags } from '../kubeadm/node';
 import { NodePoolOptions } from '../kubeadm/options';
 import { addKubeVip } from '../network/kube-vip';
 import { harden } from '../security/hardening';
+import { addCloudController } from './cloud';
 import { ClusterHost } from './cluster-host';
 import { addDns } from './dns';
 import { endpointOf } from './endpoint';
@@ -163,7 +164,7 @@ export class Cluster extends Chart {
     this.kubeProxy = proxy.daemonSet;
     this.kubeProxyService = proxy.service;
     this.dns = props.dns ? addDns(this, props, props.dns, shared, this.nodes) : undefined;
-    this.cloudControllerManager = this.addCloud(props);
+    this.cloudControllerManager = addCloudController(this, props, facts);
     this.kubeVipPod =
       props.kubeVip &&
       addKubeVip(this, props.kubeVip, {
@@ -231,47 +232,10 @@ export class Cluster extends Chart {
     requireList(this, 'controlPlane', controlPlane, `[${example}]`);
     for (const [field, nodes] of Object.entries({ controlPlane, workers })) {
       if (nodes.some(({ name }) => name === undefined)) {
-        throw invalid(
-          this,
-          field,
-          nodes,
-          `Give a list in which each node has a name, such as [${example}].`,
-        );
+        const remedy = `Give a list in which each node has a name, such as [${example}].`;
+        throw invalid(this, field, nodes, remedy);
       }
     }
     return workers;
-  }
-
-  private addCloud(props: ClusterProps): CloudControllerManager | undefined {
-    const { cloud, cloudControllerManager: options, controlPlane } = props;
-    if (!cloud) {
-      if (options) {
-        throw invalid(
-          this,
-          'cloud',
-          undefined,
-          'cloudControllerManager needs it, such as new HetznerCloud().',
-        );
-      }
-      return undefined;
-    }
-    // It runs on the control planes, so their own taints must not keep it off.
-    const ownTaints = new Set(
-      controlPlane.flatMap(({ taints = [] }) => taints.map(({ key }) => key)),
-    );
-    return new CloudControllerManager(this, 'cloud-controller-manager', {
-      ...options,
-      extraTolerations: [
-        ...(options?.extraTolerations ?? []),
-        ...[...ownTaints].map((key) => ({ key, operator: 'Exists' })),
-      ],
-      cloud,
-      kubernetesVersion: this.kubernetesVersion,
-      controlPlaneEndpoint: this.controlPlaneEndpoint,
-      podCidrs: this.podCidrs.length > 0 ? this.podCidrs : undefined,
-      clusterName: props.clusterName ?? this.node.id,
-      imageMirror: props.imageMirror,
-      controlPlaneCount: controlPlane.length,
-    });
   }
 }

@@ -1,6 +1,5 @@
 import { Construct } from 'constructs';
 import { parseCidr } from '../../core/address';
-import { unique } from '../../core/collections';
 import { assemblyOf } from '../../synth/assemblies';
 import { coreDnsImage } from '../../upstream/coredns';
 import { DNS_DOMAIN, dnsAddressOf, SERVICE_SUBNET, TAINT_KEY } from '../../upstream/defaults';
@@ -9,13 +8,13 @@ import { addCoreDns } from '../dns/coredns';
 import { DnsObjects, DnsOptions } from '../dns/options';
 import { ClusterDocuments } from '../kubeadm/cluster-documents';
 import { NodeTaint } from '../kubeadm/options';
-import { Nodes } from './nodes';
+import { controlPlaneTolerations, Nodes } from './nodes';
 import { ClusterProps } from './props';
 
 /** Adds CoreDNS, with the domain, address and image that kubeadm would take from the finished documents. */
 export function addDns(
   cluster: Construct,
-  { imageMirror, controlPlane }: ClusterProps,
+  props: ClusterProps,
   options: DnsOptions,
   shared: ClusterDocuments,
   nodes: Nodes,
@@ -25,13 +24,17 @@ export function addDns(
       ? undefined
       : assemblyOf(cluster).mirrored(
           requireImage(cluster, 'dns.image', options.image),
-          imageMirror,
+          props.imageMirror,
         );
   // As it tolerates the control planes' own taints, there is always a node for it.
-  const tolerated = unique(controlPlane.flatMap(({ taints = [] }) => taints.map(({ key }) => key)));
-  const keepsItOff = ({ key, effect }: NodeTaint): boolean =>
-    effect !== 'PreferNoSchedule' &&
-    ![...tolerated, TAINT_KEY.controlPlane, 'CriticalAddonsOnly'].includes(key);
+  const tolerations = controlPlaneTolerations(props);
+  const tolerated = [
+    ...tolerations.map(({ key }) => key),
+    TAINT_KEY.controlPlane,
+    'CriticalAddonsOnly',
+  ];
+  const blocksCoreDns = ({ key, effect }: NodeTaint): boolean =>
+    effect !== 'PreferNoSchedule' && !tolerated.includes(key);
 
   return addCoreDns(cluster, options, () => {
     const config = shared.cluster.toJson();
@@ -42,8 +45,8 @@ export function addDns(
       // The rules report a range that has no such address.
       dnsAddress: (services && dnsAddressOf(services)) ?? '',
       image: image ?? coreDnsImage(shared.version, config),
-      nodeCount: nodes.taints.filter((taints) => !taints.some(keepsItOff)).length,
-      tolerations: tolerated.map((key) => ({ key, operator: 'Exists' })),
+      nodeCount: nodes.taints.filter((taints) => !taints.some(blocksCoreDns)).length,
+      tolerations,
     };
   });
 }

@@ -1,4 +1,5 @@
 import { Endpoint } from '../../core/address';
+import { unique } from '../../core/collections';
 import { invalid } from '../../core/errors';
 import { ConfigDocument } from '../../synth/document';
 import { addStackedAuthority } from '../etcd/certificates';
@@ -9,6 +10,14 @@ import { addInitStep, addJoinStep, APPLY_MANIFESTS } from '../kubeadm/steps';
 import { PoolTokens } from './pool-tokens';
 import { ClusterProps } from './props';
 import { addRenewal } from './renewal';
+
+/** Tolerations for the taints that the user gave the control planes. */
+export function controlPlaneTolerations({
+  controlPlane,
+}: ClusterProps): { key: string; operator: string }[] {
+  const keys = controlPlane.flatMap(({ taints = [] }) => taints.map(({ key }) => key));
+  return unique(keys).map((key) => ({ key, operator: 'Exists' }));
+}
 
 /** The nodes and pools of a cluster: the init node, those that join, and the document of each. */
 export class Nodes {
@@ -80,12 +89,8 @@ export class Nodes {
     const document = this.documents.get(name);
     if (!document) {
       const known = [...this.documents.keys()].slice(0, 20).join(', ');
-      throw invalid(
-        this.context.place,
-        'the node',
-        name,
-        `Use the name of a node or pool: ${known}.`,
-      );
+      const remedy = `Use the name of a node or pool: ${known}.`;
+      throw invalid(this.context.place, 'the node', name, remedy);
     }
     return document;
   }

@@ -6,8 +6,9 @@ import { KubeProxyMode, KubeProxySettings } from '../kube-proxy/config';
 import { KubeProxy } from '../kube-proxy/kube-proxy';
 import { KubeProxyService } from '../kube-proxy/service';
 import { ClusterProps } from './props';
+import { ClusterFacts } from './settings';
 
-export interface ClusterProxy {
+interface ClusterProxy {
   readonly daemonSet?: KubeProxy;
   readonly service?: KubeProxyService;
 }
@@ -30,7 +31,7 @@ export function proxySettings(props: ClusterProps): KubeProxySettings & { mode: 
 export function addProxy(
   cluster: Construct,
   props: ClusterProps,
-  facts: { kubernetesVersion: string; controlPlaneEndpoint: string; podCidrs: string[] },
+  facts: ClusterFacts,
 ): ClusterProxy {
   const settings = { ...proxySettings(props), ...facts };
   if (runsAsService(props)) {

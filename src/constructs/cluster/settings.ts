@@ -7,6 +7,13 @@ import { ComponentOptions, SharedClusterOptions } from '../kubeadm/options';
 import { Hardening } from '../security/hardening';
 import { ClusterProps } from './props';
 
+/** The props that a component needs when it is used alone, and that a Cluster supplies. */
+export interface ClusterFacts {
+  readonly kubernetesVersion: string;
+  readonly controlPlaneEndpoint: string;
+  readonly podCidrs: string[];
+}
+
 /** The user's settings of kubeadm's components, over those that the other options ask for. */
 export function sharedSettings(
   place: ErrorContext,

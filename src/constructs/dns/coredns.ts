@@ -22,7 +22,7 @@ const PORTS = [
 const WATCHED = ['endpoints', 'services', 'pods', 'namespaces', 'endpointslices.discovery.k8s.io'];
 
 /** What CoreDNS needs to know of its cluster. */
-export interface DnsContext extends ClusterZone {
+interface DnsContext extends ClusterZone {
   readonly image: string;
   /** How many nodes can run it. */
   readonly nodeCount: number;

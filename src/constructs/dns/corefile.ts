@@ -5,7 +5,7 @@ import { COREDNS_PORT } from '../../upstream/coredns';
 import { DnsOptions } from './options';
 
 const ROOT = '.';
-const MOST_UPSTREAMS = 15;
+const MAX_UPSTREAMS = 15;
 const BRACES = 'Pair each brace and quote, and put white space around each brace.';
 /** A quoted text, a comment, a line's end or a word, as CoreDNS's lexer divides them. */
 const TOKEN = /"(?:\\[^]|[^"\\])*"|#.*|\n|[^\s#]+/g;
@@ -92,8 +92,8 @@ function upstreamsByZone(
       throw refuse(`CoreDNS itself answers for ${dnsDomain}. Remove the zone.`);
     } else if (upstreams.has(zone)) {
       throw refuse('Name each zone once.');
-    } else if (requireList(place, field, servers, '["10.0.0.53"]').length > MOST_UPSTREAMS) {
-      throw errorAt(place, `${field} has ${servers.length} servers. Give up to ${MOST_UPSTREAMS}.`);
+    } else if (requireList(place, field, servers, '["10.0.0.53"]').length > MAX_UPSTREAMS) {
+      throw errorAt(place, `${field} has ${servers.length} servers. Give up to ${MAX_UPSTREAMS}.`);
     }
     const addresses = servers.map((server, index) =>
       requireUpstream(place, `${field}[${index}]`, server, dnsAddress),

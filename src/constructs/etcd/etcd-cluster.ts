@@ -118,12 +118,8 @@ export class EtcdCluster extends Construct {
   public pod(memberName: string): ConfigDocument {
     const pod = this.pods.get(memberName);
     if (!pod) {
-      throw invalid(
-        this,
-        'the member',
-        memberName,
-        `Use one of: ${[...this.pods.keys()].join(', ')}.`,
-      );
+      const remedy = `Use one of: ${[...this.pods.keys()].join(', ')}.`;
+      throw invalid(this, 'the member', memberName, remedy);
     }
     return pod;
   }

@@ -5,7 +5,7 @@ import { requireSources } from '../../synth/host/firewall';
 import { DeclaredHost } from '../../synth/host/host';
 import { EtcdOptions } from './options';
 
-/** Guards the ports of one member. `addresses` holds those that the options give for the members. */
+/** Restricts the ports of one member. `addresses` are those that the options give for all members. */
 export function addEtcdFirewall(
   place: ErrorContext,
   host: DeclaredHost,

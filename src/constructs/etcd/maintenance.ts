@@ -46,6 +46,7 @@ export function addEtcdMaintenance(
   certificatesOn: (draft: HostDraft, member: Member) => EtcdCertificateFiles,
 ): void {
   const { snapshots, defragmentation } = options;
+  // Reports a bad folder now. A patch may still move the data, so it is checked again below.
   snapshotFolderOf(place, options, dataDirOf(place, options));
   const keep = requireInteger(place, 'snapshots.keep', snapshots?.keep ?? 14, 1);
   const shipping = requireShippingCommands(place, snapshots?.afterSnapshot);
@@ -84,7 +85,7 @@ export function addEtcdMaintenance(
       'defragmentation.schedule',
       defragmentation.schedule ?? 'Sun 03:30',
     );
-    // It is not caught up: after a power cut, etcd has better things to do.
+    // Not Persistent: a missed run must not block a member that is recovering from a power cut.
     host.derive((draft) => addTimer(draft, 'defragment', { OnCalendar: schedule }));
   }
 }

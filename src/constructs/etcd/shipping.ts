@@ -40,7 +40,7 @@ export function addShipping(host: HostDraft, folder: string, commands: readonly 
 
 /**
  * An empty file of the same name marks a snapshot as shipped, so one that failed is tried again
- * with the next. The folder is listed anew after each, since a unit that runs ignores a start.
+ * with the next. The folder is listed again after each, since a unit that runs ignores a start.
  */
 function shipper(folder: string): string {
   return `

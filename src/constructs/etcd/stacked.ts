@@ -21,7 +21,7 @@ const ONLY_FOR_MEMBERS = [
   'kubeletConfig',
 ] as const;
 
-/** The firewall and the upkeep of kubeadm's member on a control plane. */
+/** The firewall and the maintenance of kubeadm's member on a control plane. */
 export function configureStackedMember(
   place: ErrorContext,
   host: DeclaredHost,

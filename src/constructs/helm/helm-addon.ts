@@ -7,7 +7,7 @@ import { addHelmChart, requireChartRepository, requireExactVersion } from '../..
 import { requirePlace, requireProps } from '../../synth/options/check';
 import { requireImage } from '../../upstream/images';
 
-const LONGEST_RELEASE_NAME = 53;
+const MAX_RELEASE_NAME = 53;
 
 /** Fields of a chart's objects that Argo CD leaves as they are in the cluster. */
 export interface IgnoredDifference {
@@ -87,8 +87,8 @@ export class HelmAddon extends Construct {
     }
     const repository = requireChartRepository(this, 'repo', props.repo);
     const { releaseName: name = id, podNetwork = false } = props;
-    if (!isShortName(name) || name.length > LONGEST_RELEASE_NAME) {
-      const remedy = `Set it to at most ${LONGEST_RELEASE_NAME} lower-case letters, digits and "-", with no "-" at either end.`;
+    if (!isShortName(name) || name.length > MAX_RELEASE_NAME) {
+      const remedy = `Set it to at most ${MAX_RELEASE_NAME} lower-case letters, digits and "-", with no "-" at either end.`;
       throw invalid(this, 'releaseName', name, remedy);
     }
     if (podNetwork && assembly.facts.cni) {

@@ -14,7 +14,7 @@ export interface CompanyNetwork {
   readonly usesApt: boolean;
 }
 
-export function networkOf(place: ErrorContext, options: HostOptions): CompanyNetwork {
+export function requireCompanyNetwork(place: ErrorContext, options: HostOptions): CompanyNetwork {
   return {
     proxy: requireProxy(place, options),
     certificates: caCertificateFiles(place, options),
@@ -23,7 +23,7 @@ export function networkOf(place: ErrorContext, options: HostOptions): CompanyNet
 }
 
 /** containerd reads its environment and the system's CAs only when it starts. */
-export function addNetwork(
+export function addCompanyNetwork(
   host: HostDraft,
   { proxy, certificates, usesApt }: CompanyNetwork,
 ): void {

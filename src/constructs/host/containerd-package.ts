@@ -12,7 +12,7 @@ import { CONTAINERD_REPOSITORY, DEFAULT_CONTAINERD, runtimeFactsOf } from '../..
 import { RuntimeNeeds } from './floors';
 import { OsFamily, PackageList, PackageNeeds, PinnedContainerd } from './os-family';
 
-export interface ContainerdChoice {
+interface ContainerdChoice {
   /** What `cluster.json` records, so that `plan` can tell whether it moves. */
   readonly entry: string;
   /** Absent where the entry is a package like any other. */
@@ -67,9 +67,9 @@ export function chooseContainerd(
   }
   // Beside another runtime, containerd only runs etcd-care's tools, and any will do for that.
   // Hosts that have a mirror for Kubernetes may well not reach Docker's repository.
-  const isOutgrown =
+  const isDistributionTooOld =
     runtimeFactsOf(version).outgrowsDebian && !hasOtherRuntime && !options.aptRepository;
-  const isPinned = asksForRepository || isOutgrown || !os.hasContainerd;
+  const isPinned = asksForRepository || isDistributionTooOld || !os.hasContainerd;
   return {
     entry: ANY_CONTAINERD,
     source: isPinned ? pinned(DEFAULT_CONTAINERD, IS_INSTALLED) : 'distribution',

@@ -11,7 +11,7 @@ import { OsFamily, PackageNeeds, PinnedContainerd } from './os-family';
  * User data has no room for comments, so they are here.
  *
  * - `--force-confold`: the config files that are here already are the wanted ones.
- * - `add_source NAME KEY_URL SOURCE` fetches the key anew, since a power cut can leave half of one.
+ * - `add_source NAME KEY_URL SOURCE` fetches the key every time, since a power cut can leave half of one.
  *   It reads that source alone and strictly: otherwise apt makes do with its last index.
  * - `dpkg --configure` cannot finish a package that is half unpacked, and apt takes it for installed.
  *   So `apt_install` reinstalls those, and their source must be there before it first runs.
@@ -63,7 +63,7 @@ export const DEBIAN: OsFamily = {
       `apt_install --no-upgrade ${shellWords(unversioned)}`,
       ...(containerd === 'distribution' ? [`${IS_INSTALLED} || apt_install containerd`] : []),
     ];
-    // The pins go first: a half-unpacked kubelet would otherwise be mended with the newest one.
+    // The pins go first: a half-unpacked kubelet would otherwise be repaired with the newest one.
     // crictl is only for people, and a mirror may lack it.
     return `${PREAMBLE}
 ${kubernetesSource(place, needs)}

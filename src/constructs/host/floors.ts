@@ -18,13 +18,16 @@ export interface RuntimeNeeds {
   readonly hasOtherRuntime: boolean;
 }
 
-export const USUAL_RUNTIME: RuntimeNeeds = { floors: { cgroupV2: false }, hasOtherRuntime: false };
+export const DEFAULT_RUNTIME: RuntimeNeeds = {
+  floors: { cgroupV2: false },
+  hasOtherRuntime: false,
+};
 
 export function runtimeNeedsOf(cluster: ClusterModel, host: Host): RuntimeNeeds {
   return { floors: floorsOf(cluster, host), hasOtherRuntime: !!otherRuntimeOf(cluster, host) };
 }
 
-/** Stops a new host at once, where kubeadm would be retried in vain. It follows the packages. */
+/** Fails a new host whose cgroups or containerd are too old, before kubeadm is retried in vain. */
 export function floorSetup({ cgroupV2, containerd }: Floors): HostSetup {
   const checks = [
     ...(cgroupV2 ? [`${HAS_CGROUP_V2} || fail "this host needs cgroup v2. ${CGROUP_REMEDY}"`] : []),

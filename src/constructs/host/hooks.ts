@@ -21,16 +21,19 @@ export function hookSetup(
   options: HostOptions,
   hook: keyof typeof PHASES,
 ): HostSetup {
-  const [field, phase, commands = []] = [`hosts.${hook}`, PHASES[hook], options[hook]];
+  const commands = options[hook] ?? [];
   if (commands.length === 0) {
     return { files: [], steps: [] };
   }
+  const field = `hosts.${hook}`;
+  const phase = PHASES[hook];
   const path = scriptOf(phase);
   const file = {
     ...hookFile(path, field, commands),
     // Otherwise the same commands would not run if they came back.
     effects: { onRemove: [`rm -f ${stampPath(phase)}`] },
   };
+  // Reports a bad placeholder now, under the name of its option.
   synthesizeFile(file, `${placeText(place)}: ${field}`);
   const run = `on_change ${phase} ${path} -- ${withProxy(!!options.proxy?.url, path)}`;
   const mayUseApt = hook === 'beforePackages' && options.os !== 'rhel';

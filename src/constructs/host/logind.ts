@@ -6,7 +6,7 @@ import { HostDraft } from '../../synth/host/draft';
 /** The last name wins, and the kubelet's own 99-kubelet.conf loses to unattended-upgrades-logind-maxdelay.conf. */
 export const LOGIND_DROP_IN = '/etc/systemd/logind.conf.d/zz-kubelet.conf';
 /** What unattended-upgrades asks for. The setting is only a limit, so more does no harm. */
-const LEAST_SECONDS = 30;
+const MIN_SECONDS = 30;
 
 /** Lets a kubelet with a graceful shutdown delay the shutdown for as long as it asks. */
 export function addShutdownDelay(host: HostDraft): void {
@@ -17,7 +17,7 @@ export function addShutdownDelay(host: HostDraft): void {
   }
   host.addFile({
     path: LOGIND_DROP_IN,
-    content: `${MARKER}\n[Login]\nInhibitDelayMaxSec=${Math.max(seconds, LEAST_SECONDS)}\n`,
+    content: `${MARKER}\n[Login]\nInhibitDelayMaxSec=${Math.max(seconds, MIN_SECONDS)}\n`,
     effects: { onRemove: [`rm -f ${stampPath('logind')}`] },
   });
   // A kubelet asks for its delay only when it starts. If logind's is too short, it has logind read its files again.

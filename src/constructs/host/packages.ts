@@ -28,7 +28,7 @@ touch "$STATE/packages.done"`,
 
 type Needs = PackageNeeds & RuntimeNeeds & { readonly ipvs: boolean };
 
-/** A host's packages, the check of its floors, and what its family of distributions needs besides. */
+/** A host's packages, the check of its minimum versions, and what its family of distributions needs besides. */
 export function osSetup(place: ErrorContext, needs: Needs): HostSetup[] {
   const { os: name = 'debian', installPackages = true } = needs.options;
   const os = FAMILIES[name];

@@ -22,7 +22,7 @@ const LOOPBACK = ['localhost', '127.0.0.1', '::1'];
 /** Where the clouds serve their metadata. */
 const METADATA = '169.254.169.254';
 /** Every host would list every worker, and user data is small. */
-const MOST_WORKERS_LISTED = 50;
+const MAX_WORKERS_LISTED = 50;
 
 export interface Proxy {
   readonly url: string;
@@ -30,24 +30,18 @@ export interface Proxy {
 }
 
 export function requireProxy(place: ErrorContext, { proxy }: HostOptions): Proxy | undefined {
-  if (proxy === undefined || proxy?.url === '') {
+  if (proxy === undefined || proxy.url === '') {
     return undefined;
   }
-  return { url: requireUrl(place, proxy?.url), noProxy: requireNoProxy(place, proxy.noProxy) };
+  return { url: requireUrl(place, proxy.url), noProxy: requireNoProxy(place, proxy.noProxy) };
 }
 
 /** No error shows the login. */
-function requireUrl(place: ErrorContext, url: unknown): string {
-  const [, scheme, login, address] =
-    (typeof url === 'string' && /^(https?:\/\/)(?:(.*)@)?([^@/]*)\/?$/.exec(url)) || [];
+function requireUrl(place: ErrorContext, url: string | undefined): string {
+  const [, scheme, login, address] = url?.match(/^(https?:\/\/)(?:(.*)@)?([^@/]*)\/?$/) ?? [];
   if (!parseEndpoint(address, 80) || (parseIp(address) && address.includes(':'))) {
-    const shown = typeof url === 'string' ? url.replace(/[^]*@/, '...@') : url;
-    throw invalid(
-      place,
-      'hosts.proxy.url',
-      shown,
-      'Use a URL such as "http://proxy.example.com:3128".',
-    );
+    const remedy = 'Use a URL such as "http://proxy.example.com:3128".';
+    throw invalid(place, 'hosts.proxy.url', url?.replace(/[^]*@/, '...@'), remedy);
   }
   if (login === undefined) {
     return scheme + address;
@@ -74,8 +68,8 @@ function requireNoProxy(place: ErrorContext, entries: string[] = []): string[] {
   });
 }
 
-/** What stays the same when hosts come and go. CNI plugins inherit it from containerd. */
-const lastingDestinations = derived((cluster): string[] => {
+/** The part of NO_PROXY that stays the same when hosts come and go. CNI plugins inherit it from containerd. */
+const stableNoProxy = derived((cluster): string[] => {
   const { pods, services } = rangesOf(cluster);
   const { networkCidr, subnetCidrs = [] } = cluster.record?.cloud ?? {};
   const domain = cluster.clusterConfig?.get('networking', 'dnsDomain').string || DNS_DOMAIN;
@@ -91,7 +85,7 @@ const lastingDestinations = derived((cluster): string[] => {
 });
 
 const hostAddresses = derived((cluster): string[] => {
-  const listsWorkers = cluster.hostsWithRole('worker').length <= MOST_WORKERS_LISTED;
+  const listsWorkers = cluster.hostsWithRole('worker').length <= MAX_WORKERS_LISTED;
   return [...cluster.hosts.values()]
     .filter(({ role }) => listsWorkers || role !== 'worker')
     .flatMap(({ addresses }) => addresses);
@@ -99,14 +93,14 @@ const hostAddresses = derived((cluster): string[] => {
 
 /**
  * containerd restarts when `forRuntime` changes, so the other hosts' addresses are not in there.
- * It has no business with them. The files `forCommands` are read again at each use.
+ * It never contacts them. The files `forCommands` are read again at each use.
  */
 export function proxyFiles(
   { cluster, finished }: HostDraft,
   { url, noProxy }: Proxy,
   usesApt: boolean,
 ): Record<'forRuntime' | 'forCommands', FileSpec[]> {
-  const direct = unique([...lastingDestinations(cluster), ...finished.addresses, ...noProxy]);
+  const direct = unique([...stableNoProxy(cluster), ...finished.addresses, ...noProxy]);
   const others = hostAddresses(cluster).filter((address) => !direct.includes(address));
   const environment = `${MARKER}\nHTTP_PROXY=${url}\nHTTPS_PROXY=${url}\nNO_PROXY=${direct.join()}\n`;
   const withProxy = `

@@ -1,3 +1,5 @@
+// Turns a file's `restarts` and `onChange` into steps of the bootstrap script. Each step keeps a
+// checksum of its files on the host, and acts only when that differs.
 import { posix } from 'node:path';
 import { unique } from '../../core/collections';
 import { nonEmpty } from '../../core/data';
@@ -10,7 +12,7 @@ import { hookFile, withProxy } from '../../synth/host/hook';
 import { unitPath } from '../../synth/host/systemd';
 
 /** What a user's file asks for when it changes. */
-export interface Reactions {
+interface Reactions {
   readonly path: string;
   /** With their suffixes. */
   readonly units: string[];

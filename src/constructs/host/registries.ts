@@ -17,19 +17,19 @@ export function registrySetup(
   place: ErrorContext,
   options: HostOptions,
 ): { table: Data; files: FileSpec[] } {
-  const [registries, registryMirrors] = [options.registries ?? {}, options.registryMirrors ?? {}];
+  const { registries = {}, registryMirrors = {} } = options;
   const files: FileSpec[] = [];
   // hosts.toml has no field for a login. This table is the one place that every containerd reads.
   const configs: Data = {};
   for (const name of unique([...Object.keys(registryMirrors), ...Object.keys(registries)])) {
     const field = `hosts.registries["${name}"]`;
     const registry = requireRegistry(place, field, ownValue(registries, name) ?? {});
-    const released = ownValue(registryMirrors, name);
-    const list = released === undefined ? 'registries' : 'registryMirrors';
+    const plainMirror = ownValue(registryMirrors, name);
+    const list = plainMirror === undefined ? 'registries' : 'registryMirrors';
     const remedy = 'Use a registry host, such as "docker.io".';
     requireMatch(place, `a key of hosts.${list}`, name, /^\w[\w.-]*(:\d+)?$/, remedy);
-    if (released !== undefined) {
-      requirePublicUrl(place, `hosts.registryMirrors.${name}`, released);
+    if (plainMirror !== undefined) {
+      requirePublicUrl(place, `hosts.registryMirrors.${name}`, plainMirror);
       if (registry.mirror !== undefined) {
         throw errorAt(
           place,
@@ -39,7 +39,7 @@ export function registrySetup(
     } else if (!nonEmpty(registry)) {
       continue;
     }
-    const url = registry.mirror ?? released ?? ownUrl(name);
+    const url = registry.mirror ?? plainMirror ?? upstreamUrl(name);
     files.push(...hostFiles(place, field, `${FOLDER}/${name}`, url, registry));
 
     const auth = loginOf(place, field, registry);
@@ -57,7 +57,7 @@ export function registrySetup(
   return { table: { config_path: FOLDER, configs: nonEmpty(configs) }, files };
 }
 
-function ownUrl(name: string): string {
+function upstreamUrl(name: string): string {
   return `https://${name === 'docker.io' ? 'registry-1.docker.io' : name}`;
 }
 
@@ -112,16 +112,11 @@ function loginOf(
   if (username === undefined && password === undefined) {
     return undefined;
   }
-  if (typeof username !== 'string' || !/^([^\s:]|<secret:)+$/.test(username)) {
+  if (username === undefined || !/^([^\s:]|<secret:)+$/.test(username)) {
     const remedy = 'A login needs the name of a user, with no colon or space in it.';
-    throw invalid(
-      place,
-      `${field}.username`,
-      username && `${username}`.replace(/:.*/s, ':...'),
-      remedy,
-    );
+    throw invalid(place, `${field}.username`, username?.replace(/:.*/s, ':...'), remedy);
   }
-  if (typeof password !== 'string' || !hasPlaceholder(password)) {
+  if (password === undefined || !hasPlaceholder(password)) {
     throw errorAt(
       place,
       `${field}.password must be a placeholder, since anything else would be committed. Write "<secret:value.registryPassword>", and put the password into the secrets file.`,

@@ -1,3 +1,5 @@
+// Prepares each host of a Cluster. Options are checked when a host is declared, against default
+// settings. Its files and steps are derived at synthesis, from its finished kubelet settings.
 import { Construct } from 'constructs';
 import { addIfNew, getOrAdd } from '../../core/collections';
 import { errorAt, ErrorContext, requireInteger } from '../../core/errors';
@@ -16,9 +18,9 @@ import { cloudConfigFile } from '../../synth/host/own-cloud-config';
 import { kubernetesImage } from '../../upstream/images';
 import { factsOf } from '../../upstream/minors';
 import { caCertificateFiles, trustSetup } from './ca-certificates';
-import { addNetwork, CompanyNetwork, networkOf } from './company-network';
+import { addCompanyNetwork, CompanyNetwork, requireCompanyNetwork } from './company-network';
 import { containerdFiles, START_CONTAINERD } from './containerd';
-import { RuntimeNeeds, runtimeNeedsOf, USUAL_RUNTIME } from './floors';
+import { RuntimeNeeds, runtimeNeedsOf, DEFAULT_RUNTIME } from './floors';
 import { hookSetup } from './hooks';
 import { KernelNeeds, kernelSetup } from './kernel';
 import { addShutdownDelay } from './logind';
@@ -28,7 +30,7 @@ import { osSetup } from './packages';
 import { requireLogin } from './ssh';
 
 /** What the rest of the cluster asks of its hosts. */
-export interface HostNeeds {
+interface HostNeeds {
   readonly version: Version;
   readonly imageMirror?: string;
 }
@@ -74,11 +76,11 @@ export function prepareHosts(
     }
     if (addIfNew(checked, options)) {
       // Bad options are reported at once, and not only at synthesis.
-      setupFor(USUAL_SETTINGS);
+      setupFor(DEFAULT_SETTINGS);
     }
-    const network = getOrAdd(networks, options, () => networkOf(at, options));
+    const network = getOrAdd(networks, options, () => requireCompanyNetwork(at, options));
     // First, since the commands of a HostFile that was declared earlier must find the proxy.
-    host.derivations.unshift((draft) => addNetwork(draft, network));
+    host.derivations.unshift((draft) => addCompanyNetwork(draft, network));
     host.derive((draft) => {
       for (const { files, steps, packages, downloads = [] } of setupFor(finishedSettings(draft))) {
         files.forEach((file) => draft.addFile(file));
@@ -93,8 +95,8 @@ export function prepareHosts(
 
 type HostSettings = Omit<SetupInput, keyof PackageNeeds | 'pauseImage'>;
 
-const USUAL_SETTINGS: HostSettings = {
-  ...USUAL_RUNTIME,
+const DEFAULT_SETTINGS: HostSettings = {
+  ...DEFAULT_RUNTIME,
   families: ['IPv4'],
   ipvs: false,
   cgroupDriver: 'systemd',
@@ -112,10 +114,10 @@ function finishedSettings({ cluster, finished }: HostDraft): HostSettings {
   return {
     ...networkSettings(cluster),
     ...runtimeNeedsOf(cluster, finished),
-    cgroupDriver: kubelet?.text('cgroupDriver') ?? USUAL_SETTINGS.cgroupDriver,
-    failSwapOn: goBoolean(kubelet?.text('failSwapOn')) ?? USUAL_SETTINGS.failSwapOn,
+    cgroupDriver: kubelet?.text('cgroupDriver') ?? DEFAULT_SETTINGS.cgroupDriver,
+    failSwapOn: goBoolean(kubelet?.text('failSwapOn')) ?? DEFAULT_SETTINGS.failSwapOn,
     protectKernelDefaults:
-      goBoolean(kubelet?.text('protectKernelDefaults')) ?? USUAL_SETTINGS.protectKernelDefaults,
+      goBoolean(kubelet?.text('protectKernelDefaults')) ?? DEFAULT_SETTINGS.protectKernelDefaults,
   };
 }
 

@@ -1,7 +1,7 @@
 import type { kubeproxy } from '../../../imports';
 import { hostPort, requireCidrs, requireIp } from '../../core/address';
 import { merge, nonEmpty } from '../../core/data';
-import { ErrorContext, requireOneOf } from '../../core/errors';
+import { ErrorContext } from '../../core/errors';
 import { Version } from '../../core/version';
 import { requireEndpoint } from '../../upstream/api-endpoint';
 import { factsOf } from '../../upstream/minors';
@@ -54,20 +54,13 @@ export interface KubeProxySettings {
 
 export type KubeProxyMode = NonNullable<KubeProxySettings['mode']>;
 
-export function modeOf(
-  place: ErrorContext,
-  { mode = 'iptables' }: KubeProxySettings,
-): KubeProxyMode {
-  return requireOneOf(place, 'mode', mode, ['iptables', 'nftables', 'ipvs', 'off']);
-}
-
 export function kubeProxyConfig(
   place: ErrorContext,
   settings: KubeProxySettings & { readonly podCidrs: string[] },
   version: Version,
   kubeconfig: string,
 ): object {
-  const mode = modeOf(place, settings);
+  const { mode = 'iptables' } = settings;
   const pods =
     settings.podCidrs?.length === 0 ? [] : requireCidrs(place, 'podCidrs', settings.podCidrs);
   const bindAddress = settings.bindAddress ?? (pods[0]?.family === 'IPv6' ? '::' : undefined);

@@ -19,7 +19,7 @@ import { DEFAULT_PATH, SYSTEM_NAMESPACE } from '../../upstream/defaults';
 import { kubernetesImage, requireImage, requireImageMirror } from '../../upstream/images';
 import { requireKubernetesVersion } from '../../upstream/minors';
 import { HostMount, podMounts, requireMounts } from '../../upstream/mount';
-import { kubeconfigFor, kubeProxyConfig, modeOf } from './config';
+import { kubeconfigFor, kubeProxyConfig } from './config';
 import { KubeProxyOptions } from './options';
 
 const NAME = 'kube-proxy';
@@ -74,7 +74,7 @@ export class KubeProxy extends Construct {
     );
     const config = kubeProxyConfig(this, props, version, kubeconfig);
     this.configuration = new LazyDocument(this, () => config);
-    if (modeOf(this, props) === 'off') {
+    if (props.mode === 'off') {
       return;
     }
 

@@ -16,7 +16,7 @@ import { requirePlace, requireProps } from '../../synth/options/check';
 import { requireEndpoint } from '../../upstream/api-endpoint';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { requireKubernetesVersion } from '../../upstream/minors';
-import { kubeconfigFor, kubeProxyConfig, modeOf } from './config';
+import { kubeconfigFor, kubeProxyConfig } from './config';
 import {
   addProxyCertificate,
   CERTIFICATE,
@@ -78,7 +78,7 @@ export class KubeProxyService extends Construct {
     assembly.ownsKubeProxy = true;
     assembly.addFacts({ kubernetesVersion: assembly.facts.kubernetesVersion ?? version.text });
 
-    const runs = (props.present ?? true) && modeOf(this, props) !== 'off';
+    const runs = (props.present ?? true) && props.mode !== 'off';
     const serve = (host: DeclaredHost): void =>
       runs ? this.install(host) : host.addStep(this.removal());
     if (runs) {

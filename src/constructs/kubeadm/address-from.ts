@@ -18,7 +18,7 @@ export interface AddressContext {
   readonly endpointHost: string;
 }
 
-export interface AddressLookup {
+interface AddressLookup {
   /** Stands in kubeadm's files for the address. Left there, it means that of the default route. */
   readonly standIn: string;
   readonly script: FileSpec;
@@ -45,7 +45,7 @@ export function addressLookup(
   if (address !== undefined) {
     throw invalid(place, field, addressFrom, 'The node has an address too. Keep one of the two.');
   }
-  const { cidr, interfaceName } = { ...addressFrom };
+  const { cidr, interfaceName } = addressFrom;
   const [primary] = context.families;
   let lookups: string[];
   if (cidr !== undefined && interfaceName === undefined) {

@@ -8,8 +8,8 @@ import { KubeadmPatch } from './options';
 const KUBELET = 'kubeletconfiguration';
 
 /**
- * The files of a node's patches folder, each by its name there. A node's own kubelet settings are a patch, because
- * `kubeadm join` ignores a KubeletConfiguration beside its own document.
+ * The files of a node's patches folder, by their names in it. A node's own kubelet settings are a
+ * patch, because `kubeadm join` ignores a KubeletConfiguration beside its own document.
  */
 export function patchFiles(
   place: ErrorContext,
@@ -20,7 +20,6 @@ export function patchFiles(
   const counts = new Map<string, number>();
   const files = patches.flatMap(({ target, type = 'strategic', patch }): FileSpec[] => {
     requireOneOf(place, 'the target of a patch', target, PATCH_TARGETS);
-    requireOneOf(place, 'the type of a patch', type, ['strategic', 'merge', 'json']);
     if (typeof patch !== 'object' || !patch || Array.isArray(patch) !== (type === 'json')) {
       const remedy = 'Use a list of operations for the type "json", and an object for the others.';
       throw invalid(place, `the patch for ${target}`, patch, remedy);

@@ -30,7 +30,7 @@ export function addressesOf(place: ErrorContext, at: string, node: Partial<NodeO
   );
 }
 
-export interface RegistrationInput {
+interface RegistrationInput {
   readonly node: Partial<NodeOptions>;
   readonly addresses: readonly string[];
   readonly kubeadm: KubeadmOptions;

@@ -1,3 +1,5 @@
+// The bootstrap steps that run `kubeadm init` and `kubeadm join`. Both resume after a failed or
+// interrupted attempt, and neither ever resets a host.
 import { posix } from 'node:path';
 import { Endpoint, hostPort, parseEndpoint } from '../../core/address';
 import { memoize } from '../../core/memoize';
@@ -10,7 +12,7 @@ import { BootstrapStep, FLUSH } from '../../synth/host/script';
 import { DEFAULT_PATH, PORT } from '../../upstream/defaults';
 import { KUBEADM } from '../../upstream/kubeadm';
 
-/** On a node that finds its own address: kubeadm's config with that filled in, anew for each try, since the token may change. */
+/** kubeadm's config with the address from `addressFrom`. Each try writes it, since the token may change. */
 const FILLED_CONFIG = '/run/kubeadm.yaml';
 const FILL_CONFIG = `install -m 600 /dev/null ${FILLED_CONFIG}
 fill_config() { ${HOST_PATH.nodeAddress} ${HOST_PATH.kubeadmConfig} >${FILLED_CONFIG}; }
@@ -67,16 +69,16 @@ interface StepInput {
 function inputOf(host: HostDraft): StepInput {
   const { role, kubelet, node } = host.finished;
   const certDir = kubelet?.flags.value('cert-dir') ?? DEFAULT_PATH.kubeletCertificates;
-  const usual = [DEFAULT_PATH.kubernetes, posix.dirname(DEFAULT_PATH.kubeletConfig)];
+  const defaults = [DEFAULT_PATH.kubernetes, posix.dirname(DEFAULT_PATH.kubeletConfig)];
   const moved = [host.cluster.certificatesDir, certDir].filter(
-    (folder) => !usual.some((parent) => isInFolder(folder, parent)),
+    (folder) => !defaults.some((parent) => isInFolder(folder, parent)),
   );
   return {
     isInit: node?.isInit ?? false,
     isControlPlane: role === 'control-plane',
     findsAddress: findsOwnAddress(host.finished),
     leftovers: leftoversOn(host),
-    folders: [...usual, ...moved],
+    folders: [...defaults, ...moved],
     clientCertificate: shellWord(`${certDir}/kubelet-client-current.pem`),
   };
 }
@@ -92,7 +94,7 @@ function commandOf({ findsAddress }: StepInput): { kubeadm: string; config: stri
  * A host that is done and has no kubelet.conf has been reset since, and starts over.
  *
  * kubeadm does not flush what it writes, so a power cut leaves empty files, at which it stops.
- * Those go, each with the other half of its key pair, and the kubelet then registers anew. It stops
+ * Those go, each with the other half of its key pair, and the kubelet then registers again. It stops
  * first, or it would create a missing kubeconfig again, empty, to mount it into a pod.
  */
 function kubeadmStep(

@@ -41,7 +41,7 @@ export interface CniSpec {
 }
 
 /** A CNI that the init node applies with the other manifests. */
-export interface CniManifests {
+interface CniManifests {
   readonly namespace: k8s.KubeNamespaceProps;
   readonly access: ClusterAccess;
   readonly configMap: k8s.KubeConfigMapProps;

@@ -41,7 +41,7 @@ export interface KubeVipOptions {
   readonly env?: Record<string, string>;
 }
 
-export interface KubeVipContext {
+interface KubeVipContext {
   readonly version: Version;
   /** The port of each API server. kube-vip moves an address and forwards nothing. */
   readonly port: number;

@@ -55,7 +55,7 @@ export function authentication(
 }
 
 function checkOidc(place: ErrorContext, field: string, oidc: OidcOptions): void {
-  const { issuerUrl, clientId, caCertificate } = oidc ?? {};
+  const { issuerUrl, clientId, caCertificate } = oidc;
   requireMatch(
     place,
     `${field}.issuerUrl`,

@@ -27,8 +27,8 @@ export function encryptionAtRest(place: ErrorContext, options: EncryptionOptions
   const providers = unique(
     names.map((name) => (ownValue(kms, name) ? kmsProvider(place, name, kms[name]) : local)),
   );
-  const { decryptOnly, decryptOnlyResources: passing = [] } = options;
-  const twice = passing.find((resource) => resources.includes(resource));
+  const { decryptOnly, decryptOnlyResources = [] } = options;
+  const twice = decryptOnlyResources.find((resource) => resources.includes(resource));
   if (twice !== undefined) {
     throw invalid(
       place,
@@ -37,7 +37,7 @@ export function encryptionAtRest(place: ErrorContext, options: EncryptionOptions
       'It is in resources too. Keep it in one of the two.',
     );
   }
-  if (passing.length > 0 && ownValue(kms, names[0])) {
+  if (decryptOnlyResources.length > 0 && ownValue(kms, names[0])) {
     throw errorAt(
       place,
       `${FIELD}.decryptOnlyResources needs a key of the secrets file first in keys, since the API server takes a KMS plugin for only one list of resources. Rotate to such a key first, and back afterwards.`,
@@ -51,7 +51,9 @@ export function encryptionAtRest(place: ErrorContext, options: EncryptionOptions
         apiVersion: 'apiserver.config.k8s.io/v1',
         kind: 'EncryptionConfiguration',
         resources: [
-          ...(passing.length > 0 ? [{ resources: passing, providers: [IDENTITY, local] }] : []),
+          ...(decryptOnlyResources.length > 0
+            ? [{ resources: decryptOnlyResources, providers: [IDENTITY, local] }]
+            : []),
           {
             resources,
             providers: decryptOnly ? [IDENTITY, ...providers] : [...providers, IDENTITY],

@@ -4,7 +4,7 @@ import { CertificateRequest } from '../../model/record';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { HostDraft } from './draft';
 
-export interface IssuedCertificate extends CertificateRequest {
+interface IssuedCertificate extends CertificateRequest {
   /** Its key in `cluster.json`. */
   readonly id: string;
   /** The path of both files, without `.crt` or `.key`. */

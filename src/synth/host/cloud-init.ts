@@ -1,3 +1,5 @@
+// A host's files as cloud-init user data, in the most readable of five encodings that fits the
+// provider's limit. Entries are memoized, since the hosts of a fleet share most files.
 import { gzipSync } from 'node:zlib';
 import { getOrAdd } from '../../core/collections';
 import { HOST_YAML_MARKER } from '../../core/marker';
@@ -57,7 +59,7 @@ function fittedUserData(files: readonly UserDataFile[], limit: number = Infinity
   return smallest;
 }
 
-/** It compresses no more files than it takes to know. */
+/** Compresses one file after another, and stops as soon as the total fits. */
 function userDataFits(files: readonly UserDataFile[], limit: number): boolean {
   const bytes = (text: string): number => Buffer.byteLength(text);
   let size = userDataParts(files).reduce((sum, part) => sum + bytes(part), 0);

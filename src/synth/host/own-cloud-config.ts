@@ -10,7 +10,7 @@ import { FileSpec } from './file';
 import { UserDataFile } from './user-data';
 
 /** As YAML text, with the entries of the two lists that the library also adds to. */
-export interface OwnCloudConfig {
+interface OwnCloudConfig {
   readonly settings: string;
   readonly writeFiles: string;
   readonly commands: unknown[];

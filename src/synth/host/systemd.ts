@@ -5,9 +5,9 @@ import { HostDraft } from './draft';
 import { BootstrapStep, scriptFile } from './script';
 
 /** The sections of a unit file. A list repeats its key. Values are never users' free text. */
-export type UnitSections = Record<string, Record<string, string | string[] | undefined>>;
+type UnitSections = Record<string, Record<string, string | string[] | undefined>>;
 
-export interface Unit {
+interface Unit {
   /** With its suffix, such as `example.service`. */
   readonly name: string;
   readonly sections: UnitSections;
@@ -47,7 +47,7 @@ export function addUnit(host: HostDraft, { name, sections, phase, reads }: Unit)
   }
 }
 
-export interface Watcher {
+interface Watcher {
   /** What is restarted. It names the watcher's units and its script. */
   readonly subject: string;
   readonly files: readonly string[];

@@ -17,7 +17,7 @@ function allowanceFor({ fill, text }: SynthesizedFile): number {
   return sizes.reduce((sum, size) => sum + size, 0);
 }
 
-/** What is left when even the smallest form is too large. The renewal is months away, and `apply` brings it. */
+/** The files to keep when even the smallest form is too large. `apply` adds the renewal script later. */
 export function neededToBoot(files: readonly UserDataFile[]): UserDataFile[] {
   return files.filter(({ path }) => path !== RENEWAL.script);
 }

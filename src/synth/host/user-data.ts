@@ -10,6 +10,6 @@ export interface UserDataFormat {
   parts(files: readonly UserDataFile[]): string[];
   /** The most readable form that is within the limit. The result may still be over it. */
   fitted(files: readonly UserDataFile[], limit: number | undefined): string;
-  /** Whether `fitted` is within the limit, found with as little work as may be. */
+  /** Whether `fitted` is within the limit, without building it where possible. */
   fits(files: readonly UserDataFile[], limit: number): boolean;
 }

@@ -44,7 +44,7 @@ export function requireArgument<T>(
   return new OptionCheck(place).value(value, type, name) as T;
 }
 
-/** The first two arguments of a construct, for `super`. */
+/** Checks a construct's scope and id, and returns them for `super`. */
 export function requirePlace(kind: string, scope: Construct, id: string): [Construct, string] {
   return [
     requireArgument(kind, 'scope', 'Construct', scope),
@@ -162,7 +162,7 @@ function fits(value: unknown, type: OptionType, isUpstream: boolean): boolean {
       : isData(value) && named.members.every((member) => member in value);
   }
   if ('oneOf' in type) {
-    // A newer Kubernetes may know more words.
+    // A newer Kubernetes may allow more values.
     return isUpstream ? typeof value === 'string' : type.oneOf.includes(value as string);
   }
   if ('anyOf' in type) {

@@ -15,7 +15,7 @@ export interface Struct {
 }
 
 /** Known by its members, since an app may load two copies of a library. */
-export interface Class {
+interface Class {
   readonly members: string[];
   readonly examples: string[];
 }

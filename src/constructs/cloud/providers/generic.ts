@@ -84,10 +84,10 @@ export class GenericCloud extends CloudProvider {
   constructor(props: GenericCloudProps) {
     super();
     this.props = requireProps('GenericCloud', 'GenericCloudProps', props);
-    this.name = props?.name;
-    this.description = props?.description ?? `The cloud-controller-manager for ${this.name}`;
-    this.url = props?.url ?? '';
-    this.requirements = props?.requirements ?? [];
+    this.name = this.props.name;
+    this.description = this.props.description ?? `The cloud-controller-manager for ${this.name}`;
+    this.url = this.props.url ?? '';
+    this.requirements = this.props.requirements ?? [];
   }
 
   /** @internal */

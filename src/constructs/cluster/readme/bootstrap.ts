@@ -11,7 +11,7 @@ import { factsOf } from '../../../upstream/minors';
 import { commandsOf, pathsOf } from './commands';
 import { Description, hostsOf, ssh, Task } from './description';
 
-const MOST_HOSTS = 12;
+const MAX_HOSTS = 12;
 const UNPACK = 'tar -C / -xf - --no-same-owner --no-overwrite-dir --keep-directory-symlink';
 const ARGO_CD = 'https://raw.githubusercontent.com/argoproj/argo-cd/stable/manifests/install.yaml';
 
@@ -158,12 +158,10 @@ function startTask(cluster: Description, hosts: DeclaredHost[]): Task {
     ? ` Instead, you can create a machine with ${markdownCode(`${rendered}/cloud-init/<name>.yaml`)} as its user data. That suits workers: pods can often read user data, and that of other hosts holds the cluster's keys.`
     : '';
   const lines = hosts
-    .slice(0, MOST_HOSTS)
+    .slice(0, MAX_HOSTS)
     .map((host) => `${copyAndRun(cluster, host, HOST_PATH.bootstrapScript)} &`);
   const more =
-    hosts.length > MOST_HOSTS
-      ? [`# Likewise for the other ${hosts.length - MOST_HOSTS} hosts.`]
-      : [];
+    hosts.length > MAX_HOSTS ? [`# Likewise for the other ${hosts.length - MAX_HOSTS} hosts.`] : [];
   return {
     text: `Start the hosts, in any order. Copy each one's files and run ${markdownCode(HOST_PATH.bootstrapScript)}.${userData}`,
     commands: hosts.length > 0 ? [...lines, ...more, 'wait'] : undefined,

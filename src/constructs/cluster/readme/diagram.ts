@@ -2,7 +2,7 @@ import { hostPort } from '../../../core/address';
 import { HostRole } from '../../../model/record';
 import { Description, hostsOf } from './description';
 
-const MOST_BOXES = 8;
+const MAX_BOXES = 8;
 
 /** The topology in Mermaid. Names and addresses hold nothing that is special inside quotes. */
 export function diagram(cluster: Description): string {
@@ -11,8 +11,8 @@ export function diagram(cluster: Description): string {
     const labels = hostsOf(cluster, ...roles).map(({ name, role, addresses }) =>
       [role === 'pool' ? `pool ${name}` : name, ...addresses].join('<br/>'),
     );
-    const hidden = labels.length - (MOST_BOXES - 1);
-    const shown = hidden > 1 ? [...labels.slice(0, MOST_BOXES - 1), `${hidden} more`] : labels;
+    const hidden = labels.length - (MAX_BOXES - 1);
+    const shown = hidden > 1 ? [...labels.slice(0, MAX_BOXES - 1), `${hidden} more`] : labels;
     const boxes = shown.map((label, index) => `  ${id}${index}["${label}"]`);
     return boxes.length > 0 ? [`subgraph ${id}["${title}"]`, ...boxes, 'end'] : [];
   };

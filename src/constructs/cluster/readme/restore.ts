@@ -27,7 +27,8 @@ export function restoreTasks(cluster: Description): Task[] {
   const snapshot = `${folder}/restore.db`;
   const on = (hosts: DeclaredHost[], command: (host: DeclaredHost) => string): string[] =>
     hosts.map((host) => ssh(host, command(host)));
-  const care = (command: string): string[] => on(members, () => `${HOST_PATH.etcdCare} ${command}`);
+  const etcdCare = (command: string): string[] =>
+    on(members, () => `${HOST_PATH.etcdCare} ${command}`);
 
   const identityOf = (host: DeclaredHost): { name: string; peerUrl: string } => {
     const {
@@ -79,7 +80,7 @@ export function restoreTasks(cluster: Description): Task[] {
           controlPlanes,
           () => `[ ! -e ${API_SERVER} ] || mv ${API_SERVER} ${STOPPED_API_SERVER}`,
         ),
-        ...care('stop'),
+        ...etcdCare('stop'),
       ],
     },
     {
@@ -88,7 +89,7 @@ export function restoreTasks(cluster: Description): Task[] {
     },
     {
       text: 'Start etcd, and wait until every member is healthy.',
-      commands: [...care('start'), care('wait')[0]],
+      commands: [...etcdCare('start'), etcdCare('wait')[0]],
     },
     {
       text: 'Start the API servers, and wait for them.',

@@ -13,8 +13,8 @@ import { ArgoCdOptions } from './source';
 /** The Argo CD that a cluster installs for itself. */
 export interface ArgoCdInstallOptions extends ArgoCdOptions {
   /**
-   * Whether the repository needs a credential. It is the value `argoCdToken` of the secrets file
-   * for an HTTP or HTTPS URL, and else `argoCdSshKey`.
+   * Whether the repository needs a credential. The secrets file holds it, as `argoCdToken` for an
+   * HTTP or HTTPS URL and as `argoCdSshKey` for any other.
    *
    * @default true
    */
@@ -58,7 +58,7 @@ const IMAGES = {
 const SECRET_NAME = 'cluster-repository';
 const SECRET_LABEL = 'argocd.argoproj.io/secret-type';
 
-/** Has the init node install Argo CD and apply the cluster's Application, which this gives. */
+/** Has the init node install Argo CD and apply the cluster's Application. Returns that Application. */
 export function installArgoCd(
   cluster: Construct,
   options: ArgoCdInstallOptions,

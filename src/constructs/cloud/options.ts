@@ -91,7 +91,8 @@ export interface CloudControllerManagerOptions {
 
   /**
    * Whether the first control plane creates the credential Secret from the secrets file.
-   * Turn it off if something else creates the Secret.
+   * Turn it off if something else creates the Secret. It applies only to a Cluster that is not
+   * `initialized` yet: otherwise you create the Secret.
    *
    * @default true
    */

@@ -30,7 +30,8 @@ export interface ClusterProps extends SharedClusterOptions {
    */
   readonly workers?: NodeOptions[];
   /**
-   * Set this once the cluster runs. Every control plane then joins, and none can create a second one.
+   * Set this once the cluster runs. Every control plane then gets a JoinConfiguration, so that a
+   * replaced machine cannot create a second cluster.
    *
    * @default false
    */
@@ -85,13 +86,13 @@ export interface ClusterProps extends SharedClusterOptions {
    */
   readonly cni?: Cni;
   /**
-   * Has the first boot install Argo CD, which then syncs this cluster from git.
+   * Installs Argo CD at first boot, which then syncs this cluster from git.
    *
    * @default - you install it
    */
   readonly argoCd?: ArgoCdInstallOptions;
   /**
-   * The Helm with which the first boot installs add-ons.
+   * The Helm program that the init node downloads to install add-ons.
    *
    * @default - a pinned release, from Helm's own site
    */
@@ -103,13 +104,13 @@ export interface ClusterProps extends SharedClusterOptions {
    */
   readonly kubeVip?: KubeVipOptions;
   /**
-   * How the machines are prepared.
+   * How every machine is prepared. The `host` of a node, pool or etcd member is merged over it.
    *
    * @default - packages, kernel settings and containerd for Debian and Ubuntu
    */
   readonly hosts?: HostOptions;
   /**
-   * Hardening.
+   * Hardening, audit logs, encryption at rest and OIDC.
    *
    * @default - no profiling, and modern ciphers
    */

@@ -3,14 +3,14 @@ import { ApiObject } from 'cdk8s';
 /** Settings of CoreDNS, which then belongs to the manifests and no longer to kubeadm. */
 export interface DnsOptions {
   /**
-   * The number of pods. While there are as many nodes, each pod gets a node of its own.
+   * The number of pods. If there are enough nodes, no two pods share one.
    *
    * @default - 2, or 1 where only one node can run it
    */
   readonly replicas?: number;
   /**
    * The name servers of other zones, as addresses with an optional port, such as
-   * `{ 'corp.example.com': ['10.0.0.53'] }`. Those of the zone `.` get all other names.
+   * `{ 'corp.example.com': ['10.0.0.53'] }`. The servers of the zone `.` resolve all other names.
    *
    * @default - all other names go to the servers in the node's resolv.conf
    */
@@ -34,13 +34,13 @@ export interface DnsOptions {
    */
   readonly image?: string;
   /**
-   * Resource requests, over the defaults.
+   * Resource requests, merged over the defaults.
    *
    * @default - 100m of CPU and 70Mi of memory
    */
   readonly requests?: Record<string, string>;
   /**
-   * Resource limits, over the defaults.
+   * Resource limits, merged over the defaults.
    *
    * @default - 170Mi of memory
    */

@@ -48,7 +48,7 @@ export interface EtcdMember {
    */
   readonly peerCertificates?: EtcdCertificateFiles;
   /**
-   * In a Cluster: how it is prepared, merged over the cluster's `hosts`. Maps merge key by key, and
+   * In a Cluster: how the machine is prepared, merged over the cluster's `hosts`. Maps merge key by key, and
    * lists are replaced whole.
    *
    * @default - as the cluster's other hosts
@@ -77,15 +77,16 @@ export interface EtcdSnapshotOptions {
    */
   readonly folder?: string;
   /**
-   * Bash commands that copy a snapshot off the host. They run as root for each new one, with its
-   * path in `$1`. If one fails, `status` says so, and they run for that snapshot again after the next.
+   * Bash commands that copy a snapshot to your backup storage. They run as root for each new
+   * snapshot, with its path in `$1`. If they fail, `status` reports it, and they are retried after
+   * the next snapshot.
    *
    * @default - snapshots stay on the member
    */
   readonly afterSnapshot?: string[];
 }
 
-/** Gives free space in the database back, one member at a time. */
+/** Defragmentation, which frees unused space in the database, one member at a time. */
 export interface EtcdDefragmentationOptions {
   /**
    * When, as a systemd calendar time.

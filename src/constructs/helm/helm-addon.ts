@@ -66,7 +66,7 @@ export interface HelmAddonProps {
    */
   readonly images?: string[];
   /**
-   * What else the chart generates anew each time that it is rendered, such as a password.
+   * More fields that differ each time the chart is rendered, such as a generated password.
    *
    * @default - only the keys and certificates in its Secrets, and each `caBundle`
    */

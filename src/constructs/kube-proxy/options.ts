@@ -133,7 +133,7 @@ export interface KubeProxyServiceOptions extends KubeProxySettings {
   /**
    * The path of the cluster's CA on each host.
    *
-   * @default "/etc/kubernetes/pki/ca.crt"
+   * @default - where kubeadm puts it on that host, usually /etc/kubernetes/pki/ca.crt
    */
   readonly caFile?: string;
   /**

@@ -59,7 +59,7 @@ export interface KubeadmOptions {
   /**
    * Phases that `kubeadm init` leaves out, such as `addon/coredns`.
    *
-   * @default - none, apart from kube-proxy's
+   * @default - only those of kube-proxy and CoreDNS, where the library installs them instead
    */
   readonly skipInitPhases?: string[];
   /**
@@ -168,7 +168,7 @@ export interface NodePoolOptions {
    */
   readonly kubeadm?: KubeadmOptions;
   /**
-   * In a Cluster: how it is prepared, merged over the cluster's `hosts`. Maps merge key by key, and
+   * In a Cluster: how the machine is prepared, merged over the cluster's `hosts`. Maps merge key by key, and
    * lists are replaced whole.
    *
    * @default - as the cluster's other hosts

@@ -26,7 +26,7 @@ export interface AuditOptions {
    */
   readonly maxBackups?: number;
   /**
-   * The size, in megabytes, at which a new file is begun.
+   * The size, in megabytes, at which the log is rotated.
    *
    * @default 100
    */
@@ -103,8 +103,8 @@ export interface EncryptionOptions {
    */
   readonly decryptOnly?: boolean;
   /**
-   * Resources for which the keys only decrypt. One passes through this list on its way into or out
-   * of `resources`, while the others stay encrypted.
+   * Resources for which the keys only decrypt. On a running cluster, list a resource here for one
+   * `apply` before you add it to `resources`, or after you remove it from there.
    *
    * @default - none
    */
@@ -211,7 +211,8 @@ export interface SecurityOptions {
    */
   readonly oidc?: OidcOptions;
   /**
-   * More providers, from Kubernetes 1.30. Each must state its prefixes.
+   * More OIDC providers, from Kubernetes 1.30. Each must set `usernamePrefix`, and `groupsPrefix` if
+   * it has a `groupsClaim`.
    *
    * @default - none
    */

@@ -23,9 +23,9 @@ export interface RegistryOptions {
    */
   readonly mirror?: string;
   /**
-   * What stands before each image's name there, such as the name of a Harbor project.
+   * The path prefix of the images there, such as the name of a Harbor project.
    *
-   * @default - nothing
+   * @default - none
    */
   readonly path?: string;
   /**

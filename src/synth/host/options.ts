@@ -40,13 +40,14 @@ export interface HostOptions extends PackageOptions {
   readonly containerdConfig?: Record<string, any>;
   /**
    * Pull-through caches for your own workloads: the URL of each, by the registry host that it mirrors.
+   * For a mirror that needs a login or a CA, use `registries`.
    *
    * @default - none
    */
   readonly registryMirrors?: Record<string, string>;
   /**
-   * A mirror, a login, a CA or a path for each of some registries, by its host, such as `docker.io`.
-   * A host's own entry replaces the cluster's whole, so that a login never goes to another mirror.
+   * Mirrors, logins and CAs of image registries, by registry host, such as `docker.io`. A node's own
+   * entry replaces the cluster's entry, so that a login never goes to another mirror.
    *
    * @default - none
    */
@@ -126,7 +127,7 @@ export interface HostOptions extends PackageOptions {
    */
   readonly kubeVipInterface?: string;
   /**
-   * How the commands that change a host log in to it.
+   * How `apply`, `status` and the other commands log in to the host.
    *
    * @default - as root
    */

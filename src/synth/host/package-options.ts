@@ -47,8 +47,9 @@ export interface PackageOptions {
    * The version of containerd, such as "2.3.6", as the package containerd.io of containerdRepository.
    * A plan drains each running node and moves it to this version.
    *
-   * @default - an installed containerd stays until an upgrade requires a newer one. A host without one
-   * gets containerd 2 from Kubernetes 1.35 on, and before that the distribution's
+   * @default - an installed containerd stays until an upgrade requires a newer one. A host
+   * without one gets containerd 2 on `rhel`, and from Kubernetes 1.35 on unless aptRepository is set.
+   * Otherwise it gets the distribution's while Kubernetes still supports containerd 1
    */
   readonly containerdVersion?: string;
   /**

@@ -42,7 +42,7 @@ describe('synthesis', () => {
     [/prod\/own: this release cannot fill <secret:pw>/, '/a', 'A=<secret:pw>'],
     [/mode cannot be "0644"/, '/a', `a ${P}`, { mode: '0644' }],
     [/mode cannot be "0755"/, '/a.sh', `echo ${P}`, { mode: '0755' }],
-    [/format cannot be "ini"/, '/a', '', { format: 'ini' }],
+    [/format cannot be "ini"/, '/a', '', { format: 'ini' as any }],
     [/EnvironmentFile=/, '/etc/systemd/system/a.service.d/b.conf', `Environment=A=${P}`],
     [/only in a script for sh or Bash/, '/a', `#!/usr/bin/python3\na = '${P}'`],
     [/inside \$\{\.\.\.\}/, '/a.sh', `echo "\${a:-${P}}"`],
@@ -69,7 +69,7 @@ describe('synthesis', () => {
   });
 
   test('the estimate of user data leaves room for each value', () => {
-    const estimate = (format: string): number => {
+    const estimate = (format: HostFileProps['format']): number => {
       const content = [...'abcdefghij'].map((name) => `<secret:value.${name}>`).join('\n');
       const cluster = withFile({ path: '/a', content, format }, { hosts: { userDataLimit: 1 } });
       try {

@@ -11,6 +11,7 @@ import { clusterWith, FACTS, machines, outputOf } from '../support/synth';
 const { ClusterOutput, Cluster, HostFile, Flannel, HetznerCloud, KubeadmImport } = library;
 const NODE = { name: 'cp-1', address: '10.0.0.11' };
 const REPO = { repoUrl: 'https://git.example.com/c.git' };
+const FILE = { path: '/etc/own', content: '' };
 const VERSION = { kubernetesVersion: FACTS.kubernetesVersion };
 const JOIN = `apiVersion: kubeadm.k8s.io/v1beta4\nkind: JoinConfiguration`;
 
@@ -23,7 +24,8 @@ const LEAST: Record<string, object> = {
   EtcdCluster: { ...VERSION, members: machines('etcd', 1, 21) },
   GenericCloud: { name: 'own', image: 'example.com/ccm:1' },
   HelmAddon: { repo: 'https://example.com', chart: 'a', version: '1.0.0', namespace: 'a' },
-  HostFile: { path: '/etc/own', content: '', hosts: ['cp-1'] },
+  HostFile: { ...FILE, hosts: ['cp-1'] },
+  HostFileOptions: FILE,
   KubeProxy: FACTS,
   KubeProxyService: FACTS,
   KubeadmInit: { ...FACTS, node: NODE },
@@ -40,7 +42,7 @@ const TAKERS: Record<string, (props: object) => object> = {
   },
   HostFileOptions: (props) => {
     const cluster = clusterWith();
-    cluster.host('cp-1').addFile('own', { path: '/etc/own', content: '', ...props });
+    cluster.host('cp-1').addFile('own', { ...FILE, ...props });
     return ClusterOutput.of(cluster).files();
   },
   KubeadmImportOptions: (props) => KubeadmImport.fromText(JOIN, props),

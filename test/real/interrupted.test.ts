@@ -40,9 +40,7 @@ function stagedKeys(): string[] {
 }
 
 beforeAll(() => {
-  for (const name of ['node_modules', 'package.json']) {
-    fs.symlinkSync(path.join(ROOT, name), path.join(scratch, name));
-  }
+  fs.symlinkSync(path.join(ROOT, 'node_modules'), path.join(scratch, 'node_modules'));
   const options = {
     bundle: true,
     platform: 'node',
@@ -57,7 +55,7 @@ beforeEach(() => {
   fs.rmSync(project, { recursive: true, force: true });
   fs.mkdirSync(project);
   git('init', '--quiet');
-  const ignore = /^printf .*\.gitignore$/m.exec(codeBlocks('README.md', 'sh').join(''))![0];
+  const ignore = /^printf .*\.gitignore$/m.exec(codeBlocks('docs/tutorial.md', 'sh').join(''))![0];
   execFileSync('sh', ['-c', ignore], { cwd: project });
   run([app, OLD]);
 });

@@ -1,4 +1,3 @@
-import { isIPv6 } from 'node:net';
 import * as ipaddr from 'ipaddr.js';
 import { ErrorContext, invalid, requireList } from './errors';
 
@@ -44,8 +43,8 @@ function parseIpv4(text: string): Ip | undefined {
 }
 
 function parseIpv6(text: string): Ip | undefined {
-  // ipaddr.js alone would also take zoned forms, which Kubernetes does not.
-  if (!text.includes(':') || !isIPv6(text) || text.includes('%')) {
+  // ipaddr.js alone would also take zoned forms, which Kubernetes does not, and net.isIPv6 is slow to start.
+  if (!/^[\da-f]*:[\da-f:.]+$/i.test(text) || !URL.canParse(`http://[${text}]`)) {
     return undefined;
   }
   const parsed = ipaddr.parse(text);

@@ -1,10 +1,8 @@
 // What a secret looks like, and how all output hides one.
 
-const TOKEN = '[a-z0-9]{6}\\.[a-z0-9]{16}';
-
-export const WHOLE_BOOTSTRAP_TOKEN = new RegExp(`^${TOKEN}$`);
+export const WHOLE_BOOTSTRAP_TOKEN = /^[a-z0-9]{6}\.[a-z0-9]{16}$/;
 /** Two words of a token's lengths, such as a host name's labels, are told apart by having no digit. */
-export const BOOTSTRAP_TOKEN = new RegExp(`(?<![\\w./-])(?=.{7}[a-z]*\\d)${TOKEN}(?![\\w./-])`);
+export const BOOTSTRAP_TOKEN = /(?<![\w./-])[a-z0-9]{6}\.(?=[a-z]*\d)[a-z0-9]{16}(?![\w./-])/;
 /** A password in a URL or a proxy address, or the start of a private key. */
 export const CREDENTIAL = /:\/\/[^\s/@]+(:\S*)?@|^[^\s/:@]+:[^\s/@]+@(?!sha\d)|PRIVATE KEY-----/;
 export const PRIVATE_KEY = /-----BEGIN [A-Z ]*PRIVATE KEY-----\s*[A-Za-z0-9+/]{16}/;

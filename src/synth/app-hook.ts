@@ -4,6 +4,7 @@ import { App, Chart } from 'cdk8s';
 import { InputError } from '../core/errors';
 import { Finding } from '../core/finding';
 import { MARKER } from '../core/marker';
+import { count } from '../core/wording';
 import { ARGO_CD_SOURCE_FILE, RECORD_FILE } from '../model/layout';
 import { SourceGroup } from '../model/read/source';
 import { checkClusters } from '../rules';
@@ -56,8 +57,8 @@ function report(findings: Finding[], warned: Set<string>): void {
   }
   const errors = findings.filter(({ severity }) => severity === 'error').map(describe);
   if (errors.length > 0) {
-    const count = errors.length === 1 ? '1 error' : `${errors.length} errors`;
-    throw new InputError(`Nothing was written, because of ${count}:\n\n${errors.join('\n')}`);
+    const reason = count(errors.length, 'error');
+    throw new InputError(`Nothing was written, because of ${reason}:\n\n${errors.join('\n')}`);
   }
 }
 
@@ -69,7 +70,9 @@ function writeOtherCharts(
   synth: () => void,
 ): void {
   const { outdir } = app;
-  const clusters = new Set<unknown>(assemblies.filter((b) => b.ownsManifests).map((b) => b.chart));
+  const clusters = new Set<unknown>(
+    assemblies.filter(({ ownsManifests }) => ownsManifests).map(({ chart }) => chart),
+  );
   Object.defineProperty(app, 'charts', {
     configurable: true,
     get: () =>

@@ -107,7 +107,6 @@ export class ClusterAssembly {
     name: string,
     role: HostRole,
     addresses: string[],
-
     options?: HostOptions,
   ): DeclaredHost {
     const host = this.host(place, name);
@@ -124,7 +123,6 @@ export class ClusterAssembly {
     host.role = role;
     host.options = options;
     host.addresses = addresses;
-
     this.hostListeners.forEach((listener) => listener(host));
     return host;
   }

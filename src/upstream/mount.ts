@@ -32,7 +32,7 @@ export interface HostMount {
    */
   readonly readOnly?: boolean;
   /**
-   * What must be at the path, such as `File` or `DirectoryOrCreate`.
+   * What must be at the path, as `HostPathType` names it.
    *
    * @default - not checked
    */

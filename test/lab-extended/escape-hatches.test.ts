@@ -1,4 +1,4 @@
-import { Cluster, HostFile, HostFileProps } from '../../src';
+import { Cluster, HostFile, HostFileProps, SystemdUnit, SystemdUnitProps } from '../../src';
 import { HOST_PATH } from '../../src/model/host-paths';
 import {
   carryOut,
@@ -23,14 +23,13 @@ const WORKER = { name: 'worker-1', address: '10.77.0.31' };
 const [PKI, DATA] = ['/etc/own-pki', '/var/lib/own-etcd'];
 
 const UNIT = {
-  path: '/etc/systemd/system/agent.service',
+  name: 'agent',
   content: `[Service]
 EnvironmentFile=-/etc/default/agent
 ExecStart=/bin/sh -c 'echo "said $$WORD" >/run/agent; exec sleep infinity'
 [Install]
 WantedBy=multi-user.target
 `,
-  restarts: ['agent'],
 };
 const saying = (word: string) => ({
   path: '/etc/default/agent',
@@ -41,7 +40,7 @@ const saying = (word: string) => ({
 
 let deployment: Deployment;
 
-function describeWith(...files: HostFileProps[]): void {
+function describeWith(unit?: SystemdUnitProps, file?: HostFileProps): void {
   const props = {
     controlPlaneEndpoint: LOAD_BALANCER,
     controlPlane: CONTROL_PLANES,
@@ -51,15 +50,18 @@ function describeWith(...files: HostFileProps[]): void {
     security: { kubeletServingCertificates: true },
     clusterConfig: { certificatesDir: PKI, etcd: { local: { dataDir: DATA } } },
   };
-  deployment.describe(props, (cluster: Cluster) =>
-    files.forEach(
-      (file, index) => new HostFile(cluster, `file-${index}`, { ...file, roles: ['worker'] }),
-    ),
-  );
+  deployment.describe(props, (cluster: Cluster) => {
+    if (unit) {
+      new SystemdUnit(cluster, 'unit', { ...unit, roles: ['worker'] });
+    }
+    if (file) {
+      new HostFile(cluster, 'file', { ...file, roles: ['worker'] });
+    }
+  });
 }
 
-async function changeTo(lab: Lab, ...files: HostFileProps[]): Promise<void> {
-  describeWith(...files);
+async function changeTo(lab: Lab, unit?: SystemdUnitProps, file?: HostFileProps): Promise<void> {
+  describeWith(unit, file);
   await carryOut(lab, await plan(lab));
 }
 

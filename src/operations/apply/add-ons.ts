@@ -61,7 +61,7 @@ async function writingSteps(
   const compared = change.transitions.map(({ oldFolder }) =>
     compareObjects(manifestObjects(oldFolder), manifestObjects(cluster)),
   );
-  // An object that was deleted, or made anew already, is free to have another selector.
+  // An object that was deleted, or recreated already, is free to have another selector.
   const isInTheWay =
     compared[0].immutable.length > 0 && !(await api.accepts(compared[0].immutable));
   const objects = isInTheWay ? compared[0] : { ...compared[0], refusals: [] };

@@ -10,7 +10,7 @@ import { invalid, requireList } from '../../core/errors';
 import { inspectEncoding } from '../../model/read/file-form';
 import { SourceFile } from '../../model/read/source';
 import { requireArgument, requireProps } from '../../synth/options/check';
-import type { ImportedApp, Target } from './app-model';
+import { importApp, ImportedApp, Target } from './app-model';
 import { build } from './parts';
 
 /** How existing files are read. */
@@ -101,8 +101,6 @@ export class KubeadmImport {
   }
 
   private read(target: Target): ImportedApp {
-    // eslint-disable-next-line @typescript-eslint/no-require-imports -- most apps never import
-    const { importApp } = require('./app-model') as typeof import('./app-model');
     return importApp(this.files, target, this.options);
   }
 }

@@ -64,7 +64,7 @@ function fromNothing(cluster: Description): Task[] {
     ...addOnTask(cluster),
     ...(props.argoCd ? [] : [argoCdTask(cluster)]),
     {
-      text: 'Set `initialized: true` on the cluster and synthesize. Apply that, which takes the founding files off the first control plane, and commit. Every later change goes the same way.',
+      text: 'Set `initialized: true` on the cluster and synthesize. Apply that, which removes the files that create a cluster from the first control plane, and commit. Every later change goes the same way.',
       commands: [apply],
     },
   ];

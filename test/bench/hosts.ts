@@ -59,5 +59,5 @@ async function createCluster(lab: Lab): Promise<void> {
 }
 
 function asOperator({ operator }: Lab, command: Command): Command {
-  return [...operator['enter'](), ...command];
+  return [...operator.enter(), ...command];
 }

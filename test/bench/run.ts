@@ -8,6 +8,7 @@ import { load, loadAll } from 'js-yaml';
 import { condaBin, kubernetesBin, NEWEST_PACKAGED_VERSION } from '../../projenrc/programs/install';
 import { codeBlocks } from '../support/docs';
 import { treeOf } from '../support/tree';
+import { measureHosts } from './hosts';
 import { Command, medians, ROOT, run, runWithPeak, SCRATCH } from './measure';
 
 const CLI = [process.execPath, 'lib/src/cli/bin.js'];
@@ -87,7 +88,7 @@ function quickStartProject(): string {
   return project;
 }
 
-const BENCHMARKS: Record<string, () => void> = {
+const BENCHMARKS: Record<string, () => void | Promise<void>> = {
   ha() {
     row(
       'One HA cluster, precompiled',
@@ -171,17 +172,25 @@ const BENCHMARKS: Record<string, () => void> = {
     ];
     row('`check` on one file', '`node -e 0`', medians(41, commands), 3);
   },
+  async hosts() {
+    const { status, apply, ssh } = await measureHosts();
+    row('`status` on 20 hosts', '`ssh true` on each', [status, ssh], 3);
+    row('`apply` with nothing to do, on 20 hosts', '`ssh true` on each', [apply, ssh], 3);
+  },
 };
 
-const wanted = process.argv.slice(2);
-console.log(
-  `Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`,
-);
-console.log(
-  '| Work | Time | Baseline | Its time | Ratio | Target |\n| --- | --- | --- | --- | --- | --- |',
-);
-for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
-  if (wanted.length === 0 || wanted.includes(name)) {
-    benchmark();
+async function main(wanted: string[]) {
+  console.log(
+    `Node ${process.version}, ${os.availableParallelism()} cores of ${os.cpus()[0].model}\n`,
+  );
+  console.log(
+    '| Work | Time | Baseline | Its time | Ratio | Target |\n| --- | --- | --- | --- | --- | --- |',
+  );
+  for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
+    if (wanted.length === 0 || wanted.includes(name)) {
+      await benchmark();
+    }
   }
 }
+
+void main(process.argv.slice(2));

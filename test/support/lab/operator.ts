@@ -57,7 +57,7 @@ export class Operator extends Shell {
     }
   }
 
-  protected enter(): string[] {
+  public enter(): string[] {
     const env = [
       `PATH=${this.home}/bin:${etcdBin()}:${SYSTEM_PATH}`,
       `HOME=${this.home}`,

@@ -35,4 +35,23 @@ function bundle(entry) {
   });
 }
 
-void Promise.all(ENTRIES.map(bundle));
+/** Editors and git hooks run `check` on one file at a time, so its start-up is most of its time. */
+async function precompileCheck() {
+  const folder = path.join(root, 'lib/src/operations/check');
+  const entry = path.join(folder, 'check.js');
+  fs.renameSync(entry, path.join(folder, 'bundle.js'));
+  fs.copyFileSync(path.join(__dirname, 'with-bytecode.js'), entry);
+  // V8 would take the last build's bytecode for any bundle of the same length.
+  for (const name of fs.readdirSync(folder).filter((each) => each.endsWith('.bytecode'))) {
+    fs.rmSync(path.join(folder, name));
+  }
+  const { check, saveBytecode } = require(entry);
+  // V8 saves only the functions that have run.
+  const sample = path.join(root, 'test/fixtures/format-1/dist/prod');
+  for (const input of [sample, `${sample}/hosts/cp-1/etc/kubernetes/kubeadm.yaml`]) {
+    await check([input], { format: 'text' }, { progress: (_, items) => items });
+  }
+  saveBytecode();
+}
+
+void Promise.all(ENTRIES.map(bundle)).then(precompileCheck);

@@ -68,19 +68,19 @@ function unrelatedFiles(count: number): string[] {
   });
 }
 
-/** A user's project, with a copy of the package and the compiler settings of `cdk8s init`. */
+/** A user's project, with a copy of the package. */
 function quickStartProject(): string {
   const project = path.join(SCRATCH, 'project');
   const copy = (from: string, to: string) =>
     fs.cpSync(path.join(ROOT, from), path.join(project, to), { recursive: true });
   copy('lib', 'node_modules/cdk8s-kubeadm/lib');
   copy('package.json', 'node_modules/cdk8s-kubeadm/package.json');
-  copy('node_modules/cdk8s-cli/templates/typescript-app/tsconfig.json', 'tsconfig.json');
-  for (const name of ['.bin', 'cdk8s', 'cdk8s-plus-27', 'constructs']) {
+  for (const name of ['.bin', 'cdk8s', 'cdk8s-plus-27', 'constructs', 'tsx']) {
     fs.symlinkSync(path.join(ROOT, 'node_modules', name), path.join(project, 'node_modules', name));
   }
   const files = {
     'package.json': '{}',
+    'tsconfig.json': '{ "compilerOptions": { "module": "commonjs", "strict": true } }',
     'main.ts': codeBlocks('README.md', 'ts')[0],
     'empty.ts': "import { App } from 'cdk8s';\nimport 'cdk8s-plus-27';\nnew App().synth();\n",
   };
@@ -98,15 +98,14 @@ const BENCHMARKS: Record<string, () => void | Promise<void>> = {
     );
   },
   'quick-start'() {
-    const npx = (...args: string[]) => ['env', `--chdir=${project}`, 'npx', ...args];
-    const project = quickStartProject();
+    const inProject = ['env', `--chdir=${quickStartProject()}`];
     const [tsx, empty, tsNode] = medians(7, [
-      npx('tsx', 'main.ts'),
-      npx('tsx', 'empty.ts'),
-      npx('ts-node', 'main.ts'),
+      [...inProject, 'node', '--import', 'tsx', 'main.ts'],
+      [...inProject, 'node', '--import', 'tsx', 'empty.ts'],
+      [...inProject, 'npx', 'ts-node', 'main.ts'],
     ]);
     row("The README's example, with tsx", 'an empty app, with tsx', [tsx, empty], 1.5);
-    row("The README's example, with tsx", 'the same with ts-node', [tsx, tsNode], 1 / 3);
+    row("The README's example, with tsx", 'the same with `npx ts-node`', [tsx, tsNode], 1 / 3);
   },
   start() {
     const synth = [

@@ -11,7 +11,7 @@ const [FIRST_DAY, EACH_CHANGE] = codeBlocks('docs/guides/terraform.md', 'sh');
 const RENDER = EACH_CHANGE.split('\n')[0];
 const SERVERS = ['cp-1', 'cp-2', 'cp-3'].map((name) => `terraform_data.server["${name}"]`);
 const TSX = shellWords([process.execPath, '--import', pathToFileURL(require.resolve('tsx')).href]);
-const NPX = `npx() { if [[ $1 == tsx ]]; then ${TSX} "$2"; else ${TSX} ${ROOT}/src/cli/bin.ts "\${@:2}"; fi; }`;
+const SHIMS = `node() { ${TSX} "$3"; }; npx() { ${TSX} ${ROOT}/src/cli/bin.ts "\${@:2}"; }`;
 
 const folder = scratchFolder();
 
@@ -22,7 +22,7 @@ function bash(script: string): string {
     TF_CLI_ARGS_apply: '-auto-approve',
   };
   const options = { cwd: folder, env, timeout: 300_000 };
-  return succeeded(runIsolated('bash', ['--norc', '-euc', `${NPX}\n${script}`], options));
+  return succeeded(runIsolated('bash', ['--norc', '-euc', `${SHIMS}\n${script}`], options));
 }
 
 function edit(file: string, from: string | RegExp, to: string): void {
@@ -71,7 +71,7 @@ test('renewing the token changes nothing', () => {
 
 test("an upgrade changes only the pool's template, in place", () => {
   edit('main.ts', "'1.36.7',", "'1.37.0', initialized: true,");
-  bash(`npx tsx main.ts\n${RENDER}`);
+  bash(`node --import tsx main.ts\n${RENDER}`);
   expect(planned()).toEqual({ 'terraform_data.template["general"]': 'update' });
   expect(bash(EACH_CHANGE)).toContain('0 added, 1 changed, 0 destroyed');
 });

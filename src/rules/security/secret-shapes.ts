@@ -17,26 +17,25 @@ interface FoundSecret {
   readonly line: number;
 }
 
-/** Most files have none of these, and need no closer look. */
-const HINT =
-  /key|token|passw|secret|credential|bearer|basic |:\/\/|\.[a-z0-9]{16}\b|\$[156y]\$|LS0tLS1|[a-z]{2}_|AKIA|xox|glpat|hvs\./i;
-
-const SHAPES: [what: string, shape: RegExp][] = [
+/** A shape that looks behind is slow, so it has a hint: a quick test that most files fail. */
+const SHAPES: [what: string, shape: RegExp, hint?: RegExp][] = [
   ['a private key', PRIVATE_KEY],
   ['a private key in base64', /LS0tLS1CRUdJTiB(QUklWQVRF|SU0EgUFJJVkFU|FQyBQUklWQVRF|PUEVOU1NI)/],
-  ['a bootstrap token', BOOTSTRAP_TOKEN],
-  ['a password in a URL', URL_PASSWORD],
-  ['a token in a URL', URL_TOKEN],
-  ['a bearer token or password', BEARER_VALUE],
+  ['a bootstrap token', BOOTSTRAP_TOKEN, /\.[a-z0-9]{16}/],
+  ['a password in a URL', URL_PASSWORD, /@/],
+  ['a token in a URL', URL_TOKEN, /[?&][\w-]{1,32}=/],
+  ['a bearer token or password', BEARER_VALUE, /Bearer |Basic /],
   ["a password's hash", /(?<![\w$])\$[156y]\$[\w./=$]{20}/],
   [
     "a provider's token",
     /\b(gh[opsu]_\w{30}|github_pat_\w{20}|glpat-[\w-]{20}|AKIA[A-Z\d]{16}|xox[bp]-\d{8}|hvs\.[\w-]{20}|do[op]_v1_\w{20})/,
   ],
 ];
-const SEARCHES = SHAPES.map(
-  ([what, { source, flags }]) => [what, new RegExp(source, `${flags.replace('g', '')}g`)] as const,
-);
+const SEARCHES = SHAPES.map(([what, { source, flags }, hint]) => ({
+  what,
+  hint,
+  shape: new RegExp(source, `${flags.replace('g', '')}g`),
+}));
 /** A variable or kubeadm's argument, and a flag whose value is the next word. */
 const NAME_AND_VALUE = [
   /\bname: "?([\w.-]{1,99})"?\n *value: (.+)/g,
@@ -46,13 +45,11 @@ const NAME_AND_VALUE = [
 /** The first secret of each line that has one. */
 export const secretsIn = memoize((whole: string): FoundSecret[] => {
   const text = whole.replace(/<secret:[\w.-]+>/g, '$V');
-  if (!HINT.test(text)) {
-    return [];
-  }
-  const byShape = SEARCHES.flatMap(([what, shape]) =>
-    [...text.matchAll(shape)]
-      .filter(([found]) => !/^["']?\$[A-Za-z_({]/.test(found) || what.includes('hash'))
-      .map(({ index }) => ({ what, index })),
+  const byShape = SEARCHES.filter(({ hint }) => !hint || hint.test(text)).flatMap(
+    ({ what, shape }) =>
+      [...text.matchAll(shape)]
+        .filter(([found]) => !/^["']?\$[A-Za-z_({]/.test(found) || what.includes('hash'))
+        .map(({ index }) => ({ what, index })),
   );
   const pairs = NAME_AND_VALUE.flatMap((pattern) => [...text.matchAll(pattern)])
     .map(({ 0: pair, 1: name, 2: value, index }) => ({ name, value, index: index + pair.length }))

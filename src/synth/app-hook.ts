@@ -10,9 +10,9 @@ import { SourceGroup } from '../model/read/source';
 import { checkClusters } from '../rules';
 import { argoCdSource } from './argocd-source';
 import type { ClusterAssembly } from './assembly';
-import { OutputFile, synthesizeCluster } from './files';
+import { synthesizeCluster } from './files';
 import { fieldAndOption } from './option-names';
-import { writeOutput } from './write-output';
+import { Staging, writeOutput } from './write-output';
 
 /** cdk8s has no hook for extra files, so this wraps `synth` of the one app. */
 export function hookIntoSynth(app: App, currentAssemblies: () => ClusterAssembly[]): void {
@@ -21,26 +21,21 @@ export function hookIntoSynth(app: App, currentAssemblies: () => ClusterAssembly
 
   app.synth = (): void => {
     const assemblies = currentAssemblies();
-    const outputs: OutputFile[][] = [];
-    report(checkClusters(synthesizeEach(assemblies, outputs)), warned);
-
     const names = assemblies.map(({ name }) => name);
-    writeOutput(app.outdir, names, outputs.flat(), (folder) =>
-      writeOtherCharts(app, assemblies, folder, stockSynth),
-    );
+    writeOutput(app.outdir, names, (staging) => {
+      report(checkClusters(stageEach(assemblies, staging)), warned);
+      staging.writeWith((folder) => writeOtherCharts(app, assemblies, folder, stockSynth));
+    });
     writeArgoCdSource(app.outdir, assemblies);
   };
 }
 
-/** Gives the rules one cluster at a time, and keeps only the text of its files. */
-function* synthesizeEach(
-  assemblies: ClusterAssembly[],
-  outputs: OutputFile[][],
-): Iterable<SourceGroup> {
+/** Gives the rules one cluster at a time, so that a fleet's files are never all in memory. */
+function* stageEach(assemblies: ClusterAssembly[], staging: Staging): Iterable<SourceGroup> {
   for (const assembly of assemblies) {
     const { files, sources } = synthesizeCluster(assembly);
-    outputs.push(files.map((file) => (file.documents ? { ...file, documents: undefined } : file)));
     yield sources;
+    staging.write(files);
   }
 }
 

@@ -210,7 +210,7 @@ function recordOf(
   };
 }
 
-/** A fleet's user data is half of its output, and would fill the memory if it were held joined. */
+/** User data is half of a large cluster's output, and would fill the memory if it were held joined. */
 function joinedOnUse(path: string, parts: readonly string[]): SourceFile {
   return {
     path,

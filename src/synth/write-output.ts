@@ -12,23 +12,31 @@ import {
 } from '../model/layout';
 import { OutputFile } from './files';
 
-/** `writeCharts` has cdk8s write its own files to a folder. `clusters` are the folders that `files` fill. */
+export interface Staging {
+  write(files: readonly OutputFile[]): void;
+  /** Lets cdk8s write its own files to a folder. */
+  writeWith(writer: (folder: string) => void): void;
+}
+
+/** `clusters` are the folders that `stage` fills. If it throws, the output stays as it was. */
 export function writeOutput(
   outdir: string,
   clusters: readonly string[],
-  files: readonly OutputFile[],
-  writeCharts: (folder: string) => void,
+  stage: (staging: Staging) => void,
 ): void {
   const staging = path.join(outdir, STAGING_FOLDER);
   const [fresh, old] = ['new', 'old'].map((name) => path.join(staging, name));
+  const isNew = !fs.existsSync(outdir);
   removeStaging(outdir);
   try {
     naming(outdir, () => {
       [fresh, old].forEach((folder) => fs.mkdirSync(folder, { recursive: true }));
       hideFromGit(staging);
-      writeCharts(fresh);
     });
-    writeFiles(fresh, outdir, files);
+    stage({
+      write: (files) => writeFiles(fresh, outdir, files),
+      writeWith: (writer) => naming(outdir, () => writer(fresh)),
+    });
     clusters.forEach((name) => keepUsersFiles(path.join(outdir, name), path.join(fresh, name)));
     for (const name of clusters) {
       swap(path.join(fresh, name), path.join(outdir, name), path.join(old, name));
@@ -36,6 +44,9 @@ export function writeOutput(
     moveInto(fresh, outdir);
   } finally {
     removeStaging(outdir);
+    if (isNew && fs.existsSync(outdir) && fs.readdirSync(outdir).length === 0) {
+      fs.rmdirSync(outdir);
+    }
   }
 }
 

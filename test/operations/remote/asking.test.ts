@@ -6,7 +6,12 @@ const ROOT_SHELL = 'id() { echo 0; }; eval "$(cat)"';
 /** `login` is a local script that stands in for ssh and the host. */
 function ask(login: string, commands: Record<string, string>) {
   const connections: Connections = Object.create(Connections.prototype);
-  connections.start = () => spawn('sh', ['-c', login]);
+  connections.start = () => {
+    const child = spawn('sh', ['-c', login]);
+    // As in the real one: a login may end before it has read its input.
+    child.stdin.on('error', () => {});
+    return child;
+  };
   return connections.ask({ host: 'w-1', login: {} }, commands);
 }
 

@@ -20,7 +20,7 @@ test('the TypeScript of the docs, of the examples and of the first release compi
     skipLibCheck: true,
     target: ts.ScriptTarget.ES2022,
     module: ts.ModuleKind.Node16,
-    types: ['node', 'jest'],
+    types: ['node'],
     paths: { 'cdk8s-kubeadm': [path.join(ROOT, 'src/index.ts')] },
   };
   const host = ts.createCompilerHost(options);

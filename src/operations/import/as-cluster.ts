@@ -92,6 +92,7 @@ export function asCluster(id: string, configs: Configs, context: Context): Const
   };
   noteMissing(configs, context);
   noteNextSteps(machines, context);
+  noteEncryption(props, context);
   return {
     type: 'Cluster',
     id,
@@ -225,6 +226,16 @@ function noteNextSteps(machines: readonly ImportedNode[], { input, notes }: Cont
     notes.add(
       'changed',
       'Joining nodes trust the CA of the secrets file, in place of caCertHashes.',
+    );
+  }
+}
+
+function noteEncryption({ apiServer }: ClusterProps, { notes }: Context): void {
+  const file = apiServer?.extraArgs?.['encryption-provider-config'];
+  if (file !== undefined) {
+    notes.add(
+      'to do',
+      `The cluster encrypts its data with the keys in ${file}, which the app lacks. Without them, a snapshot of etcd cannot be restored. Describe that file as docs/guides/import.md says.`,
     );
   }
 }

@@ -166,7 +166,7 @@ function* poolTemplates(transition: Transition): Iterable<string> {
         userData(before, pool) !== userData(after, pool),
     );
   if (pools.length > 0) {
-    yield `Give the machine template of ${namesOf(pools)} the newly rendered cloud-init/<pool>.yaml as its user data.`;
+    yield `Give the machine template of ${namesOf(pools)} the newly rendered ${pools.length > 1 ? 'file in cloud-init' : `cloud-init/${pools[0].name}.yaml`} as its user data.`;
   }
   const sharing = pools.filter(usesSharedToken);
   if (

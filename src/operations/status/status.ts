@@ -94,9 +94,9 @@ async function checkSecrets(
     ({ standing }) => standing === 'member',
   );
   const unsaved = controlPlane ? unsavedKeys(controlPlane, found.cluster.model, secrets) : [];
-  const lost = controlPlane
-    ? lostEncryptionKeys(controlPlane, rendered.encryptionConfigOf(controlPlane.host), new Set())
-    : [];
+  // Also where the file is the user's own: a restore onto blank machines would not have it.
+  const described = controlPlane && rendered.encryptionConfigOf(controlPlane.host);
+  const lost = controlPlane ? lostEncryptionKeys(controlPlane, described ?? '', new Set()) : [];
   return {
     rendered,
     problems: [

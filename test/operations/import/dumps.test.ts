@@ -97,6 +97,13 @@ test("without an endpoint, kube-proxy's kubeconfig says where the one API server
   });
 });
 
+test("a note says that the app lacks an encrypted cluster's keys", () => {
+  const extraArgs = [{ name: 'encryption-provider-config', value: '/etc/kubernetes/pki/enc.yaml' }];
+  const note = 'to do: The cluster encrypts its data with the keys in /etc/kubernetes/pki/enc.yaml';
+  expect(roundTrip(clusterDump({ apiServer: { extraArgs } }), CONTROL_PLANE).notes).toContain(note);
+  expect(roundTrip(clusterDump(), CONTROL_PLANE).notes).not.toContain('encrypts');
+});
+
 describe('kube-proxy', () => {
   test("stays kubeadm's when its config is not known", () => {
     const { output, notes } = roundTrip(clusterDump(), daemonSet(), CONTROL_PLANE);

@@ -7,7 +7,7 @@ export function howToRun({ applyFirst }: ClusterPlan): string {
     'in order: in Bash, in the folder where you ran the plan. After one has failed, the later ones refuse to run in that shell.';
   return applyFirst
     ? `Run these ${how} Merge once they are done, or when one waits for Argo CD's sync.`
-    : `Merge, let Argo CD sync, and run these ${how}`;
+    : `Merge, let any Argo CD sync, and run these ${how}`;
 }
 
 const SYNCS: Record<Sync['action'], string> = {

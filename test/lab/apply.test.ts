@@ -153,7 +153,7 @@ step('an API server flag that cannot start is rolled back with no API', async (l
   expect(await lab.kubectl(['get', '--raw', '/readyz'])).toBe('ok');
   expect(await problems(lab)).toEqual(['unfinished cp-1', 'unfinished null']);
 
-  await apply(lab, '--rollback');
+  expect(await apply(lab, '--rollback')).toMatch(/- .*token-webhook[^]*revert the description/);
   const { data } = await lab.get('configmap', '-n', 'kube-system', 'kubeadm-config');
   expect(data.ClusterConfiguration).not.toContain('token-webhook');
   describe({ apiServer: { extraArgs: QUICK_STOP } });

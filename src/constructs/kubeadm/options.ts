@@ -69,7 +69,7 @@ export interface KubeadmOptions {
    */
   readonly skipJoinPhases?: string[];
   /**
-   * Preflight checks that only warn, such as `NumCPU`.
+   * Preflight checks that only warn, such as `NumCPU`, in `kubeadm init`, `join` and `upgrade`.
    *
    * @default - none
    */

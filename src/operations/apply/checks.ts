@@ -59,7 +59,7 @@ export function isNewCluster(survey: Survey): boolean {
     .map(({ host }) => host);
   if (remains.length > 0) {
     refuseFor([
-      `No control plane of this cluster is left, and kubeadm init would make a new, empty one. But ${namesOf(remains)} still belong to it. ${RESTORE} To start afresh, run "kubeadm reset" there, and delete ${HOST_PATH.state}.`,
+      `No control plane of this cluster is left, and kubeadm init would make a new, empty one. But ${namesOf(remains)} still ${remains.length === 1 ? 'belongs' : 'belong'} to it. ${RESTORE} To start afresh, run "kubeadm reset" there, and delete ${HOST_PATH.state}.`,
     ]);
   }
   if (!init) {

@@ -24,6 +24,8 @@ import { stepOn } from './step';
 
 const ADVICE =
   'Fix the cause and run apply again: it goes on from here. To go back instead, add --rollback.';
+const REVERT =
+  'Now revert the description and synthesize, or the next apply makes the change again.';
 const NO_ADD_ONS: AddOnSteps = {
   first: [],
   addOns: [],
@@ -87,7 +89,8 @@ export async function converge(
   if (planned.length + uncordons(change, planned).length === 0 && isRecorded) {
     checkHosts(change, [], options);
     requireApi(survey, []);
-    return session.say(...warnings.map((warning) => `warning: ${warning}`), 'No changes.');
+    const outcome = options.followsRestore ? 'Done.' : 'No changes.';
+    return session.say(...warnings.map((warning) => `warning: ${warning}`), outcome);
   }
   const token = new JoinToken(session, cluster, api);
   const steps = [
@@ -131,6 +134,7 @@ export async function converge(
   session.say(
     ...warnings.map((warning) => `warning: ${warning}`),
     outcomeOf(survey, addOns),
+    ...(options.rollback ? [REVERT] : []),
     ...(steps.length > 0 ? [`The log is ${session.log.path}`] : []),
   );
 }

@@ -36,9 +36,12 @@ export function planOf(
   { objects, isTracked }: Pick<AddOnSteps, 'objects' | 'isTracked'>,
   notes: readonly string[],
 ): ClusterPlan {
-  const { cluster } = change.survey;
+  const { cluster, store } = change.survey;
   const [transition] = change.transitions;
-  const { changes, unknown } = folderChanges(change.current, cluster, objects.changes, NO_PROGRESS);
+  // A rollback returns to the current folder, so it shows what it undoes.
+  const undone = folderId(change.current) === folderId(cluster) ? store.started.at(-1) : undefined;
+  const before = undone ?? change.current;
+  const { changes, unknown } = folderChanges(before, cluster, objects.changes, NO_PROGRESS);
   // The control planes do not keep the files that only repeat others.
   const isKept = ({ subject }: { subject: string }): boolean => !isRepetition(subject);
   const refusals = [...change.refusals, ...objects.refusals];

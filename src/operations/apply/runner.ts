@@ -36,9 +36,9 @@ const USES_API_ON_HOST: Action['type'][] = [
   'publish-endpoint',
   'sync-pool-tokens',
 ];
-/** How the API fails while one of its servers restarts, or a node has just come back. */
+/** How the API fails while one of its servers restarts, or a node has just come back. kubeadm's CreateJob check allows a pod only 15 seconds. */
 const TRANSIENT_ERROR =
-  /connection (to the server .* was )?refused|connection reset|\bEOF\b|i\/o timeout|TLS handshake timeout|etcdserver: (leader changed|request timed out)|not ready|NotReady|apiserver is shutting down/;
+  /connection (to the server .* was )?refused|connection reset|\bEOF\b|i\/o timeout|TLS handshake timeout|etcdserver: (leader changed|request timed out)|not ready|NotReady|apiserver is shutting down|ERROR CreateJob/;
 const RETRIES = 6;
 const RETRY_MS = 5000;
 const REMINDER_MS = 30_000;
@@ -107,7 +107,7 @@ export class Runner {
         ];
         throw new Refusal(
           lines
-            .flatMap((line) => line.split('\n'))
+            .flatMap((line) => line.replaceAll('\t', '  ').split('\n'))
             .map(visible)
             .join('\n'),
         );

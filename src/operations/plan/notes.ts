@@ -135,7 +135,7 @@ function* upgrade({ upgrade: version, after, retained, settings }: Transition): 
 function* controlPlanes(transition: Transition): Iterable<string> {
   const { before, after } = transition;
   if (before.init && !after.init) {
-    yield "The CAs leave the first control plane's files, but stay on every control plane: kubeadm needs them there.";
+    yield "The first control plane's files no longer create a cluster, so they no longer include the CAs. The CAs are not deleted from any host.";
   }
   const [hadVip, hasVip] = [before, after].map(({ workloads }) =>
     workloads.some(({ document }) => document.name === 'kube-vip'),

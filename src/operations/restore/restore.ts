@@ -184,7 +184,7 @@ function notesFor(
     snapshot?.keyNames.filter((name) => !configured.has(name) && !plugins.includes(name)) ?? [];
   return [
     snapshot &&
-      `The cluster goes back to ${snapshot.path}, and forgets all that happened since. A member's present data stays in its data folder, as member.before-<time>.`,
+      `The cluster goes back to ${snapshot.path}, and forgets all that happened since. A surviving member's data stays in its data folder, as member.before-<time>.`,
     snapshot &&
       survey.api &&
       'The API answers now. If only one machine is lost, "apply --replace" brings it back and loses nothing.',

@@ -114,7 +114,7 @@ function* hostProblems(change: LiveChange): Iterable<Problem> {
         'behind',
         host,
         `A change has not reached it. To do: ${listed(tasks).toLowerCase()}.`,
-        runApply(),
+        `${runApply()} If you have rolled that change back, revert the description instead.`,
       );
     }
     if (facts?.record?.renewing) {
@@ -175,7 +175,7 @@ async function clusterProblems({ survey, transitions }: LiveChange): Promise<Pro
         'unfinished',
         undefined,
         'The last run did not finish.',
-        `${runApply()} If it said so, merge first.`,
+        `${runApply()} If that run asked you to merge, do so first.`,
       ),
     );
   }
@@ -194,7 +194,7 @@ async function clusterProblems({ survey, transitions }: LiveChange): Promise<Pro
         'behind',
         undefined,
         'The objects in the cluster differ from the manifests.',
-        `Merge, and let Argo CD sync. Without one: ${runApply()}`,
+        `${runApply()} If Argo CD tracks them, merge and let it sync instead.`,
       ),
     );
   }

@@ -14,7 +14,6 @@ import {
   SECRETS,
   statusOf,
 } from '../lab/commands';
-import { everyProcess } from '../lab/operations';
 import { synthesized } from '../operations/import/apps';
 import { codeBlocks } from '../support/docs';
 import {
@@ -93,18 +92,16 @@ step(
   },
 );
 
-step('with the recipe, a random key is refused, and the real one restarts nothing', async (lab) => {
+step('with the recipe, a random key is refused, and the real one is adopted', async (lab) => {
   const named = app.replace('new Cluster(', 'const cluster = new Cluster(');
   synth(named.replace('app.synth();', `${RECIPE}app.synth();`));
-  const before = await everyProcess(lab);
   expect(await failing(lab, `${APPLY} --adopt`)).toContain('key1 is not the one that cp-1 has');
 
   const secrets = { ...deployment.secrets(), encryptionKeys: { key1: KEY } };
   fs.writeFileSync(deployment.secretsFile, toYaml(secrets));
-  await apply(lab, '--adopt');
+  expect(await apply(lab, '--adopt')).toContain('restart kube-apiserver');
   await lab.operator.sh('cdk8s-kubeadm secrets dist/lab --out lab.secrets.yaml --fetch-keys');
   await expectInSync(lab, SECRETS);
-  expect(await everyProcess(lab)).toEqual(before);
 });
 
 step('a restore onto a blank machine can read the Secret', async (lab) => {

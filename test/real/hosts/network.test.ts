@@ -133,8 +133,7 @@ router.sendto(struct.pack("!BBHBBHII", 134, 0, 0, 64, 0, 1800, 0, 0), ("ff02::1"
   const withRouter = (script: string) =>
     root.sh(`mount -t proc proc /proc
       sysctl -qw net.ipv6.conf.{all,default}.{forwarding=0,accept_dad=0} net.ipv6.conf.default.accept_ra=1
-      unshare --net sleep 60 & router=$!
-      while [[ $(readlink /proc/$router/ns/net) == $(readlink /proc/self/ns/net) ]]; do sleep 0.1; done
+      read -r router < <(unshare --net sh -c 'echo $$; exec sleep 60')
       ip link add eth0 up type veth peer eth1 netns $router
       nsenter -n -t $router sh -c 'ip link set eth1 up; ip address add fe80::1/64 dev eth1 nodad'
       advertise() {

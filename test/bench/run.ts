@@ -159,7 +159,7 @@ const BENCHMARKS: Record<string, () => void | Promise<void>> = {
       ...files,
     ];
     const check = [...CLI, 'check', '--waive', 'unsupported-version=it has binaries', ...files];
-    match(run(check).stdout, /^0 errors, 0 warnings in 1,?000 files of 1,?000 clusters/m);
+    match(run(check).stdout, /^0 errors, 0 warnings, 1000 waived in 1000 files of 1000 /m);
     // A loop of 1,000 processes is its own average.
     const times = [...medians(7, [check]), run(each).ms];
     row('`check` on 1,000 files', '`kubeadm config validate` on each', times, 1 / 20);

@@ -13,14 +13,14 @@ const commands = fs
   .filter((name) => fs.existsSync(path.join(root, `${name}.ts`)));
 const ENTRIES = ['src/index', 'src/cli/bin', ...commands];
 
-// The tables are loaded only when a rule asks, and `instanceof` needs one copy of the errors.
-const APART = /^imports\/tables\/|^src\/core\/errors$/;
+// `instanceof` needs one copy of the errors.
+const APART = [...ENTRIES, 'src/core/errors'];
 const RARELY_NEEDED = ['@peculiar/x509', 'lzma'];
 
 function bundle(entry) {
   const keepApart = ({ path: specifier, resolveDir }) => {
     const name = path.relative(root, path.resolve(resolveDir, specifier)).replaceAll(path.sep, '/');
-    return ENTRIES.includes(name) || APART.test(name)
+    return APART.includes(name)
       ? { path: `./${path.posix.relative(path.posix.dirname(entry), name)}.js`, external: true }
       : undefined;
   };

@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import { Dialogue } from '../core/io';
 import { EXIT, printLines, terminalIo } from './command';
 
@@ -22,6 +21,9 @@ function interrupt(): void {
 }
 
 async function confirm(question: string): Promise<boolean> {
+  const { createInterface } =
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- loaded only when used
+    require('node:readline/promises') as typeof import('node:readline/promises');
   const reader = createInterface({ input: process.stdin, output: process.stdout }).on(
     'SIGINT',
     interrupt,

@@ -68,6 +68,21 @@ export function requireMatch(
   return value;
 }
 
+/** A user's map without its `undefined` values. Each of its keys must match. */
+export function requireKeys<T>(
+  place: ErrorContext,
+  field: string,
+  map: Record<string, T> | undefined,
+  pattern: RegExp,
+  remedy: string,
+): Record<string, T> {
+  const given = Object.entries(map ?? {}).filter(([, value]) => value !== undefined);
+  for (const [key] of given) {
+    requireMatch(place, `a key of ${field}`, key, pattern, remedy);
+  }
+  return Object.fromEntries(given);
+}
+
 export function requireList<T>(
   place: ErrorContext,
   field: string,

@@ -1,4 +1,4 @@
-import { ErrorContext, requireMatch } from './errors';
+import { ErrorContext, requireKeys } from './errors';
 
 /** Command-line flags by name, without dashes. */
 export type Flags = Record<string, string>;
@@ -6,11 +6,7 @@ export type Flags = Record<string, string>;
 /** Checks flags that a user gave. */
 export function requireFlags(place: ErrorContext, field: string, flags: Flags | undefined): Flags {
   const remedy = 'Name the flag without leading dashes, such as "request-timeout".';
-  const given = Object.entries(flags ?? {}).filter(([, value]) => value !== undefined);
-  for (const [name] of given) {
-    requireMatch(place, `a key of ${field}`, name, /^[A-Za-z0-9][\w.-]*$/, remedy);
-  }
-  return Object.fromEntries(given);
+  return requireKeys(place, field, flags, /^[A-Za-z0-9][\w.-]*$/, remedy);
 }
 
 /**

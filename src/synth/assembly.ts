@@ -2,6 +2,7 @@ import { Chart } from 'cdk8s';
 import { errorAt, ErrorContext, invalid } from '../core/errors';
 import { Waiver } from '../core/finding';
 import { requireFolderName } from '../core/paths';
+import { someOf } from '../core/wording';
 import { ClusterModel } from '../model/cluster';
 import { HelmDownload, HelmRelease } from '../model/helm';
 import { SECRET } from '../model/placeholder';
@@ -99,6 +100,12 @@ export class ClusterAssembly {
     const host = this.hosts.get(key) ?? new DeclaredHost(name, place);
     this.hosts.set(key, host);
     return host;
+  }
+
+  /** The error for a name that no node, pool or etcd member has. */
+  public unknownHost(place: ErrorContext, name: string): Error {
+    const known = [...this.hosts.values()].filter(({ role }) => role).map((host) => host.name);
+    return invalid(place, 'the host', name, `Use one of: ${someOf(known, 20)}.`);
   }
 
   /** Says what a host is. Only one construct may do so. */

@@ -4,7 +4,6 @@
 import { posix } from 'node:path';
 import { unique } from '../core/collections';
 import { nonEmpty } from '../core/data';
-import { invalid } from '../core/errors';
 import { toYaml } from '../core/yaml';
 import { ClusterModel } from '../model/cluster';
 import { HOST_PATH } from '../model/host-paths';
@@ -108,8 +107,7 @@ function withoutRepeats(packages: Iterable<PackageRecord>): PackageRecord[] {
 
 function declaredFiles(assembly: ClusterAssembly, host: DeclaredHost): SynthesizedFile[] {
   if (assembly.ownsManifests && host.role === undefined) {
-    const known = [...assembly.hosts.values()].filter(({ role }) => role).map(({ name }) => name);
-    throw invalid(host.origin, 'the host', host.name, `Use one of: ${known.join(', ')}.`);
+    throw assembly.unknownHost(host.origin, host.name);
   }
   return host.declaredFiles().map((file) => synthesizeFile(file));
 }

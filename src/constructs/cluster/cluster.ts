@@ -2,7 +2,6 @@ import { Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { hostPort, parseCidr, parseIp } from '../../core/address';
 import { invalid, requireList } from '../../core/errors';
-import { someOf } from '../../core/wording';
 import { addAssembly, assemblyOf } from '../../synth/assemblies';
 import { ConfigDocument } from '../../synth/document';
 import { requireHelmDownload } from '../../synth/helm-download';
@@ -203,11 +202,10 @@ export class Cluster extends Chart {
    * @param name Its name. A pool must have been added already.
    */
   public host(name: string): ClusterHost {
-    const { hosts } = assemblyOf(this);
-    const host = hosts.get(requireArgument(this, 'name', 'string', name).toLowerCase());
+    const assembly = assemblyOf(this);
+    const host = assembly.hosts.get(requireArgument(this, 'name', 'string', name).toLowerCase());
     if (host?.role === undefined || host.name !== name) {
-      const known = [...hosts.values()].filter(({ role }) => role).map((each) => each.name);
-      throw invalid(this, 'the host', name, `Use one of: ${someOf(known, 20)}.`);
+      throw assembly.unknownHost(this, name);
     }
     const documents = host.isNode
       ? { kubeadm: this.nodes.documentOf(name) }

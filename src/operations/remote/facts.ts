@@ -13,7 +13,7 @@ import { HostRecord } from '../../model/record';
 import { DEFAULT_PATH } from '../../upstream/defaults';
 import { ETCDCTL } from '../plan/actions/etcd';
 import { kubeconfigField } from '../plan/actions/identity';
-import { askReady, manifestOf, Pod, PODS } from '../plan/actions/pods';
+import { askReady, controlPlanePods, manifestOf, PODS } from '../plan/actions/pods';
 import { machineOf } from '../plan/actions/ssh';
 import { UNDO_SCRIPT } from '../plan/actions/undo';
 import { SHARED_KEY_FILES } from '../secrets/shared-keys';
@@ -151,10 +151,6 @@ export async function factsAbout(
 export function filesByKubeadm(cluster: ClusterModel, { role, node }: Host): string[] {
   const pods = role === 'control-plane' ? controlPlanePods(cluster) : [];
   return [...pods.map(manifestOf), ...(node ? [DEFAULT_PATH.kubeletConfig] : [])];
-}
-
-export function controlPlanePods({ etcdTopology }: ClusterModel): Pod[] {
-  return PODS.filter((pod) => pod !== 'etcd' || etcdTopology === 'stacked');
 }
 
 export function certificateIn(pem: string): X509Certificate | undefined {

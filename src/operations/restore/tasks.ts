@@ -10,12 +10,17 @@ import { writeSharedKeys } from '../apply/create';
 import { Session } from '../apply/session';
 import { Step, task, Task } from '../apply/step';
 import { when } from '../plan/actions/action';
-import { certificateFiles, findProcess, manifestOf, Pod } from '../plan/actions/pods';
+import {
+  certificateFiles,
+  controlPlanePods,
+  findProcess,
+  manifestOf,
+  Pod,
+} from '../plan/actions/pods';
 import { machineOf } from '../plan/actions/ssh';
 import { runPhase } from '../plan/steps/phases';
 import { Api } from '../remote/api';
 import { lastingFiles } from '../remote/drift';
-import { controlPlanePods } from '../remote/facts';
 import { Found, foundAs, Survey } from '../remote/survey';
 import { SharedKeys } from '../secrets/shared-keys';
 import { Snapshot } from './snapshot';

@@ -1,7 +1,7 @@
 import type { k8s } from 'cdk8s-plus-27';
 import { Endpoint } from '../../core/address';
 import { isData } from '../../core/data';
-import { ErrorContext, requireMatch } from '../../core/errors';
+import { ErrorContext, requireKeys } from '../../core/errors';
 import { containerText } from '../../core/flags';
 
 /** A container's environment by name: text, or where the kubelet gets the value. */
@@ -33,10 +33,6 @@ export function apiServerEnv(endpoint: Endpoint | undefined): Env {
 
 /** Checks variables that a user gave. */
 export function requireEnv(place: ErrorContext, field: string, env: Env | undefined): Env {
-  const given = Object.entries(env ?? {}).filter(([, value]) => value !== undefined);
-  for (const [name] of given) {
-    const remedy = 'Use letters, digits and "_", and do not begin with a digit.';
-    requireMatch(place, `a key of ${field}`, name, /^[A-Za-z_]\w*$/, remedy);
-  }
-  return Object.fromEntries(given);
+  const remedy = 'Use letters, digits and "_", and do not begin with a digit.';
+  return requireKeys(place, field, env, /^[A-Za-z_]\w*$/, remedy);
 }

@@ -1,3 +1,4 @@
+import { ClusterModel } from '../../../model/cluster';
 import { HOST_PATH } from '../../../model/host-paths';
 import { InitPhase, initPhaseLine } from '../../../model/init-phase';
 import { ApiServer, FIND_PROCESS, kubectlFor, processNameOf } from '../../../model/pod-commands';
@@ -13,6 +14,10 @@ export const PODS = [
   'kube-scheduler',
 ] as const;
 export type Pod = (typeof PODS)[number];
+
+export function controlPlanePods({ etcdTopology }: ClusterModel): Pod[] {
+  return PODS.filter((pod) => pod !== 'etcd' || etcdTopology === 'stacked');
+}
 
 /** The static pods of etcd and of the control plane. None of these needs the API to be up. */
 export type PodAction = { readonly on: Machine } & (

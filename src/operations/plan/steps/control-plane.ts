@@ -2,7 +2,7 @@ import { listed } from '../../../core/wording';
 import { kubeadmOwnsDns } from '../../../model/dns';
 import { Host } from '../../../model/host';
 import { KUBE_VIP_MANIFEST } from '../../../model/host-paths';
-import { PODS } from '../actions/pods';
+import { controlPlanePods } from '../actions/pods';
 import { machineOf } from '../actions/ssh';
 import { PlanStep, REVERSE_PLAN } from '../cluster-plan';
 import { handsDnsBack } from '../dns';
@@ -62,10 +62,7 @@ export function upgradeControlPlane(changes: HostChanges): PlanStep {
       ]),
       ...settle(transition),
     ],
-    restarts: [
-      ...PODS.filter((pod) => transition.after.etcdTopology === 'stacked' || pod !== 'etcd'),
-      ...(hasKubeVip ? ['kube-vip'] : []),
-    ],
+    restarts: [...controlPlanePods(transition.after), ...(hasKubeVip ? ['kube-vip'] : [])],
     waitsFor: 'new, healthy static pods',
     rollback:
       'kubeadm puts the old manifests back if it fails: fix the cause and run the step again. Once it has succeeded, only a restore of the snapshot undoes it.',

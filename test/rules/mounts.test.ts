@@ -1,6 +1,8 @@
 import { Data } from '../../src/core/data';
 import { dist, KUBEADM_FILE, staticPod } from './manifests';
-import { args, cluster, init, testRules } from './support';
+import { RULES } from '../../src/rules/catalog';
+import { runRules } from '../../src/rules/engine';
+import { args, cluster, groupOf, init, testRules } from './support';
 
 const TRACING = { 'tracing-config-file': '/etc/api/tracing.yaml' };
 const volume = (changes: Data = {}) => ({
@@ -102,4 +104,15 @@ testRules({
       pod([{ name: 'a', mountPath: '/a' }], [{ name: 'a', hostPath: { path: '/a' } }]),
     ],
   },
+});
+
+test('a file that is not in the input is said to be unchecked once, by its path on the host', () => {
+  const apiServer = {
+    extraArgs: args({ 'audit-policy-file': '/audit/policy.yaml' }),
+    extraVolumes: [{ name: 'audit', hostPath: '/srv/audit', mountPath: '/audit' }],
+  };
+  const { unchecked } = runRules(RULES, [groupOf([cluster({ apiServer })])]);
+  expect(unchecked.map(({ message }) => message)).toEqual([
+    '/srv/audit/policy.yaml, which audit-policy-file names, is not in the input.',
+  ]);
 });

@@ -1,6 +1,6 @@
 import { hostPathOf } from '../../model/program';
 import { Rule } from '../rule';
-import { containedPrograms, usesOf } from './mounted-paths';
+import { containedPrograms, noteMissingFile, usesOf } from './mounted-paths';
 
 /** Keys and kubeconfigs are made by kubeadm or brought by the user, and never synthesized. */
 const MADE_ELSEWHERE = /\.(crt|key|pem|pub|cert|conf|sock)$|kubeconfig|^\/etc\/(ssl|pki)\//;
@@ -20,7 +20,7 @@ export const FILE_NOT_WRITTEN: Rule = {
           if (lacking) {
             report(at, `${name} needs ${onHost}, which ${lacking.name} does not have.`);
           } else if (!program.hosts.some((host) => host.files.has(onHost))) {
-            cluster.unchecked.add(`${onHost}, which ${name} names, is not in the input.`);
+            noteMissingFile(cluster, name, onHost);
           }
         }
       }

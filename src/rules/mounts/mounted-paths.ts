@@ -1,4 +1,4 @@
-import { derived } from '../../model/cluster';
+import { ClusterModel, derived } from '../../model/cluster';
 import { commaList } from '../../model/flags';
 import { hasUnsureMounts, patchedPrograms } from '../../model/patched-pods';
 import { patchesFor } from '../../model/patches';
@@ -50,6 +50,11 @@ export function usesOf(program: Program): Use[] {
     !/^(|-|\/dev\/.*|\/@.*|\/var\/run\/secrets\/.*)$/.test(path) &&
     (path[0] === '/' || !name.includes('['));
   return [...fromFlags, ...named].filter(isFile);
+}
+
+/** Several rules may miss one file. With the same words, the report says so once. */
+export function noteMissingFile(cluster: ClusterModel, name: string, onHost: string): void {
+  cluster.unchecked.add(`${onHost}, which ${name} names, is not in the input.`);
 }
 
 /** The programs in containers whose mounts are known. */

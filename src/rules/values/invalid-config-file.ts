@@ -4,6 +4,7 @@ import { kmsSectionsIn } from '../../model/encryption';
 import { documentsOfFlag, hostPathOf, Program } from '../../model/program';
 import { Document, Value } from '../../model/read/value';
 import { allSettings, ProgramSettings } from '../../model/settings';
+import { noteMissingFile } from '../mounts/mounted-paths';
 import { Rule } from '../rule';
 import { Check, CheckContext, fields, oneOf } from '../validation/check';
 import { AUTHENTICATION, AUTHORIZATION } from '../validation/files/access';
@@ -39,9 +40,8 @@ function documentsFor(program: Program, flag: string, cluster: ClusterModel): Do
         .filter(({ role }) => role === 'plain')
         .flatMap(({ documents }) => documents.filter(isWanted));
   if (found.length === 0) {
-    cluster.unchecked.add(
-      `The file that --${flag} names is not among the files, so its content was not checked.`,
-    );
+    const path = program.flags.value(flag);
+    noteMissingFile(cluster, flag, path ? (hostPathOf(program, path) ?? path) : 'The file');
   }
   return found;
 }

@@ -158,6 +158,8 @@ step(
     describe({ etcd: { quotaBytes: 2 ** 30 } });
     await apply(lab);
     await lab.kubectl(['create', 'configmap', 'after-quota']);
+    // apply waits for etcd, not for the API server, which takes writes again before it reports ready.
+    await until('the API server is ready', () => lab.kubectl(['get', '--raw', '/readyz']));
     await lab.untilNodesReady();
     await expectInSync(lab);
   },
